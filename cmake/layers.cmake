@@ -1,0 +1,17 @@
+include(${CMAKE_CURRENT_LIST_DIR}/layer_table.cmake)
+
+# Contraction is off because f32 arithmetic on the CPU must round after every operation.
+function(limn_compile_options target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+endfunction()
+
+# Declares the library limn_<layer> from the sources that follow, linked to the layers that it may use.
+function(limn_layer layer)
+  add_library(limn_${layer} STATIC ${ARGN})
+  limn_compile_options(limn_${layer})
+  foreach(used IN LISTS LIMN_USES_${layer})
+    if(TARGET limn_${used})
+      target_link_libraries(limn_${layer} PUBLIC limn_${used})
+    endif()
+  endforeach()
+endfunction()

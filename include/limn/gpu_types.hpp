@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace limn {
+
+/// WebGPU's formats. Those that shaders read as floats come first; Limn's `Format` is that prefix.
+enum class TextureFormat : uint8_t {
+  rgba16float,
+  rg16float,
+  r16float,
+  rgba32float,
+  rg32float,
+  r32float,
+  rgba8unorm,
+  rgba8unorm_srgb,
+  bgra8unorm,
+  bgra8unorm_srgb,
+  rg8unorm,
+  r8unorm,
+  rgb10a2unorm,
+  r32uint,
+  r32sint,
+  rgba32uint,
+  depth32float,
+};
+inline constexpr uint32_t float_format_count = static_cast<uint32_t>(TextureFormat::r32uint);
+inline constexpr uint32_t texture_format_count = static_cast<uint32_t>(TextureFormat::depth32float) + 1;
+
+enum class SampleType : uint8_t { filterable, unfilterable, uint, sint, depth };
+
+/// What a format can do on every device. A capability may allow more.
+struct FormatInfo {
+  std::string_view name;
+  uint8_t bytes;
+  uint8_t channels;
+  SampleType sample_type;
+  bool srgb;
+  bool blendable;
+  bool multisample;  ///< Can be drawn into with 4 samples and, if it is a colour, resolved.
+  bool storage;      ///< Can be written as a storage texture.
+};
+const FormatInfo& format_info(TextureFormat format);
+
+enum class VertexFormat : uint8_t {
+  float32,
+  float32x2,
+  float32x3,
+  float32x4,
+  uint32,
+  uint32x2,
+  uint32x3,
+  uint32x4,
+  sint32,
+  sint32x2,
+  sint32x3,
+  sint32x4,
+  unorm8x4,
+};
+constexpr uint32_t byte_size(VertexFormat format) { return 4 * (static_cast<uint32_t>(format) % 4 + 1); }
+
+enum class Blend : uint8_t { replace, alpha, premultiplied, add, multiply };
+enum class Compare : uint8_t { never, less, equal, less_equal, greater, not_equal, greater_equal, always };
+/// Front faces wind counter-clockwise.
+enum class Cull : uint8_t { none, front, back };
+enum class Topology : uint8_t { triangle_list, triangle_strip, line_list, line_strip, point_list };
+enum class Filter : uint8_t { linear, nearest };
+enum class Wrap : uint8_t { clamp, repeat, mirror };
+
+/// `standard` clears to 1 and keeps the lesser depth; `reversed` clears to 0 and keeps the greater.
+enum class DepthConvention : uint8_t { none, standard, reversed };
+
+enum class ShaderStage : uint8_t { vertex, fragment, compute };
+/// A set of `stage_bit`s.
+using StageMask = uint8_t;
+constexpr StageMask stage_bit(ShaderStage stage) { return static_cast<StageMask>(1U << static_cast<unsigned>(stage)); }
+
+}  // namespace limn

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace limn {
+
+uint64_t hash_bytes(std::span<const std::byte> bytes, uint64_t seed = 0);
+
+inline uint64_t hash_text(std::string_view text, uint64_t seed = 0) {
+  return hash_bytes(std::as_bytes(std::span(text)), seed);
+}
+
+/// Folds `value` into `seed`. The order of values matters.
+constexpr uint64_t hash_mix(uint64_t seed, uint64_t value) {
+  const uint64_t mixed = (seed ^ 0x9E3779B97F4A7C15U) * 0xBF58476D1CE4E5B9U + value;
+  return (mixed ^ (mixed >> 29U)) * 0x94D049BB133111EBU ^ (mixed >> 32U);
+}
+
+}  // namespace limn

@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_library(limn_test_support STATIC support/allocations.cpp support/main.cpp support/scratch.cpp)
+limn_compile_options(limn_test_support)
+target_include_directories(limn_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(limn_test_support PRIVATE LIMN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(limn_test_support PUBLIC limn_base GTest::gtest GTest::gmock ${RAPIDCHECK_LIBRARY})
+
+# Declares the program <layer>_test. Test code is not optimised, because it takes longer to build than to run.
+function(limn_test layer)
+  add_executable(${layer}_test ${ARGN})
+  limn_compile_options(${layer}_test)
+  target_compile_options(${layer}_test PRIVATE -O0)
+  target_link_libraries(${layer}_test PRIVATE limn_${layer} limn_test_support)
+  gtest_discover_tests(${layer}_test TEST_PREFIX ${layer}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+endfunction()
+
+foreach(layer IN LISTS LIMN_LAYERS)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
+    add_subdirectory(${layer})
+  endif()
+endforeach()
+
+add_test(NAME layers.IncludesFollowTheTable
+         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers/check.cmake)

@@ -1,0 +1,1 @@
+limn_test(base base_test.cpp)
