@@ -1,0 +1,1 @@
+limn_layer(blueprint primitives.cpp program.cpp source.cpp)

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "limn/gpu_types.hpp"
+#include "limn/result.hpp"
+
+namespace limn {
+
+/// Host values are runs of words with no padding: one for a scalar, a bool, an enum or a reference.
+using Word = uint32_t;
+
+/// Group 0 holds only the uniform block, at binding 0. Group 1 holds `Blueprint::bindings`, numbered in order.
+inline constexpr uint32_t uniform_group = 0;
+inline constexpr uint32_t resource_group = 1;
+
+/// What host code passes each time it reaches a site. The targets follow at `first_target`; `Binding::argument` and
+/// `PackStep::from` say where the rest is.
+struct SiteArguments {
+  static constexpr uint32_t geometry = 0;   ///< A mesh if `DrawState::uses_mesh`, else a vertex count (i32).
+  static constexpr uint32_t instances = 1;  ///< i32
+  static constexpr uint32_t first_target = 2;
+};
+
+enum class UniformOrigin : uint8_t {
+  declared,     ///< A module variable, or part of one.
+  captured,     ///< A local of the code around the site, or part of one.
+  environment,  ///< A field of `env`.
+  domain,       ///< Added by the compiler: the size of a target, the range of a kernel.
+};
+
+struct UniformField {
+  std::string name;  ///< As the author would write it, such as `camera.position`.
+  std::string type;  ///< As WGSL spells it.
+  UniformOrigin origin;
+  uint32_t offset;  ///< In bytes.
+  uint32_t size;
+};
+
+/// Copies `words` words from the site's arguments into the uniform block. Both positions count words.
+struct PackStep {
+  uint32_t from;
+  uint32_t to;
+  uint32_t words;
+};
+
+struct UniformBlock {
+  std::vector<UniformField> fields;  ///< In the order of capture.
+  std::vector<PackStep> plan;
+  uint32_t size = 0;  ///< In bytes, a multiple of 16. Zero if the site needs no block.
+};
+
+/// Follows the plan. Padding in `block` is left as it was.
+inline void pack(const UniformBlock& layout, const Word* arguments, std::byte* block) {
+  for (const PackStep& step : layout.plan) {
+    std::memcpy(block + step.to * sizeof(Word), arguments + step.from, step.words * sizeof(Word));
+  }
+}
+
+enum class BindingKind : uint8_t { texture, sampler, storage_texture, storage_buffer };
+enum class BindingAccess : uint8_t { read, write, read_write, atomic };
+
+/// A texture is a 2D float texture, and its argument is the reference.
+/// A sampler's arguments are a `Filter` and a `Wrap`, and it serves one texture only.
+struct Binding {
+  std::string name;
+  BindingKind kind;
+  BindingAccess access = BindingAccess::read;
+  StageMask stages = 0;
+  uint32_t argument = 0;
+  /// For a sampler, the binding of its texture. If the device cannot filter that texture, the runtime binds a nearest
+  /// sampler and sets to true the boolean specialisation constant whose id is `texture`; the shader then filters.
+  uint32_t texture = 0;
+};
+
+/// An attribute's shader location is its value.
+enum class MeshAttribute : uint8_t { position, normal, tangent, uv, color };
+inline constexpr std::array<VertexFormat, 5> mesh_attribute_formats{VertexFormat::float32x3, VertexFormat::float32x3,
+                                                                    VertexFormat::float32x4, VertexFormat::float32x2,
+                                                                    VertexFormat::float32x4};
+
+/// `shade` and `feedback` sites are draws too: of three vertices, which their vertex stage spreads over the target.
+struct DrawState {
+  bool uses_mesh = false;
+  std::vector<MeshAttribute> attributes;  ///< Those that the vertex stage reads.
+  uint32_t targets = 1;                   ///< The fragment stage writes a `vec4f` to each location below this.
+  bool writes_depth = false;              ///< The fragment stage gives its own depth.
+  Topology topology = Topology::triangle_list;
+  Cull cull = Cull::none;
+  DepthConvention depth = DepthConvention::none;
+  std::optional<Compare> compare;  ///< If absent, the convention's.
+  std::optional<Blend> blend;      ///< If absent, `alpha` onto the canvas; `replace` onto a texture and in `feedback`.
+  uint32_t samples = 1;
+};
+
+enum class ComputeDomain : uint8_t { range, texture, groups };
+using WorkgroupShape = std::array<uint32_t, 3>;
+
+/// The code of a kernel for one choice of formats for its storage textures, in binding order.
+struct StorageVariant {
+  std::vector<TextureFormat> formats;
+  std::vector<uint32_t> spirv;
+};
+
+struct ComputeState {
+  ComputeDomain domain = ComputeDomain::range;
+  std::vector<uint32_t> writes;  ///< Bindings.
+  std::vector<StorageVariant> variants;
+  std::vector<WorkgroupShape> workgroups;  ///< The first is the default.
+};
+
+struct EntryPoint {
+  ShaderStage stage;
+  std::string name;
+};
+
+/// Clip space is WebGPU's, with y up: Vulkan draws it through a viewport of negative height.
+struct ShaderCode {
+  std::vector<uint32_t> spirv;  ///< One SPIR-V 1.3 module with every entry point.
+  std::string wgsl;
+  std::vector<std::string> glsl;  ///< One for each entry point.
+  std::vector<EntryPoint> entry_points;
+};
+
+enum class SiteKind : uint8_t { shade, feedback, draw, compute };
+
+/// All that a runtime needs to run one site.
+struct Blueprint {
+  SiteKind kind = SiteKind::shade;
+  std::string label;  ///< Such as `shade at main.limn:12`; it names the work in messages and traces.
+  Place place;
+  /// Equal for blueprints that can share pipelines and layouts: it covers everything but names and places.
+  uint64_t hash = 0;
+  ShaderCode code;
+  UniformBlock uniforms;
+  std::vector<Binding> bindings;
+  std::optional<DrawState> draw;
+  std::optional<ComputeState> compute;
+};
+
+}  // namespace limn

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "blueprint/program.hpp"
+#include "limn/resolver.hpp"
+#include "limn/result.hpp"
+
+namespace limn {
+
+namespace front {
+class ModuleStore;
+}
+
+struct CompileOptions {
+  std::vector<std::string> flags;  ///< The names for which `@if(name)` holds.
+  bool check_only = false;         ///< Find every error, but write no code and give no program.
+};
+
+struct Compilation {
+  std::shared_ptr<const Program> program;  ///< Null if there is an error.
+  std::vector<Diagnostic> diagnostics;     ///< In source order.
+  /// Every path that was asked of the resolver, found or not. The result changes only if one of them does.
+  std::vector<std::string> paths;
+  /// Covers what those paths held, so it tells a save that changed nothing.
+  uint64_t input_hash = 0;
+
+  bool failed() const;
+};
+
+/// Compiles Limn source to programs. It keeps the files that it has parsed, so later compiles redo only what changed.
+/// One thread may use it at a time.
+class Compiler {
+ public:
+  Compiler();
+  ~Compiler();
+
+  Compilation compile(Resolver& resolver, std::string_view entry, const CompileOptions& options = {});
+
+  /// Compiles `std/<name>.limn`, which is part of the library, as an entry file.
+  std::shared_ptr<const Program> compile_standard(std::string_view name);
+
+ private:
+  std::unique_ptr<front::ModuleStore> modules_;
+};
+
+}  // namespace limn

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/function_ref.hpp"
+#include "blueprint/primitives.hpp"
+
+namespace limn::vm {
+
+enum class ResourceKind : uint8_t { texture, mesh };
+
+/// Keeps the resources that programs hold references to.
+class ResourceOwner {
+ public:
+  /// No program can reach the resource any more. Work recorded earlier in this frame may still use it.
+  virtual void release(ResourceKind kind, uint64_t key) = 0;
+
+ protected:
+  ~ResourceOwner() = default;
+};
+
+/// Words that may hold references.
+class Roots {
+ public:
+  virtual void visit_roots(FunctionRef<void(std::span<const Word>)> visit) const = 0;
+
+ protected:
+  ~Roots() = default;
+};
+
+/// The strings, lists and resources of one sketch. It outlives each version of the program, so a save can keep state.
+///
+/// Garbage is found by marking from the roots. Any word that looks like a live reference counts as one, which spares
+/// stack maps. Freed objects keep their buffers, so a program that makes the same garbage each frame stops allocating.
+/// Nothing is collected while a primitive runs.
+class Heap {
+ public:
+  static constexpr uint32_t max_objects = (1U << 22U) - 2;
+  /// Of one string or list.
+  static constexpr size_t max_object_bytes = size_t{1} << 30U;
+
+  /// Resources that are left when the heap is destroyed are not released.
+  explicit Heap(ResourceOwner& owner) : owner_(owner) {}
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+
+  Ref make_string(std::string_view text);
+  /// A list whose elements lie end to end in `words`.
+  Ref make_list(std::span<const Word> words, bool holds_references);
+  /// `key` is the owner's name for the resource.
+  Ref make_resource(ResourceKind kind, uint64_t key);
+
+  // These last until the next object is made. Only `string` accepts none.
+  std::string_view string(Ref ref) const { return ref == 0 ? std::string_view() : objects_[index(ref)].text; }
+  std::string& string_buffer(Ref ref) { return objects_[index(ref)].text; }
+  std::vector<Word>& list(Ref ref) { return objects_[index(ref)].words; }
+  uint64_t resource(Ref ref) const { return objects_[index(ref)].key; }
+
+  /// A pinned object is a root. Pins count.
+  void pin(Ref ref) { ++objects_[index(ref)].pins; }
+  void unpin(Ref ref) { --objects_[index(ref)].pins; }
+
+  void add_roots(const Roots& roots) { roots_.push_back(&roots); }
+  void remove_roots(const Roots& roots) { std::erase(roots_, &roots); }
+
+  /// For the end of a frame: collects if the frame made enough, or any resource, to be worth the search.
+  void tidy();
+  /// Whether so much was made since the last collection that the next should not wait for the frame to end.
+  bool crowded() const { return made_ > survivors_ + 4096 || grown_bytes_ > surviving_bytes_ + (size_t{64} << 20U); }
+  /// Tells the heap that a string or a list became longer.
+  void note_growth(size_t bytes) { grown_bytes_ += bytes; }
+  void collect();
+
+  size_t live_objects() const { return objects_.size() - free_.size(); }
+
+ private:
+  enum class Kind : uint8_t { free, string, list, list_of_references, resource };
+
+  struct Object {
+    std::vector<Word> words;
+    uint64_t key = 0;
+    uint32_t pins = 0;
+    Kind kind = Kind::free;
+    ResourceKind resource_kind = ResourceKind::texture;
+    bool marked = false;
+    std::string text;
+  };
+
+  /// References are signalling NaNs when read as floats and huge when read as integers, so few numbers look like one.
+  static constexpr Word first_ref = 0x7F800001;
+  static uint32_t index(Ref ref) { return ref - first_ref; }
+
+  Ref make(Kind kind);
+  void mark(std::span<const Word> words);
+  void sweep();
+
+  ResourceOwner& owner_;
+  std::vector<Object> objects_;
+  std::vector<uint32_t> free_;
+  std::vector<uint32_t> unscanned_;
+  std::vector<const Roots*> roots_;
+  size_t made_ = 0;
+  size_t survivors_ = 0;
+  size_t grown_bytes_ = 0;
+  size_t surviving_bytes_ = 0;
+  bool made_resource_ = false;
+};
+
+}  // namespace limn::vm

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "blueprint/primitives.hpp"
+#include "blueprint/program.hpp"
+#include "limn/result.hpp"
+#include "vm/heap.hpp"
+
+namespace limn::vm {
+
+/// The runtime that a program acts on. An error stops the program; if it has no place, the machine gives it the place
+/// in the user's code. References among the arguments may be none, when a variable was never given a value.
+class Host {
+ public:
+  virtual Result<> call(Primitive primitive, const Word* arguments, Word* result) = 0;
+  /// The program has reached the site `Program::blueprints[blueprint]`.
+  virtual Result<> site(uint32_t blueprint, const Word* arguments) = 0;
+
+ protected:
+  ~Host() = default;
+};
+
+/// One version of a program with its variables, which start as zero. It runs one call at a time.
+class Machine final : Roots {
+ public:
+  static constexpr uint32_t max_call_depth = 10000;
+  static constexpr uint32_t max_stack_words = 1U << 24U;
+
+  Machine(std::shared_ptr<const Program> program, Heap& heap, Host& host);
+  ~Machine();
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+
+  const Program& program() const { return *program_; }
+
+  /// Runs a function to its end. After an error, variables keep what was assigned before it.
+  Result<> call(FunctionIndex function, std::span<const Word> arguments = {}, std::span<Word> result = {});
+
+  /// Good until the next `call`.
+  std::span<Word> variable(const Variable& variable) { return {&memory_[variable.address], variable.words}; }
+  void set_environment(const Environment& environment);
+
+  /// A call that runs its own code for longer ends with the error `time-limit`. Zero, the default, means no limit.
+  void set_time_limit(std::chrono::duration<double> limit) { time_limit_ = limit; }
+
+ private:
+  friend class Interpreter;
+
+  struct Return {
+    const Instruction* call;
+    uint32_t frame;
+  };
+
+  void visit_roots(FunctionRef<void(std::span<const Word>)> visit) const override;
+
+  std::shared_ptr<const Program> program_;
+  Heap& heap_;
+  Host& host_;
+  std::vector<Word> memory_;
+  std::vector<Return> returns_;
+  uint32_t stack_top_;  ///< Roots end here. It is kept up to date only where the heap may collect.
+  std::chrono::duration<double> time_limit_{};
+};
+
+}  // namespace limn::vm
