@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace limn::rhi {
+
+enum class BackendKind : uint8_t { vulkan, null };
+
+/// What a device can do beyond the least that any backend offers.
+enum class Capability : uint8_t {
+  compute,  ///< With storage and indirect commands.
+  float32_filterable,
+  float32_blendable,
+  large_textures,   ///< Lifts the limits on texture sizes.
+  large_buffers,    ///< Lifts the limits on buffers and storage bindings.
+  tight_alignment,  ///< Lifts the alignment of buffer bindings.
+};
+inline constexpr uint32_t capability_count = static_cast<uint32_t>(Capability::tight_alignment) + 1;
+/// In kebab case.
+std::string_view name_of(Capability capability);
+
+class Capabilities {
+ public:
+  bool has(Capability capability) const { return (bits_ & bit(capability)) != 0; }
+  void set(Capability capability, bool present = true) {
+    bits_ = present ? bits_ | bit(capability) : bits_ & ~bit(capability);
+  }
+
+ private:
+  static uint32_t bit(Capability capability) { return 1U << static_cast<uint32_t>(capability); }
+
+  uint32_t bits_ = 0;
+};
+
+/// The limits that a capability can lift. The defaults are WebGPU's.
+struct Limits {
+  uint32_t texture_size = 8192;
+  uint32_t texture_size_3d = 2048;
+  uint32_t texture_layers = 256;
+  uint64_t buffer_bytes = 256 << 20;
+  uint64_t storage_binding_bytes = 128 << 20;
+  uint32_t uniform_alignment = 256;
+  uint32_t storage_alignment = 256;
+};
+
+/// In order of preference.
+enum class AdapterKind : uint8_t { discrete, integrated, other, software };
+
+struct Adapter {
+  std::string name;
+  std::string driver;
+  BackendKind backend = BackendKind::null;
+  AdapterKind kind = AdapterKind::other;
+  Capabilities capabilities;
+  Limits limits;
+};
+
+/// `webgpu` hides all that a browser may lack.
+enum class Profile : uint8_t { native, webgpu };
+
+Adapter restrict_to(Profile profile, Adapter adapter);
+
+}  // namespace limn::rhi

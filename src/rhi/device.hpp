@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/jobs.hpp"
+#include "limn/result.hpp"
+#include "rhi/adapter.hpp"
+#include "rhi/encoder.hpp"
+#include "rhi/ring.hpp"
+#include "rhi/types.hpp"
+
+namespace limn::rhi {
+
+class Window;
+struct NullProbe;
+
+struct DeviceDesc {
+  BackendKind backend = BackendKind::vulkan;
+  Profile profile = Profile::native;
+  uint32_t frames_in_flight = 2;
+  /// Builds pipelines, and outlives the device. Without it they are built on the calling thread.
+  Jobs* jobs = nullptr;
+  /// Turns on the API's own validation. Ours is always on.
+  bool validate = false;
+  /// Gets each warning and error of that validation, on any thread.
+  std::function<void(std::string_view)> on_message;
+  /// Holds the pipeline cache. If empty, nothing is kept on disk.
+  std::string cache_folder;
+  /// A window that the device must be able to present to.
+  Window* window = nullptr;
+  /// Watches and steers the null backend, and outlives the device.
+  NullProbe* probe = nullptr;
+};
+
+/// `limn` under `$XDG_CACHE_HOME` or `~/.cache`, or an empty string if the user has neither.
+std::string user_cache_folder();
+
+/// The usable adapters, best first.
+Result<std::vector<Adapter>> list_adapters(BackendKind backend);
+
+/// A GPU, behind a validator that holds every call to WebGPU's rules. One thread may use it at a time.
+///
+/// A frame is `begin_frame`, then one or more transactions. A transaction takes uniforms, opens the encoder, and ends
+/// in `submit` or `abandon`.
+class Device {
+ public:
+  static Result<std::unique_ptr<Device>> create(const DeviceDesc& desc);
+  /// Waits for the GPU, and destroys what is left.
+  ~Device();
+
+  /// As the profile leaves it.
+  const Adapter& adapter() const;
+  bool can_filter(TextureFormat format) const;
+  bool can_blend(TextureFormat format) const;
+
+  Result<Buffer> create_buffer(const BufferDesc& desc);
+  Result<Texture> create_texture(const TextureDesc& desc);
+  Result<View> create_view(const ViewDesc& desc);
+  Result<Sampler> create_sampler(const SamplerDesc& desc);
+  Result<Shader> create_shader(const ShaderDesc& desc);
+  Result<BindLayout> create_bind_layout(const BindLayoutDesc& desc);
+  Result<BindGroup> create_bind_group(const BindGroupDesc& desc);
+
+  /// These check the descriptor, queue the build and return. Shaders and layouts may be destroyed straight after.
+  Result<Pipeline> create_pipeline(const RenderPipelineDesc& desc);
+  Result<Pipeline> create_pipeline(const ComputePipelineDesc& desc);
+  /// Whether the pipeline is built, or why its build failed. Only a built pipeline can be set.
+  Result<bool> poll(Pipeline pipeline);
+  /// Builds it on this thread if no worker has begun to.
+  Result<> wait(Pipeline pipeline);
+
+  /// The handle dies at once, and views and bind groups that refer to it are refused from then on. The object lives
+  /// until every command so far has run, those of the open encoder too. Null and stale handles are ignored.
+  void destroy(Buffer buffer);
+  void destroy(Texture texture);
+  void destroy(View view);
+  void destroy(Sampler sampler);
+  void destroy(Shader shader);
+  void destroy(BindLayout layout);
+  void destroy(BindGroup group);
+  void destroy(Pipeline pipeline);
+
+  /// Nothing if the handle is stale. The label lasts until the next object is created.
+  std::optional<BufferDesc> describe(Buffer buffer) const;
+  std::optional<TextureDesc> describe(Texture texture) const;
+
+  /// Where the transitions so far have left it, those of the open encoder too. `abandon` takes those back.
+  Usage usage_of(Buffer buffer) const;
+  Usage usage_of(Texture texture, uint32_t mip = 0) const;
+
+  /// Waits until fewer than `frames_in_flight` submissions are unfinished, and frees what the finished ones held.
+  Result<> begin_frame();
+  /// The arena for uniform blocks. It needs no encoder and no transitions. Slices last until the transaction ends.
+  Ring& uniforms();
+  /// Opens the one encoder. It lasts until the transaction ends.
+  Result<Encoder*> begin_commands();
+  /// Gives the encoder's first error, if it met one. After any error, all is as after `abandon`.
+  Result<Serial> submit();
+  /// Ends the transaction with nothing submitted, whether or not the encoder was opened.
+  void abandon();
+
+  Serial submitted() const;
+  /// Asks the GPU how far it has come, and frees what the finished submissions held.
+  Serial completed();
+  Result<> wait(Serial serial);
+
+  /// Starts to map a `readback` buffer, as the submissions so far leave it. Until `unmap`, no command may use it.
+  Result<> map(Buffer buffer);
+  /// The buffer's bytes, or an empty span while the GPU is not done. It never waits.
+  Result<std::span<const std::byte>> mapped(Buffer buffer);
+  void unmap(Buffer buffer);
+
+ private:
+  friend class Surface;
+  explicit Device(std::unique_ptr<DeviceState> state);
+
+  std::unique_ptr<DeviceState> state_;
+};
+
+}  // namespace limn::rhi

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "rhi/device.hpp"
+
+namespace limn::rhi {
+
+/// What the embedder's window system does for the Vulkan backend.
+class Window {
+ public:
+  virtual ~Window() = default;
+
+  virtual std::vector<const char*> vulkan_extensions() = 0;
+  /// Takes a `VkInstance` and gives a `VkSurfaceKHR`, which the caller then owns.
+  virtual Result<uint64_t> create_vulkan_surface(void* instance) = 0;
+};
+
+/// An `attachment` in an sRGB format, whose usage starts as `undefined`. It needs no transition to be presented.
+struct SurfaceTexture {
+  Texture texture;
+  View view;
+  TextureFormat format = TextureFormat::bgra8unorm_srgb;
+  Extent size;
+};
+
+class Swapchain;
+
+/// Presents to a window, in step with the display. It must be destroyed before its device and its window.
+class Surface {
+ public:
+  static Result<std::unique_ptr<Surface>> create(Device& device, Window& window);
+  ~Surface();
+
+  TextureFormat format() const;
+
+  /// This frame's texture, with fresh handles, or nothing while the window has no pixels to show. `size` is the
+  /// window's in pixels; the window system may insist on another.
+  Result<std::optional<SurfaceTexture>> acquire(Extent size);
+  /// Shows the texture if a submission has drawn to it. Either way its handles die.
+  Result<> present();
+
+ private:
+  Surface(Device& device, std::unique_ptr<Swapchain> swapchain);
+
+  Device& device_;
+  std::unique_ptr<Swapchain> swapchain_;
+  SurfaceTexture current_;
+};
+
+}  // namespace limn::rhi
