@@ -1,0 +1,113 @@
+#pragma once
+
+#include <array>
+#include <unordered_map>
+#include <vector>
+
+#include "base/pool.hpp"
+#include "blueprint/blueprint.hpp"
+#include "engine/bindings.hpp"
+#include "rhi/device.hpp"
+
+namespace limn::engine {
+
+/// Stands for all the blueprints with one hash.
+using ShaderId = Handle<struct ShaderIdTag>;
+
+/// Where each `MeshAttribute` lies in a vertex.
+struct MeshLayout {
+  uint16_t stride = 0;
+  std::array<uint16_t, mesh_attribute_formats.size()> offsets{};
+
+  bool operator==(const MeshLayout&) const = default;
+};
+
+/// What a render pass draws into.
+struct TargetLayout {
+  std::array<TextureFormat, rhi::max_color_targets> formats{};  ///< Zero from `count` on.
+  uint8_t count = 0;
+  uint8_t samples = 1;
+  bool depth = false;
+
+  bool operator==(const TargetLayout&) const = default;
+};
+
+/// All that a pipeline depends on and its blueprint does not say.
+struct PipelineState {
+  static constexpr uint32_t max_bindings = 64;
+
+  TargetLayout targets;
+  Blend blend = Blend::replace;
+  MeshLayout mesh;
+  uint64_t unfilterable = 0;  ///< A bit for each binding whose texture has a sampler and cannot be filtered.
+
+  bool operator==(const PipelineState&) const = default;
+  bool filters(uint32_t binding) const { return (unfilterable >> binding & 1U) == 0; }
+};
+
+struct Pipeline {
+  rhi::Pipeline handle;
+  std::array<rhi::BindLayout, 2> layouts;  ///< By group. Null if the blueprint has nothing in that group.
+};
+
+/// Builds pipelines from blueprints, on the device's workers. A pipeline lives as long as its shader is held.
+class Pipelines {
+ public:
+  Pipelines(rhi::Device& device, Bindings& bindings) : device_(device), bindings_(bindings) {}
+  ~Pipelines();
+  Pipelines(const Pipelines&) = delete;
+  Pipelines& operator=(const Pipelines&) = delete;
+
+  /// Each call is paired with a `release`. After the last, the shader serves until the transaction ends.
+  ShaderId acquire(const Blueprint& blueprint);
+  void release(ShaderId shader);
+  /// The first that was acquired with this hash, so its names and places may be another site's.
+  const Blueprint& blueprint(ShaderId shader) const { return shaders_[shader].blueprint; }
+
+  /// The pipeline, for use in this transaction. It may still be building until `wait_for_needed`.
+  Result<Pipeline> need(ShaderId shader, const PipelineState& state);
+  Result<> wait_for_needed();
+
+  /// Starts to build a pipeline that will probably be needed. A guess that cannot be built costs nothing.
+  void expect(ShaderId shader, const PipelineState& state);
+  /// Whether none of the shader's pipelines is still building.
+  bool settled(ShaderId shader);
+  /// The states that were needed or, if none was yet, those expected.
+  std::vector<PipelineState> likely_states(ShaderId shader) const;
+
+  /// For the end of a transaction.
+  void free_released();
+  size_t size() const { return live_; }
+  /// Counts every build that was started.
+  uint64_t builds() const { return builds_; }
+
+ private:
+  struct Variant {
+    PipelineState state;
+    Pipeline pipeline;
+    bool needed = false;
+    bool built = false;
+  };
+
+  struct Shader {
+    Blueprint blueprint;
+    rhi::Shader module;
+    std::vector<Variant> variants;
+    uint32_t holders = 0;
+  };
+
+  Result<Variant*> find_or_start(Shader& shader, const PipelineState& state);
+  void destroy(const Pipeline& pipeline);
+  void destroy(const Shader& shader);
+
+  rhi::Device& device_;
+  Bindings& bindings_;
+  Pool<Shader, ShaderId> shaders_;
+  std::unordered_map<uint64_t, ShaderId> by_hash_;
+  std::vector<ShaderId> released_;
+  std::vector<ShaderId> awaited_;
+  size_t live_ = 0;
+  uint64_t builds_ = 0;
+};
+
+}  // namespace limn::engine

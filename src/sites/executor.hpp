@@ -1,0 +1,91 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "blueprint/primitives.hpp"
+#include "engine/engine.hpp"
+#include "rhi/surface.hpp"
+#include "vm/heap.hpp"
+
+namespace limn::graph {
+class Graph;
+}
+
+namespace limn::sites {
+
+class Presenter;
+class Recorder;
+class Snapshots;
+class Store;
+
+struct ExecutorOptions {
+  rhi::Extent size{1280, 720};  ///< Of the canvas, until a frame gives another.
+  bool offline = false;         ///< Frames wait for snapshots, which are then exactly one frame old.
+};
+
+/// What a transaction held.
+struct Counts {
+  uint64_t draws = 0;   ///< Sites that drew something.
+  uint32_t passes = 0;  ///< Physical passes, with clears, copies and presenting.
+};
+
+/// The GPU side of one sketch: its canvas, textures and meshes, and the work that its scripts record.
+///
+///     executor.begin_frame(size);
+///     if (!script.machine().call(frame)) executor.drop();
+///     executor.present(surface);
+///     executor.submit();
+///
+/// It must outlive its scripts. A `Ref` that it gives is garbage like any other: pin it, or hand it to a script.
+class Executor {
+ public:
+  static Result<std::unique_ptr<Executor>> create(engine::Engine& engine, const ExecutorOptions& options);
+  ~Executor();
+
+  engine::Engine& engine() const { return engine_; }
+  vm::Heap& heap();
+  rhi::Extent canvas_size() const;
+
+  /// `pixels` has tight rows, top first. The texture keeps them, to serve the CPU's reads and to be rebuilt.
+  Result<Ref> make_texture(std::string label, rhi::Extent size, TextureFormat format, engine::SharedBytes pixels);
+  /// With no indices, the vertices are drawn in order.
+  Result<Ref> make_mesh(std::span<const VertexRecord> vertices, std::span<const uint32_t> indices);
+  /// For a mesh that this frame has not drawn yet. It allocates only when the mesh outgrows its buffers.
+  Result<> refill_mesh(Ref mesh, std::span<const VertexRecord> vertices, std::span<const uint32_t> indices);
+
+  /// Waits for a free frame, collects finished snapshots, and resizes the canvas and all that follows it.
+  /// A size with no pixels keeps the last one.
+  Result<> begin_frame(rhi::Extent size);
+  /// Forgets all that scripts did to textures since the last submission, be it a frame's or a `gpu.sync()`'s.
+  /// The frame goes on, so it can still present.
+  void drop();
+  /// Copies the canvas to the surface, opaque and encoded as sRGB. Gives the surface as a `Texture`, which a script can
+  /// draw an overlay onto until the transaction ends.
+  Result<Ref> present(const rhi::SurfaceTexture& surface);
+  /// Ends the frame. After an error all is as after `drop`, so `present` and `submit` can still show the last picture.
+  Result<> submit();
+
+  /// The frame's graph, with all that was recorded so far declared in it, for passes written in C++.
+  graph::Graph& graph();
+  /// Of the last submission.
+  Counts counts() const;
+
+  // These are for between frames. They wait for the GPU, and give four values a pixel in tight rows, top first.
+
+  /// The canvas as it is presented, but with its alpha, which is straight.
+  Result<std::vector<uint8_t>> read_encoded_canvas();
+  /// The canvas as it is: linear, with premultiplied alpha.
+  Result<std::vector<float>> read_linear_canvas();
+
+ private:
+  friend class Script;
+
+  Executor(engine::Engine& engine, const ExecutorOptions& options);
+
+  engine::Engine& engine_;
+};
+
+}  // namespace limn::sites
