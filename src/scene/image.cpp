@@ -1,0 +1,22 @@
+#include "scene/image.hpp"
+
+#include <cmath>
+
+namespace limn::scene {
+
+float decode_srgb(float value) {
+  return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
+}
+
+Image as_color(const Image& image) {
+  if (image.linear) return image;
+  if (image.format == TextureFormat::rgba8unorm) {
+    return {image.width, image.height, TextureFormat::rgba8unorm_srgb, true, image.pixels};
+  }
+  const auto* values = reinterpret_cast<const float*>(image.pixels->data());
+  return {image.width, image.height, image.format, true,
+          make_pixels(image.pixels->size() / sizeof(float),
+                      [&](size_t i) { return i % 4 == 3 ? values[i] : decode_srgb(values[i]); })};
+}
+
+}  // namespace limn::scene
