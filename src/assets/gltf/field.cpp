@@ -1,0 +1,79 @@
+#include "assets/gltf/field.hpp"
+
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+namespace limn::assets::gltf {
+
+std::shared_ptr<const nlohmann::json> parse_json(std::string_view text) {
+  try {
+    return std::make_shared<nlohmann::json>(nlohmann::json::parse(text));
+  } catch (const nlohmann::json::exception& error) {
+    // The library's message starts with its own id, and ends by quoting a token of any length.
+    std::string_view reason = error.what();
+    reason.remove_prefix(reason.find(' ') + 1);
+    Field().refuse("it is neither GLB nor valid JSON: {}", reason.substr(0, reason.find("; last read")));
+  }
+}
+
+void Field::expect(bool is_kind, std::string_view kind) const {
+  if (!value_) refuse("it is missing; it must be {}", kind);
+  if (!is_kind) refuse("it must be {}", kind);
+}
+
+Field Field::operator[](std::string_view key) const {
+  std::string path = path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
+  if (!value_) return Field(nullptr, std::move(path));
+  expect(value_->is_object(), "an object");
+  const auto found = value_->find(key);
+  return Field(found == value_->end() ? nullptr : &*found, std::move(path));
+}
+
+size_t Field::size() const {
+  if (!value_) return 0;
+  expect(value_->is_array(), "an array");
+  return value_->size();
+}
+
+Field Field::at(size_t index) const {
+  return Field(index < size() ? &(*value_)[index] : nullptr, fmt::format("{}[{}]", path_, index));
+}
+
+std::vector<Field> Field::items() const {
+  std::vector<Field> items(size());
+  for (size_t i = 0; i < items.size(); ++i) items[i] = at(i);
+  return items;
+}
+
+uint64_t Field::whole() const {
+  const double value = value_ && value_->is_number() ? value_->get<double>() : -1;
+  expect(value >= 0 && value <= std::numeric_limits<uint32_t>::max() && value == std::floor(value),
+         "a whole number from 0 to 4294967295");
+  return static_cast<uint64_t>(value);
+}
+
+std::string_view Field::text() const {
+  expect(value_ && value_->is_string(), "a string");
+  return value_->get_ref<const std::string&>();
+}
+
+float Field::number(float fallback) const {
+  if (!value_) return fallback;
+  expect(value_->is_number() && std::abs(value_->get<double>()) <= std::numeric_limits<float>::max(),
+         "a number that fits in 32 bits");
+  return value_->get<float>();
+}
+
+bool Field::flag() const {
+  if (!value_) return false;
+  expect(value_->is_boolean(), "true or false");
+  return value_->get<bool>();
+}
+
+void Field::read_numbers(std::span<float> values) const {
+  if (size() != values.size()) refuse("it must hold {} numbers, not {}", values.size(), size());
+  for (size_t i = 0; i < values.size(); ++i) values[i] = at(i).number(0);
+}
+
+}  // namespace limn::assets::gltf
