@@ -1,0 +1,4 @@
+pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
+
+limn_layer(watch watcher.cpp)
+target_link_libraries(limn_watch PRIVATE PkgConfig::libuv)
