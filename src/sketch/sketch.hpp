@@ -1,0 +1,93 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/jobs.hpp"
+#include "limn/resolver.hpp"
+#include "sites/executor.hpp"
+#include "sketch/input.hpp"
+
+namespace limn::sketch {
+
+using Clock = std::chrono::steady_clock;
+
+struct SketchOptions {
+  std::string entry;  ///< The entry file, as the resolver knows it.
+  /// Time steps are taken as they are given, and frames wait for snapshots, so that a run repeats.
+  bool offline = false;
+  /// `name=value` for widget variables. A value takes effect each time its variable is initialised.
+  std::vector<std::string> settings;
+  /// For one call of `frame`, `setup` or an initialiser. Zero means no limit.
+  std::chrono::duration<double> time_limit{5};
+  /// How long the files must rest before a save that loses `setup` or `frame` counts as whole. A save that fails, or
+  /// that is shorter and resets variables, waits for a tenth of this. No other save waits.
+  Clock::duration patience = std::chrono::seconds(1);
+
+  /// Gets whole lines from `print`, by the end of the frame that wrote them.
+  std::function<void(std::string_view lines)> on_print;
+  /// Gets each error and warning once, during a frame.
+  std::function<void(const Diagnostic&)> on_diagnostic;
+};
+
+struct FrameReport {
+  bool reloaded = false;       ///< A save took effect, and this frame is the first of the new program.
+  bool paths_changed = false;  ///< `paths` is not as it was after the last frame.
+};
+
+/// Runs a Limn program frame by frame, and takes in its saves. It owns no window, and watches no files:
+///
+///     auto watcher = Watcher::create(folder, [&](std::string_view path) { sketch.changed(path); });
+///     while (open) {
+///       if (sketch.frame(input, &surface_texture)->paths_changed) watcher.watch(sketch.paths());
+///     }
+///
+/// Only `changed` may be called from another thread.
+class Sketch {
+ public:
+  /// Draws over the picture. It gets the surface as a `Texture`, for a script of its own on `executor()`.
+  using Overlay = std::function<Result<>(Ref surface)>;
+
+  /// Compiles the program. One with errors still makes a sketch, which reports them in its first frame and waits for a
+  /// save. A setting that does not suit the program is the error `unknown-setting` or `bad-setting`.
+  /// The device, the resolver and the jobs outlive the sketch.
+  static Result<std::unique_ptr<Sketch>> create(rhi::Device& device, Resolver& resolver, Jobs& jobs,
+                                                SketchOptions options);
+  ~Sketch();
+
+  /// Takes in a save if one is ready, runs `frame()`, shows the canvas on the surface if there is one, and submits.
+  /// Initialisers and `setup` run first, in a submission of their own, so N calls run `setup` and then N frames.
+  /// An error here is the device's or the overlay's. The program's own are in `errors`.
+  Result<FrameReport> frame(Input& input, const rhi::SurfaceTexture* surface = nullptr, const Overlay& overlay = {});
+
+  /// False until a program has started, and from a runtime error to the next good save.
+  bool running() const;
+  /// Why the last save did not take effect, then why the program stopped. It lasts until the next frame.
+  std::span<const Diagnostic> errors() const;
+
+  /// The sources and assets to watch, found or missing, as the resolver knows them.
+  const std::vector<std::string>& paths() const;
+  /// Says that one of `paths` may have changed. The work starts at once, on the jobs.
+  void changed(std::string_view path);
+  /// For the time between frames: sleeps, but starts a save's pipelines as soon as it has compiled.
+  /// Returns true, and early, if the next frame has a save to take in or to reject.
+  bool idle_until(Clock::time_point deadline);
+  /// Whether a change is still being compiled, prepared or waited for.
+  bool saving() const;
+
+  /// For reading the canvas, and for an overlay's scripts, which must be destroyed before the sketch.
+  sites::Executor& executor();
+
+ private:
+  class Loop;
+  explicit Sketch(std::unique_ptr<Loop> loop);
+
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace limn::sketch
