@@ -2,6 +2,6 @@ find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-limn_layer(base arena.cpp check.cpp diagnostic.cpp gpu_types.cpp hash.cpp jobs.cpp resolver.cpp)
+limn_layer(base arena.cpp check.cpp diagnostic.cpp files.cpp gpu_types.cpp hash.cpp jobs.cpp resolver.cpp)
 target_include_directories(limn_base PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(limn_base PUBLIC fmt::fmt tl::expected Threads::Threads PRIVATE PkgConfig::xxhash)

@@ -86,7 +86,7 @@ class Device {
   void destroy(BindGroup group);
   void destroy(Pipeline pipeline);
 
-  /// Nothing if the handle is stale. The label lasts until the next object is created.
+  /// Nothing if the handle is stale. The label lasts as long as the handle.
   std::optional<BufferDesc> describe(Buffer buffer) const;
   std::optional<TextureDesc> describe(Texture texture) const;
 
@@ -119,6 +119,10 @@ class Device {
  private:
   friend class Surface;
   explicit Device(std::unique_ptr<DeviceState> state);
+
+  /// `serial` is the submission that took the transaction's commands, if there is one.
+  void end_transaction(std::optional<Serial> serial);
+  Result<> collect();
 
   std::unique_ptr<DeviceState> state_;
 };

@@ -44,6 +44,7 @@ class Surface {
 
  private:
   Surface(Device& device, std::unique_ptr<Swapchain> swapchain);
+  void end_handles();
 
   Device& device_;
   std::unique_ptr<Swapchain> swapchain_;

@@ -207,8 +207,8 @@ struct ComputePipelineDesc {
 
 /// Makes a texture or a buffer ready for `after`, and orders later commands after earlier ones that used it.
 /// `before` is what `Device::usage_of` gives, or `undefined` to discard the contents, which still waits for earlier
-/// commands. Usages that only read can be combined. Staying in a usage that only reads costs nothing; staying in one
-/// that writes orders two writers, such as two passes on one attachment.
+/// commands. Usages that only read can be combined, except a texture's `copy_source`. Staying in a usage that only
+/// reads costs nothing; staying in one that writes orders two writers, such as two passes on one attachment.
 struct Transition {
   Texture texture;
   Buffer buffer;

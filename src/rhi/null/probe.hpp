@@ -45,7 +45,7 @@ struct NullProbe {
 
   /// While set, `log` gets a line for each event. That allocates. A line is one of:
   /// `create <label>`, `destroy <label>`, `pass <label>`, `pipeline <label>`, `draw <count>x<instances>`, `dispatch`,
-  /// `copy to <label>`, `transition <label>`, `submit` or `abandon`. Pipelines are created and destroyed unlogged.
+  /// `copy to <label>`, `transition <label>`, `submit` or `abandon`. Only buffers, textures and views log their lives.
   bool logging = false;
   std::vector<std::string> log;
 

@@ -1,0 +1,11 @@
+# Only the headers are needed: volk opens the loader when the first device is made.
+find_path(VOLK_INCLUDE_DIR volk.h REQUIRED)
+
+limn_layer(rhi
+  adapter.cpp bind_groups.cpp device.cpp encoder_passes.cpp encoder_transfers.cpp pipelines.cpp resources.cpp ring.cpp
+  state.cpp surface.cpp
+  null/backend.cpp
+  vulkan/backend.cpp vulkan/commands.cpp vulkan/context.cpp vulkan/instance.cpp vulkan/memory.cpp vulkan/objects.cpp
+  vulkan/pipeline_cache.cpp vulkan/pipelines.cpp vulkan/queue.cpp vulkan/swapchain.cpp vulkan/volk.cpp)
+target_include_directories(limn_rhi SYSTEM PRIVATE ${VOLK_INCLUDE_DIR})
+target_link_libraries(limn_rhi PRIVATE ${CMAKE_DL_LIBS})

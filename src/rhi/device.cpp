@@ -1,0 +1,160 @@
+#include "rhi/device.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "rhi/state.hpp"
+
+namespace limn::rhi {
+
+std::string user_cache_folder() {
+  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache && *cache == '/') return fmt::format("{}/limn", cache);
+  if (const char* home = std::getenv("HOME"); home && *home == '/') return fmt::format("{}/.cache/limn", home);
+  return {};
+}
+
+Result<std::vector<Adapter>> list_adapters(BackendKind backend) {
+  if (backend == BackendKind::null) return std::vector{null::adapter()};
+  return vulkan::list_adapters();
+}
+
+Result<std::unique_ptr<Device>> Device::create(const DeviceDesc& desc) {
+  LIMN_LET(auto backend, desc.backend == BackendKind::null ? null::create_backend(desc) : vulkan::create_backend(desc));
+  return std::unique_ptr<Device>(new Device(std::make_unique<DeviceState>(desc, std::move(backend))));
+}
+
+Device::Device(std::unique_ptr<DeviceState> state) : state_(std::move(state)) {}
+
+Device::~Device() {
+  abandon();
+  // If this fails the device is lost, and so uses nothing any more.
+  std::ignore = wait(submitted());
+}
+
+const Adapter& Device::adapter() const { return state_->adapter; }
+Ring& Device::uniforms() { return state_->uniforms; }
+Serial Device::submitted() const { return state_->submitted; }
+
+void Device::destroy(Buffer buffer) { state_->retire(state_->buffers, buffer); }
+void Device::destroy(Texture texture) { state_->retire(state_->textures, texture); }
+void Device::destroy(View view) { state_->retire(state_->views, view); }
+void Device::destroy(Sampler sampler) { state_->retire(state_->samplers, sampler); }
+void Device::destroy(Shader shader) { state_->retire(state_->shaders, shader); }
+void Device::destroy(BindLayout layout) { state_->retire(state_->layouts, layout); }
+void Device::destroy(BindGroup group) { state_->retire(state_->groups, group); }
+
+void Device::destroy(Pipeline pipeline) {
+  const PipelineObject* object = state_->pipelines.get(pipeline);
+  if (object && object->build->running()) return state_->unwanted.push_back(state_->pipelines.remove(pipeline));
+  if (object) object->build->cancel();
+  state_->retire(state_->pipelines, pipeline);
+}
+
+Result<> Device::begin_frame() {
+  const Serial allowed = state_->frames_in_flight - 1;
+  return wait(submitted() > allowed ? submitted() - allowed : 0);
+}
+
+Result<Encoder*> Device::begin_commands() {
+  if (state_->recording.commands) return fail("encoder-open", "an encoder is open; submit or abandon it first");
+  LIMN_LET(state_->recording.commands, state_->backend->begin());
+  return &state_->encoder;
+}
+
+Result<Serial> Device::submit() {
+  Recording& recording = state_->recording;
+  if (!recording.commands) return fail("no-encoder", "there is nothing to submit: no encoder is open");
+  if (recording.pass && !recording.error) {
+    recording.error = fail("pass-open", "pass '{}' was not ended", recording.pass_label).value();
+  }
+  if (recording.error) {
+    Failure failure(std::move(*recording.error));
+    abandon();
+    return failure;
+  }
+  const Serial serial = submitted() + 1;
+  Result<> result = state_->backend->submit(serial, recording.surfaces);
+  end_transaction(result ? std::optional(serial) : std::nullopt);
+  LIMN_TRY(std::move(result));
+  return serial;
+}
+
+void Device::abandon() {
+  if (state_->recording.commands) state_->backend->abandon();
+  end_transaction(std::nullopt);
+}
+
+void Device::end_transaction(std::optional<Serial> serial) {
+  Recording& recording = state_->recording;
+  if (serial) {
+    state_->submitted = *serial;
+    for (TextureObject* surface : recording.surfaces) {
+      surface->surface = SurfacePhase::submitted;
+      surface->usage = {};
+    }
+  } else {
+    for (size_t i = recording.changes.size(); i-- > 0;) *recording.changes[i].usage = recording.changes[i].was;
+    for (DeviceState::Retired& retired : state_->retired) retired.until = std::min(retired.until, submitted());
+    ++state_->epoch;
+  }
+  recording.commands = nullptr;
+  recording.error.reset();
+  recording.pass.reset();
+  recording.bindings = {};
+  recording.changes.clear();
+  recording.surfaces.clear();
+  state_->uniforms.end_transaction(serial);
+  state_->uploads.end_transaction(serial);
+}
+
+Result<> Device::collect() {
+  LIMN_LET(state_->completed, state_->backend->completed());
+  auto& retired = state_->retired;
+  const auto in_use = std::ranges::find_if(retired, [&](const auto& entry) { return entry.until > state_->completed; });
+  // One by one, so that objects go in the order in which they were destroyed.
+  std::for_each(retired.begin(), in_use, [](auto& entry) { entry.object.reset(); });
+  retired.erase(retired.begin(), in_use);
+  std::erase_if(state_->unwanted, [](const auto& pipeline) { return pipeline->build->done(); });
+  state_->uniforms.release(state_->completed);
+  state_->uploads.release(state_->completed);
+  return {};
+}
+
+Serial Device::completed() {
+  // A lost device makes no progress, and the next wait or submit says why.
+  std::ignore = collect();
+  return state_->completed;
+}
+
+Result<> Device::wait(Serial serial) {
+  if (serial > submitted()) return fail("not-submitted", "submission {} cannot finish: it was never made", serial);
+  if (serial > state_->completed) LIMN_TRY(state_->backend->wait(serial));
+  return collect();
+}
+
+Result<> Device::map(Buffer buffer) {
+  LIMN_LET(BufferObject* const object, state_->buffers.need(buffer));
+  if (object->memory != Memory::readback) {
+    return fail("usage-not-allowed", "'{}' cannot be mapped: it was not created for readback", object->label);
+  }
+  if (object->mapped_at) return fail("buffer-mapped", "'{}' is mapped already", object->label);
+  if (object->written_by == submitted() + 1 && state_->recording.commands) {
+    return fail("not-submitted", "'{}' cannot be mapped until the copy into it is submitted", object->label);
+  }
+  object->mapped_at = std::min(object->written_by, submitted());
+  return {};
+}
+
+Result<std::span<const std::byte>> Device::mapped(Buffer buffer) {
+  LIMN_LET(const BufferObject* object, state_->buffers.need(buffer));
+  if (!object->mapped_at) return fail("buffer-not-mapped", "'{}' is not mapped", object->label);
+  if (*object->mapped_at > state_->completed) LIMN_TRY(collect());
+  if (*object->mapped_at > state_->completed) return std::span<const std::byte>();
+  return std::span<const std::byte>(object->bytes, object->size);
+}
+
+void Device::unmap(Buffer buffer) {
+  if (BufferObject* object = state_->buffers.get(buffer)) object->mapped_at.reset();
+}
+
+}  // namespace limn::rhi
