@@ -1,0 +1,446 @@
+#include "assets/gltf.hpp"
+
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include <filesystem>
+#include <glm/geometric.hpp>
+#include <nlohmann/json.hpp>
+#include <numbers>
+
+#include "assets/png_file.hpp"
+#include "support/results.hpp"
+#include "support/scratch.hpp"
+
+namespace limn::assets {
+namespace {
+
+using nlohmann::json;
+using scene::Mesh;
+using scene::Model;
+using scene::TextureSlot;
+using test::error_id;
+using test::must;
+using testing::HasSubstr;
+using Indices = std::vector<uint32_t>;
+
+template <class Component>
+constexpr int component_type =
+    std::is_same_v<Component, float> ? 5126 : 5120 + (sizeof(Component) / 2) * 2 + std::is_unsigned_v<Component>;
+
+/// Starts as a model of one triangle, which each test alters.
+class Gltf : public testing::Test {
+ protected:
+  Gltf() { attribute("POSITION") = add<float>("VEC3", 3, {0, 0, 0, 1, 0, 0, 0, 1, 0}); }
+
+  json& primitive() { return file["meshes"][0]["primitives"][0]; }
+  json& attribute(const char* name) { return primitive()["attributes"][name]; }
+  json& accessor() { return file["accessors"].back(); }
+
+  size_t add_view(std::string_view bytes) {
+    file["bufferViews"].push_back({{"buffer", 0}, {"byteOffset", binary.size()}, {"byteLength", bytes.size()}});
+    binary += bytes;
+    file["buffers"][0]["byteLength"] = binary.size();
+    return file["bufferViews"].size() - 1;
+  }
+
+  template <class Component>
+  size_t add_view(const std::vector<Component>& values) {
+    return add_view({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Component)});
+  }
+
+  template <class Component>
+  size_t add(const char* type, size_t count, const std::vector<Component>& values, bool normalized = false) {
+    file["accessors"].push_back({{"bufferView", add_view(values)},
+                                 {"componentType", component_type<Component>},
+                                 {"type", type},
+                                 {"count", count},
+                                 {"normalized", normalized}});
+    return file["accessors"].size() - 1;
+  }
+
+  void add_normals(size_t count = 3) {
+    std::vector<float> normals(count * 3, 1);
+    attribute("NORMAL") = add("VEC3", count, normals);
+  }
+
+  void add_textured_material() {
+    files.set("models/a.png", test::png_file(1, {{1, 2, 3, 4}}));
+    file.update(json::parse(R"({"images": [{"uri": "a.png"}], "textures": [{"source": 0}],
+      "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]})"));
+    primitive()["material"] = 0;
+  }
+
+  std::string as_glb() {
+    file["buffers"][0].erase("uri");
+    const auto word = [](uint32_t value) { return std::string(reinterpret_cast<const char*>(&value), 4); };
+    const std::string text = file.dump();
+    const std::string chunks =
+        word(text.size()) + "JSON" + text + word(binary.size()) + std::string("BIN\0", 4) + binary;
+    return "glTF" + word(2) + word(12 + chunks.size()) + chunks;
+  }
+
+  Result<LoadedModel> load_bytes(std::string bytes, ModelContents contents = ModelContents::everything) {
+    files.set("models/a.gltf", std::move(bytes));
+    files.set("models/a.bin", binary);
+    return load_gltf(files, "models/a.gltf", jobs, contents);
+  }
+  Result<LoadedModel> load() { return load_bytes(file.dump()); }
+  Model model() { return must(load()).model; }
+  Mesh mesh() { return model().meshes.at(0); }
+
+  /// The error of the model with one value changed, as `id: message`.
+  std::string error_with(const char* pointer, const json& value) {
+    json changed = file;
+    changed[json::json_pointer(pointer)] = value;
+    const Result<LoadedModel> loaded = load_bytes(changed.dump());
+    return loaded ? "ok" : std::string(loaded.error().id) + ": " + loaded.error().message;
+  }
+
+  json file = json::parse(R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+                              "buffers": [{"uri": "a.bin"}]})");
+  std::string binary;
+  MemoryResolver files;
+  Jobs jobs{2};
+};
+
+const scene::MaterialTexture& texture(const Model& model, TextureSlot slot) {
+  return model.materials.at(0).textures[static_cast<size_t>(slot)];
+}
+
+bool is_sound(const Model& model) {
+  const auto is_sound_mesh = [](const Mesh& mesh) {
+    const auto has_frame = [](const scene::Vertex& vertex) {
+      return std::abs(glm::length(glm::cross(vertex.normal, glm::vec3(vertex.tangent))) - 1) < 1e-3F;
+    };
+    return mesh.indices.size() % 3 == 0 && std::ranges::max(mesh.indices) < mesh.vertices.size() &&
+           std::ranges::all_of(mesh.vertices, has_frame);
+  };
+  const auto is_sound_part = [&](const scene::Part& part) {
+    return part.mesh < model.meshes.size() && part.material < model.materials.size() && !scene::mirrors(part.transform);
+  };
+  return std::ranges::all_of(model.meshes, is_sound_mesh) && std::ranges::all_of(model.parts, is_sound_part) &&
+         std::ranges::all_of(model.images, [](const scene::Image& image) { return image.pixels != nullptr; });
+}
+
+TEST_F(Gltf, FillsInIndicesNormalsTangentsAndAMaterial) {
+  const Model loaded = model();
+  EXPECT_EQ(loaded.meshes[0].indices, (Indices{0, 1, 2}));
+  const scene::Vertex vertex = loaded.meshes[0].vertices[1];
+  EXPECT_EQ(vertex.position, glm::vec3(1, 0, 0));
+  EXPECT_EQ(vertex.normal, glm::vec3(0, 0, 1));
+  EXPECT_EQ(vertex.tangent, glm::vec4(1, 0, 0, 1));
+  EXPECT_EQ(vertex.color, glm::vec4(1));
+  EXPECT_EQ(loaded.materials.at(loaded.parts.at(0).material).metallic, 1);
+}
+
+TEST_F(Gltf, GivesEachFaceItsOwnNormalIfThereAreNone) {
+  attribute("POSITION") = add<float>("VEC3", 4, {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1});
+  primitive()["indices"] = add<uint8_t>("SCALAR", 6, {0, 1, 2, 0, 2, 3});
+  const Mesh folded = mesh();
+  EXPECT_EQ(folded.vertices.at(folded.indices[0]).normal, glm::vec3(0, 0, 1));
+  EXPECT_EQ(folded.vertices.at(folded.indices[3]).normal, glm::vec3(1, 0, 0));
+}
+
+TEST_F(Gltf, ReadsAnAccessorWithNoOffset) {
+  file["bufferViews"][0].erase("byteOffset");
+  EXPECT_EQ(mesh().vertices[2].position, glm::vec3(0, 1, 0));
+}
+
+TEST_F(Gltf, ReadsInterleavedAccessorsByTheirStride) {
+  attribute("POSITION") = add<float>("VEC3", 3, {0, 0, 0, 1, 2, 1, 0, 0, 3, 4, 0, 7, 0, 5, 6});
+  file["bufferViews"].back()["byteStride"] = 20;
+  file["accessors"].push_back(accessor());
+  accessor().update({{"type", "VEC2"}, {"byteOffset", 12}});
+  attribute("TEXCOORD_0") = 2;
+  EXPECT_EQ(mesh().vertices[2].position, glm::vec3(0, 7, 0));
+  EXPECT_EQ(mesh().vertices[2].uv, glm::vec2(5, 6));
+}
+
+TEST_F(Gltf, ReadsSparseAccessorsWithOrWithoutABufferView) {
+  accessor()["sparse"] = {{"count", 1},
+                          {"indices", {{"bufferView", add_view<uint16_t>({2})}, {"componentType", 5123}}},
+                          {"values", {{"bufferView", add_view<float>({7, 8, 9})}}}};
+  EXPECT_EQ(mesh().vertices[1].position, glm::vec3(1, 0, 0));
+  EXPECT_EQ(mesh().vertices[2].position, glm::vec3(7, 8, 9));
+  accessor().erase("bufferView");
+  EXPECT_EQ(mesh().vertices[1].position, glm::vec3(0));
+  EXPECT_EQ(mesh().vertices[2].position, glm::vec3(7, 8, 9));
+  binary[36] = 3;
+  EXPECT_THAT(error_with("/scene", 0), HasSubstr("accessors[0].sparse.indices: it replaces element 3"));
+}
+
+TEST_F(Gltf, ReadsThreeBytesPaddedOrTight) {
+  attribute("COLOR_0") = add<uint8_t>("VEC3", 3, {0, 0, 0, 9, 0, 0, 0, 9, 255, 51, 0}, true);
+  file["bufferViews"].back()["byteStride"] = 4;
+  EXPECT_EQ(mesh().vertices[2].color, glm::vec4(1, 0.2, 0, 1));
+  attribute("COLOR_0") = add<uint8_t>("VEC3", 3, {0, 0, 0, 0, 0, 0, 0, 51, 255}, true);
+  EXPECT_EQ(mesh().vertices[2].color, glm::vec4(0, 0.2, 1, 1));
+}
+
+TEST_F(Gltf, ReadsQuantisedAndNormalisedComponents) {
+  file["extensionsRequired"] = {"KHR_mesh_quantization"};
+  attribute("POSITION") = add<int16_t>("VEC3", 3, {-300, 0, 7, 1, 0, 0, 0, 1, 0});
+  attribute("NORMAL") = add<int8_t>("VEC3", 3, {-128, 0, 0, 0, 127, 0, 0, 0, 127}, true);
+  attribute("TANGENT") = add<int8_t>("VEC4", 3, {0, 127, 0, -128, 127, 0, 0, 127, 127, 0, 0, 127}, true);
+  attribute("TEXCOORD_0") = add<int16_t>("VEC2", 3, {-32768, 32767, 0, 0, 0, 0}, true);
+  attribute("COLOR_0") = add<uint16_t>("VEC4", 3, {65535, 0, 0, 13107, 0, 0, 0, 0, 0, 0, 0, 0}, true);
+  const scene::Vertex vertex = mesh().vertices[0];
+  EXPECT_EQ(vertex.position, glm::vec3(-300, 0, 7));
+  EXPECT_EQ(vertex.normal, glm::vec3(-1, 0, 0));
+  EXPECT_EQ(vertex.tangent, glm::vec4(0, 1, 0, -1));
+  EXPECT_EQ(vertex.uv, glm::vec2(-1, 1));
+  EXPECT_EQ(vertex.color, glm::vec4(1, 0, 0, 0.2));
+}
+
+TEST_F(Gltf, TurnsStripsAndFansIntoTriangles) {
+  attribute("POSITION") = add("VEC3", 5, std::vector<float>(15));
+  add_normals(5);
+  primitive()["mode"] = 5;
+  EXPECT_EQ(mesh().indices, (Indices{0, 1, 2, 1, 3, 2, 2, 3, 4}));
+  primitive()["mode"] = 6;
+  primitive()["indices"] = add<uint32_t>("SCALAR", 5, {4, 3, 2, 1, 0});
+  EXPECT_EQ(mesh().indices, (Indices{3, 2, 4, 2, 1, 4, 1, 0, 4}));
+}
+
+TEST_F(Gltf, TakesOnlyTheVerticesThatAPrimitiveUses) {
+  attribute("POSITION") = add<float>("VEC3", 5, {0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4});
+  add_normals(5);
+  primitive()["indices"] = add<uint16_t>("SCALAR", 3, {3, 1, 2});
+  const Mesh part = mesh();
+  EXPECT_EQ(part.vertices.size(), 3U);
+  EXPECT_EQ(part.vertices.at(part.indices[0]).position, glm::vec3(3));
+}
+
+TEST_F(Gltf, SaysWhenItLeavesOutPointsAndLines) {
+  file["meshes"][0]["primitives"].push_back(primitive());
+  primitive()["mode"] = 1;
+  const LoadedModel loaded = must(load());
+  EXPECT_EQ(loaded.model.parts.size(), 1U);
+  EXPECT_EQ(loaded.warnings.at(0).id, "not-triangles");
+  EXPECT_THAT(error_with("/meshes/0/primitives/1/mode", 0), HasSubstr("empty-model"));
+}
+
+TEST_F(Gltf, FlattensTheDefaultSceneToWorldTransforms) {
+  file.update(json::parse(R"({"scene": 1, "scenes": [{"nodes": [0]}, {"nodes": [1]}], "nodes": [{"mesh": 0},
+    {"matrix": [1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,5,1], "children": [2]},
+    {"mesh": 0, "translation": [10, 0, 0], "rotation": [0, 0, 0.70710678, 0.70710678], "scale": [2, 3, 4]}]})"));
+  const Model loaded = model();
+  ASSERT_EQ(loaded.parts.size(), 1U);
+  EXPECT_LT(glm::distance(loaded.parts[0].transform * glm::vec4(1, 0, 0, 1), glm::vec4(10, 2, 5, 1)), 1e-5);
+}
+
+TEST_F(Gltf, FollowsAHierarchyDeeperThanTheStack) {
+  constexpr int depth = 100000;
+  std::string nodes;
+  for (int i = 1; i <= depth; ++i) nodes += R"({"children":[)" + std::to_string(i) + "]},";
+  std::string text = file.dump();
+  text.insert(text.find(R"({"mesh":0})"), nodes);
+  EXPECT_EQ(must(load_bytes(text)).model.parts.size(), 1U);
+}
+
+TEST_F(Gltf, WindsEachInstanceByItsOwnDeterminant) {
+  file["nodes"].push_back({{"mesh", 0}, {"scale", {-1, 1, 1}}});
+  file["scenes"][0]["nodes"].push_back(1);
+  const Model loaded = model();
+  for (const scene::Part& part : loaded.parts) {
+    const Mesh& mesh = loaded.meshes[part.mesh];
+    const auto corner = [&](int i) {
+      return glm::vec3(part.transform * glm::vec4(mesh.vertices[mesh.indices[i]].position, 1));
+    };
+    EXPECT_GT(glm::cross(corner(1) - corner(0), corner(2) - corner(0)).z, 0);
+  }
+  EXPECT_EQ(scene::bounds(loaded).low.x, -1);
+}
+
+TEST_F(Gltf, ReadsTheBaseMaterial) {
+  add_textured_material();
+  file["materials"][0] = json::parse(R"({"alphaMode": "MASK", "alphaCutoff": 0.25, "doubleSided": true,
+    "pbrMetallicRoughness": {"baseColorFactor": [1, 2, 3, 4], "metallicFactor": 5, "roughnessFactor": 6},
+    "emissiveFactor": [7, 8, 9], "normalTexture": {"index": 0, "scale": 10}, "occlusionTexture": {"index": 0, "strength": 11}})");
+  const scene::Material material = model().materials.at(0);
+  EXPECT_EQ(material.color, glm::vec4(1, 2, 3, 4));
+  EXPECT_EQ(material.emissive, glm::vec3(7, 8, 9));
+  EXPECT_EQ(glm::vec4(material.metallic, material.roughness, material.normal_scale, material.occlusion_strength),
+            glm::vec4(5, 6, 10, 11));
+  EXPECT_EQ(material.alpha_mode, scene::AlphaMode::mask);
+  EXPECT_EQ(material.alpha_cutoff, 0.25);
+  EXPECT_TRUE(material.double_sided);
+  EXPECT_FALSE(material.textures[0].image);
+}
+
+TEST_F(Gltf, DecodesAnImageOnceForColourAndData) {
+  add_textured_material();
+  file["materials"][0].update({{"normalTexture", {{"index", 0}}}, {"emissiveTexture", {{"index", 0}}}});
+  file["images"].push_back({{"uri", "unused and missing.png"}});
+  const Model loaded = model();
+  const scene::Image& color = loaded.images.at(texture(loaded, TextureSlot::color).image.value());
+  const scene::Image& normal = loaded.images.at(texture(loaded, TextureSlot::normal).image.value());
+  EXPECT_EQ(texture(loaded, TextureSlot::emissive).image, texture(loaded, TextureSlot::color).image);
+  EXPECT_EQ(color.format, TextureFormat::rgba8unorm_srgb);
+  EXPECT_EQ(normal.format, TextureFormat::rgba8unorm);
+  EXPECT_EQ(color.pixels, normal.pixels);
+}
+
+TEST_F(Gltf, ScalesThenRotatesThenOffsetsUvs) {
+  add_textured_material();
+  file["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"]["KHR_texture_transform"] = {
+      {"offset", {10, 20}}, {"rotation", std::numbers::pi / 2}, {"scale", {2, 3}}};
+  const glm::mat3x2 transform = texture(model(), TextureSlot::color).uv_transform;
+  EXPECT_LT(glm::distance(transform * glm::vec3(1, 1, 1), glm::vec2(13, 18)), 1e-5);
+}
+
+TEST_F(Gltf, TakesTheUvsOfTheColourTextureAndSaysWhatThatLeavesOut) {
+  add_textured_material();
+  attribute("TEXCOORD_0") = add<float>("VEC2", 3, {1, 1, 0, 0, 0, 0});
+  attribute("TEXCOORD_1") = add<float>("VEC2", 3, {2, 2, 0, 0, 0, 0});
+  file["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["texCoord"] = 1;
+  file["materials"][0]["occlusionTexture"] = {{"index", 0}};
+  const LoadedModel loaded = must(load());
+  EXPECT_EQ(loaded.model.meshes[0].vertices[0].uv, glm::vec2(2));
+  EXPECT_FALSE(texture(loaded.model, TextureSlot::occlusion).image);
+  EXPECT_EQ(loaded.warnings.at(0).id, "second-uv-set");
+}
+
+TEST_F(Gltf, NeedsNoImageForGeometryAlone) {
+  add_textured_material();
+  files.erase("models/a.png");
+  EXPECT_THAT(error_with("/scene", 0),
+              HasSubstr("missing-file: in 'models/a.gltf', images[0].uri: there is no file 'models/a.png'"));
+  EXPECT_TRUE(must(load_bytes(file.dump(), ModelContents::geometry)).model.images.empty());
+}
+
+TEST_F(Gltf, FindsItsPartsThroughTheResolverRelativeToItself) {
+  files.set("data/é 100%+.bin", binary);
+  for (const char* uri : {"../data/%C3%A9%20100%25+.bin", "./../data/é 100%+.bin", "..\\data\\é 100%+.bin"}) {
+    EXPECT_EQ(error_with("/buffers/0/uri", uri), "ok");
+  }
+  for (const char* uri : {"https://example.com/a.bin", "/a.bin", "%2Fa.bin", "a.bin%00", ""}) {
+    EXPECT_THAT(error_with("/buffers/0/uri", uri), HasSubstr("must be a data URI or a path relative to the model"));
+  }
+}
+
+TEST_F(Gltf, ReadsDataUris) {
+  accessor()["componentType"] = 5121;
+  file["bufferViews"][0]["byteLength"] = 9;
+  for (const char* uri :
+       {"data:application/gltf-buffer;base64,AAAAAQAA+/8CAA==", "data:,%00%00%00%01%00%00%FB%ff%02"}) {
+    file["buffers"][0] = {{"uri", uri}, {"byteLength", 9}};
+    EXPECT_EQ(mesh().vertices[2].position, glm::vec3(251, 255, 2));
+  }
+  EXPECT_THAT(error_with("/buffers/0/uri", "data:;base64,AA*A"),
+              HasSubstr("buffers[0].uri: the data URI is malformed"));
+}
+
+TEST_F(Gltf, ReadsGlbAndRefusesOneCutShort) {
+  add_textured_material();
+  file["images"][0] = {{"bufferView", add_view(test::png_file(1, {{1, 2, 3, 4}, {5, 6, 7, 8}}))}};
+  const std::string glb = as_glb();
+  binary.clear();
+  EXPECT_EQ(must(load_bytes(glb)).model.images.at(0).height, 2U);
+  for (size_t size = 0; size < glb.size(); ++size) EXPECT_EQ(error_id(load_bytes(glb.substr(0, size))), "bad-model");
+}
+
+TEST_F(Gltf, RefusesARequiredExtensionByName) {
+  EXPECT_EQ(error_with("/extensionsUsed/0", "ACME_shine"), "ok");
+  EXPECT_THAT(error_with("/extensionsRequired/0", "ACME_shine"),
+              testing::MatchesRegex("unsupported-extension: .*ACME_shine.*"));
+  EXPECT_THAT(error_with("/asset/version", "1.0"), HasSubstr("unsupported-model"));
+}
+
+TEST_F(Gltf, NamesTheFileAndThePartThatIsDamaged) {
+  add_normals();
+  primitive()["indices"] = add<uint8_t>("SCALAR", 3, {0, 1, 2, 3});
+  add_textured_material();
+  const auto expect_error = [&](const char* pointer, const json& value, const std::string& text) {
+    EXPECT_THAT(error_with(pointer, value), HasSubstr("in 'models/a.gltf', " + text));
+  };
+  expect_error("/nodes/0/mesh", 4, "nodes[0].mesh: there is no meshes[4]");
+  expect_error("/nodes/0/mesh", -1, "nodes[0].mesh: it must be a whole number");
+  expect_error("/nodes/0/children/0", 0, "nodes[0].children[0]: nodes[0] is its own ancestor");
+  expect_error("/nodes/0/scale", {1, 2}, "nodes[0].scale: it must hold 3 numbers");
+  expect_error("/accessors/0/count", 4, "accessors[0]: it ends at byte 48 of bufferViews[0], which has 36");
+  expect_error("/accessors/0/byteOffset", 4294967295U, "accessors[0]: it ends at byte");
+  expect_error("/accessors/0/type", "MAT4", "accessors[0].type: it is MAT4");
+  expect_error("/accessors/1/count", 2, "meshes[0].primitives[0].attributes.NORMAL: it has 2 elements");
+  expect_error("/accessors/2/byteOffset", 1, "meshes[0].primitives[0].indices: it refers to vertex 3");
+  expect_error("/accessors/2/count", 4, "meshes[0].primitives[0]: 4 corners");
+  expect_error("/accessors/2/componentType", 5120, "accessors[2].componentType: indices must be unsigned");
+  expect_error("/bufferViews/0/byteStride", 4, "bufferViews[0].byteStride: it is 4");
+  expect_error("/bufferViews/0/byteLength", 999, "bufferViews[0]: it ends at byte 999");
+  expect_error("/buffers/0/byteLength", 999, "buffers[0]: its byteLength is 999");
+  expect_error("/images/0/uri", "a.bin", "images[0]: 'a.bin' is not a PNG");
+  expect_error("/materials/0/alphaMode", 1, "materials[0].alphaMode: it must be a string");
+  binary.replace(0, 4, "\xFF\xFF\xFF\xFF");
+  expect_error("/scene", 0, "accessors[0]: position 0 is not finite");
+}
+
+TEST_F(Gltf, RefusesHugeCountsBeforeAllocating) {
+  accessor().erase("bufferView");
+  EXPECT_THAT(error_with("/accessors/0/count", 4294967295U), HasSubstr("mesh-too-large"));
+
+  add_textured_material();
+  files.set("models/a.png", test::png_file(16384, std::vector<std::vector<uint8_t>>(16384), test::PngColor::grey));
+  for (const char* name : {"normalTexture", "occlusionTexture", "emissiveTexture"}) {
+    file["materials"][0][name]["index"] = file["textures"].size();
+    file["textures"].push_back({{"source", file["images"].size()}});
+    file["images"].push_back(file["images"][0]);
+  }
+  EXPECT_EQ(error_id(load()), "model-too-large");
+}
+
+TEST_F(Gltf, WithAnyValuesChangedIsSoundOrRefused) {
+  add_normals();
+  primitive()["indices"] = add<uint8_t>("SCALAR", 3, {0, 1, 2});
+  add_textured_material();
+  file["bufferViews"][0]["byteStride"] = 12;
+  file["nodes"][0]["scale"] = {1, 1, 1};
+  primitive()["mode"] = 4;
+  const json whole = file.flatten();
+  const json values =
+      json::parse(R"([0, 1, 2, 3, 5, 6, 36, -1, 0.5, 5121, 5125, 4294967295, 1e300, "VEC2", [], {}, null])");
+  const auto any_of = [](const json& items) {
+    return std::next(items.begin(), *rc::gen::resize(100, rc::gen::inRange<size_t>(0, items.size())));
+  };
+  EXPECT_TRUE(rc::check([&] {
+    for (int round = 0; round < 10; ++round) {
+      json changed = file;
+      for (int i = 0; i <= round % 2; ++i) changed[json::json_pointer(any_of(whole).key())] = *any_of(values);
+      const Result<LoadedModel> loaded = load_bytes(changed.dump());
+      RC_ASSERT((loaded ? is_sound(loaded->model) : loaded.error().message.starts_with("in 'models/a.gltf'")));
+    }
+  }));
+}
+
+TEST_F(Gltf, LoadsTheCorpus) {
+  const std::string corpus = test::corpus_path("");
+  if (corpus.empty()) GTEST_SKIP() << "LIMN_CORPUS is not set";
+  FileResolver disk(corpus);
+  int loaded_count = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(corpus)) {
+    if (entry.path().extension() != ".gltf" && entry.path().extension() != ".glb") continue;
+    const Result<LoadedModel> loaded = load_gltf(disk, entry.path().lexically_relative(corpus).string(), jobs);
+    EXPECT_THAT(error_id(loaded), testing::AnyOf("ok", "unsupported-extension", "empty-model")) << entry.path();
+    loaded_count += loaded.has_value();
+    EXPECT_TRUE(!loaded || is_sound(loaded->model)) << entry.path();
+  }
+  EXPECT_GT(loaded_count, 50);
+}
+
+TEST_F(Gltf, DerivesTheTangentsThatAnExporterWouldGive) {
+  const std::string folder = test::corpus_path("gltf/NormalTangentMirrorTest");
+  if (folder.empty()) GTEST_SKIP() << "LIMN_CORPUS is not set";
+  FileResolver disk(folder);
+  const Mesh exported = must(load_gltf(disk, "NormalTangentMirrorTest.glb", jobs)).model.meshes.at(0);
+  Mesh derived = exported;
+  for (scene::Vertex& vertex : derived.vertices) vertex.tangent = glm::vec4(0);
+  scene::complete_tangents(derived);
+  size_t agreeing = 0;
+  for (size_t i = 0; i < derived.vertices.size(); ++i) {
+    agreeing += glm::distance(derived.vertices[i].tangent, exported.vertices[i].tangent) < 0.2F;
+  }
+  EXPECT_GT(agreeing, derived.vertices.size() * 99 / 100);
+}
+
+}  // namespace
+}  // namespace limn::assets

@@ -1,0 +1,1 @@
+limn_test(scene scene_test.cpp)

@@ -1,0 +1,1 @@
+limn_test(watch watcher_test.cpp)
