@@ -125,7 +125,7 @@ Result<BindGroup> Device::create_bind_group(const BindGroupDesc& desc) {
                 layout->entries.size());
   }
   std::vector<BoundResource> resources;
-  std::vector<BindGroupObject::Slack> dynamic;
+  std::vector<Slack> dynamic;
   for (size_t i = 0; i < desc.entries.size(); ++i) {
     const BindLayoutEntry& wanted = layout->entries[i];
     const Result<BoundResource> bound = bind(*state_, wanted, desc.entries[i]);

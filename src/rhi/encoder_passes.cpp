@@ -102,40 +102,47 @@ Result<> check_pipeline_fits(const Recording& recording, const PipelineObject& p
   return {};
 }
 
-[[gnu::cold]] Failure no_pipeline() { return fail("no-pipeline", "no pipeline is set"); }
+Failure no_pipeline() { return fail("no-pipeline", "no pipeline is set"); }
 
 /// Notes the group as set. Its dynamic offsets are the caller's to check.
-inline Result<BindGroupObject*> bind(DeviceState& device, uint32_t index, BindGroup handle, size_t offsets) {
+Result<BindGroupObject*> bind(DeviceState& device, uint32_t index, BindGroup handle, size_t offsets) {
   Bindings& bindings = device.recording.bindings;
-  if (!bindings.pipeline) [[unlikely]]
-    return no_pipeline();
+  if (!bindings.pipeline) return no_pipeline();
   LIMN_LET(BindGroupObject* const group, device.groups.need(handle));
-  if (index >= max_bind_groups || bindings.pipeline->shapes[index] != group->layout->shape) [[unlikely]] {
+  if (index >= max_bind_groups || bindings.pipeline->shapes[index] != group->layout->shape) {
     return fail("layout-mismatch", "'{}' does not fit group {} of '{}'", group->label, index, bindings.pipeline->label);
   }
-  if (offsets != group->dynamic.size()) [[unlikely]] {
+  if (offsets != group->dynamic.size()) {
     return fail("bad-offset", "'{}' takes {} dynamic offsets, not {}", group->label, group->dynamic.size(), offsets);
   }
   // Outside a pass, transitions may yet come before the dispatch, so that does the check.
   if (group->checked_in != device.epoch && device.recording.pass) LIMN_TRY(check_resources(device, *group));
-  bindings.groups[index] = group;
+  bindings.groups[index] = {group, handle, offsets == 1 ? device.epoch : 0, offsets == 1 ? group->dynamic[0] : Slack{}};
   return group;
 }
 
-/// `most` is the greatest of some offsets, and `bits` has every bit that any of them has.
-inline Result<> check_offsets(const BindGroupObject& group, size_t which, uint32_t most, uint32_t bits) {
-  const BindGroupObject::Slack& slack = group.dynamic[which];
-  if (most <= slack.most && (bits & (slack.alignment - 1)) == 0) [[likely]]
-    return {};
+Result<> check_offsets(const BindGroupObject& group, size_t which, uint32_t most, uint32_t bits) {
+  const Slack& slack = group.dynamic[which];
+  if (slack.allows(most, bits)) return {};
   return fail("bad-offset", "a dynamic offset of '{}' must be a multiple of {}, and at most {}", group.label,
               slack.alignment, slack.most);
+}
+
+[[gnu::noinline]] void encode_bind_group(DeviceState& device, uint32_t index, BindGroup handle,
+                                         std::span<const uint32_t> offsets) {
+  device.encode([&](Commands& commands) -> Result<> {
+    LIMN_LET(const BindGroupObject* group, bind(device, index, handle, offsets.size()));
+    for (size_t i = 0; i < offsets.size(); ++i) LIMN_TRY(check_offsets(*group, i, offsets[i], offsets[i]));
+    commands.set_bind_group(index, *group, offsets);
+    return {};
+  });
 }
 
 Result<> check_groups_set(const Bindings& bindings) {
   if (!bindings.pipeline) return no_pipeline();
   for (uint32_t index = 0; index < max_bind_groups; ++index) {
     const BindLayoutObject* layout = bindings.pipeline->recipe.layouts[index].get();
-    if (layout && !layout->entries.empty() && !bindings.groups[index]) {
+    if (layout && !layout->entries.empty() && !bindings.groups[index].object) {
       return fail("missing-bind-group", "'{}' needs group {}", bindings.pipeline->label, index);
     }
   }
@@ -166,23 +173,24 @@ Result<> make_drawable(Recording& recording) {
 
 /// `elements` and `instances` are where the draw's ranges end. Indices that point past a vertex buffer are left to
 /// robust access, as in WebGPU.
-inline Result<> check_draw(Recording& recording, bool indexed, uint64_t elements, uint64_t instances) {
+bool in_reach(const Bindings& bindings, bool indexed, uint64_t elements, uint64_t instances) {
+  if (!bindings.drawable || instances > bindings.instances) return false;
+  return indexed ? bindings.indices && elements <= *bindings.indices : elements <= bindings.vertices;
+}
+
+Result<> check_draw(Recording& recording, bool indexed, uint64_t elements, uint64_t instances) {
   const Bindings& bindings = recording.bindings;
-  if (!bindings.drawable) [[unlikely]]
-    LIMN_TRY(make_drawable(recording));
-  if (indexed && !bindings.indices) [[unlikely]]
-    return fail("missing-index-buffer", "no index buffer is set");
-  if (elements > (indexed ? *bindings.indices : bindings.vertices) || instances > bindings.instances) [[unlikely]] {
-    return fail("out-of-range", "a draw with '{}' reads past the end of a buffer", bindings.pipeline->label);
-  }
-  return {};
+  if (!bindings.drawable) LIMN_TRY(make_drawable(recording));
+  if (in_reach(bindings, indexed, elements, instances)) return {};
+  if (indexed && !bindings.indices) return fail("missing-index-buffer", "no index buffer is set");
+  return fail("out-of-range", "a draw with '{}' reads past the end of a buffer", bindings.pipeline->label);
 }
 
 Result<> check_dispatch(DeviceState& device) {
   if (device.recording.pass) return fail("pass-open", "a dispatch must come outside a render pass");
   LIMN_TRY(check_groups_set(device.recording.bindings));
-  for (BindGroupObject* group : device.recording.bindings.groups) {
-    if (group && group->checked_in != device.epoch) LIMN_TRY(check_resources(device, *group));
+  for (const BoundGroup& bound : device.recording.bindings.groups) {
+    if (bound.object && bound.object->checked_in != device.epoch) LIMN_TRY(check_resources(device, *bound.object));
   }
   return {};
 }
@@ -206,13 +214,22 @@ Result<> check_rect(const Recording& recording, Rect rect) {
   return fail("out-of-range", "a viewport or scissor reaches outside the {}x{} target", size.width, size.height);
 }
 
-inline void encode_draw(DeviceState& device, const Draw& draw, bool indexed) {
+uint64_t elements_end(const Draw& draw) { return uint64_t{draw.first} + draw.count; }
+uint64_t instances_end(const Draw& draw) { return uint64_t{draw.first_instance} + draw.instances; }
+
+[[gnu::noinline]] void encode_checked_draw(DeviceState& device, const Draw& draw, bool indexed) {
   device.encode([&](Commands& commands) -> Result<> {
-    LIMN_TRY(check_draw(device.recording, indexed, uint64_t{draw.first} + draw.count,
-                        uint64_t{draw.first_instance} + draw.instances));
+    LIMN_TRY(check_draw(device.recording, indexed, elements_end(draw), instances_end(draw)));
     commands.draw(draw, indexed);
     return {};
   });
+}
+
+inline void encode_draw(DeviceState& device, const Draw& draw, bool indexed) {
+  if (!in_reach(device.recording.bindings, indexed, elements_end(draw), instances_end(draw))) [[unlikely]] {
+    return encode_checked_draw(device, draw, indexed);
+  }
+  device.recording.commands->draw(draw, indexed);
 }
 
 void encode_indirect_draw(DeviceState& device, Buffer arguments, uint64_t offset, bool indexed) {
@@ -264,7 +281,7 @@ void Encoder::set_pipeline(Pipeline pipeline) {
     LIMN_TRY(check_pipeline_fits(device_.recording, *object));
     if (bindings.pipeline) {
       const auto kept = std::ranges::mismatch(object->shapes, bindings.pipeline->shapes).in1 - object->shapes.begin();
-      std::fill(bindings.groups.begin() + kept, bindings.groups.end(), nullptr);
+      std::fill(bindings.groups.begin() + kept, bindings.groups.end(), BoundGroup());
     }
     bindings.pipeline = object;
     bindings.drawable = false;
@@ -273,15 +290,19 @@ void Encoder::set_pipeline(Pipeline pipeline) {
   });
 }
 
+// This and the two draws are the hot path. A call that only moves an offset, or that draws with what was last found
+// drawable, needs a few comparisons; all others, the wrong ones too, take the full checks.
 void Encoder::set_bind_group(uint32_t group, BindGroup bind_group, std::span<const uint32_t> dynamic_offsets) {
-  device_.encode([&](Commands& commands) -> Result<> {
-    LIMN_LET(const BindGroupObject* object, bind(device_, group, bind_group, dynamic_offsets.size()));
-    for (size_t i = 0; i < dynamic_offsets.size(); ++i) {
-      LIMN_TRY(check_offsets(*object, i, dynamic_offsets[i], dynamic_offsets[i]));
+  Recording& recording = device_.recording;
+  if (group < max_bind_groups && dynamic_offsets.size() == 1) [[likely]] {
+    const BoundGroup& bound = recording.bindings.groups[group];
+    const uint32_t offset = dynamic_offsets[0];
+    if (bound.movable_in == device_.epoch && bound.handle == bind_group && bound.slack.allows(offset, offset))
+        [[likely]] {
+      return recording.commands->set_bind_group(group, *bound.object, dynamic_offsets);
     }
-    commands.set_bind_group(group, *object, dynamic_offsets);
-    return {};
-  });
+  }
+  encode_bind_group(device_, group, bind_group, dynamic_offsets);
 }
 
 void Encoder::set_vertex_buffer(uint32_t slot, Buffer buffer, uint64_t offset) {

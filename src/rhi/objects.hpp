@@ -84,14 +84,17 @@ struct BindLayoutObject : Object {
   uint64_t shape = 0;  ///< A hash of the entries, never 0.
 };
 
+/// What a dynamic offset must keep to.
+struct Slack {
+  uint64_t most = 0;
+  uint32_t alignment = 1;
+
+  /// `greatest` is that of some offsets, and `bits` has every bit that any of them has.
+  bool allows(uint32_t greatest, uint32_t bits) const { return greatest <= most && (bits & (alignment - 1)) == 0; }
+};
+
 struct BindGroupObject : Object {
   static constexpr std::string_view noun = "bind group";
-
-  /// What a dynamic offset must keep to.
-  struct Slack {
-    uint64_t most;
-    uint32_t alignment;
-  };
 
   Owned<BindLayoutObject> layout;
   std::vector<BindGroupEntry> entries;

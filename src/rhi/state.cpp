@@ -74,6 +74,7 @@ bool Device::can_blend(TextureFormat format) const {
 void DeviceState::keep_error(Diagnostic& error) {
   if (recording.pass) error.message = fmt::format("in pass '{}': {}", recording.pass_label, error.message);
   recording.error = std::move(error);
+  recording.bindings = {};
 }
 
 Result<BufferObject*> DeviceState::use(Buffer buffer, Usage usage) const {

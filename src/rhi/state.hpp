@@ -24,10 +24,18 @@ class Objects : public Pool<Owned<T>, H> {
   }
 };
 
-/// What is set, inside a render pass or between two.
+struct BoundGroup {
+  BindGroupObject* object = nullptr;
+  BindGroup handle;
+  /// For a group with one dynamic offset: while the epoch is this, `slack` is all that a new offset must satisfy.
+  uint64_t movable_in = 0;
+  Slack slack;
+};
+
+/// What is set, inside a render pass or between two. It is empty after an error, and while no encoder is open.
 struct Bindings {
   const PipelineObject* pipeline = nullptr;
-  std::array<BindGroupObject*, max_bind_groups> groups{};
+  std::array<BoundGroup, max_bind_groups> groups;
   std::array<std::optional<uint64_t>, max_vertex_buffers> vertex_bytes;
   std::optional<uint64_t> indices;
   /// Whether all that a draw needs is set, and the two counts below hold. It spares later draws those checks.

@@ -18,11 +18,14 @@ class Window {
   virtual Result<uint64_t> create_vulkan_surface(void* instance) = 0;
 };
 
-/// An `attachment` in an sRGB format, whose usage starts as `undefined`. It needs no transition to be presented.
+/// An `attachment` whose usage starts as `undefined`. It needs no transition to be presented.
+///
+/// The display takes its bytes as sRGB. A `Surface` gives a plain format, as a browser's canvas does, and leaves the
+/// encoding to a shader: GPUs round their own differently, and lavapipe turns linear 0.5 into 187.
 struct SurfaceTexture {
   Texture texture;
   View view;
-  TextureFormat format = TextureFormat::bgra8unorm_srgb;
+  TextureFormat format = TextureFormat::bgra8unorm;
   Extent size;
 };
 

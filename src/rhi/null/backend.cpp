@@ -109,7 +109,7 @@ class NullCommands final : public Commands {
 
 class NullSwapchain final : public Swapchain {
  public:
-  TextureFormat format() const override { return TextureFormat::bgra8unorm_srgb; }
+  TextureFormat format() const override { return TextureFormat::bgra8unorm; }
   Result<std::optional<SwapchainImage>> acquire(Extent size) override { return SwapchainImage{texture_, view_, size}; }
   Result<> present() override { return {}; }
 

@@ -25,9 +25,16 @@ Allocator::~Allocator() {
   for (const MemoryBlock& block : blocks_) context_.vk.vkFreeMemory(context_.device, block.memory, nullptr);
 }
 
+Result<> Allocator::check_size(uint64_t size, std::string_view label) const {
+  if (size <= context_.gpu.largest_allocation) return {};
+  return fail_system("out-of-memory", "'{}' needs {} MiB; this device gives at most {} MiB at once", label, size >> 20U,
+                     context_.gpu.largest_allocation >> 20U);
+}
+
 Result<Allocation> Allocator::allocate(const VkMemoryRequirements& needs, Memory memory, bool image,
                                        std::string_view label) {
-  uint32_t untried = needs.size <= context_.gpu.largest_allocation ? needs.memoryTypeBits : 0;
+  LIMN_TRY(check_size(needs.size, label));
+  uint32_t untried = needs.memoryTypeBits;
   for (const VkMemoryPropertyFlags wanted : preferences(memory)) {
     for (uint32_t type = 0; type < properties_.memoryTypeCount; ++type) {
       const auto [flags, heap] = properties_.memoryTypes[type];

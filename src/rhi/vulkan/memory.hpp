@@ -30,6 +30,8 @@ class Allocator {
   explicit Allocator(const Context& context);
   ~Allocator();
 
+  /// Refuses what no single allocation could hold.
+  Result<> check_size(uint64_t size, std::string_view label) const;
   Result<Allocation> allocate(const VkMemoryRequirements& needs, Memory memory, bool image, std::string_view label);
   void free(const Allocation& allocation);
 

@@ -145,6 +145,9 @@ Result<Owned<BufferObject>> make_buffer(const Context& context, Allocator& alloc
 
 Result<Owned<TextureObject>> make_texture(const Context& context, Allocator& allocator, const TextureDesc& desc) {
   using enum Usage;
+  const uint64_t pixels = uint64_t{desc.size.width} * desc.size.height * desc.size.layers * desc.samples;
+  // Asked first, because even creating the handle of so large an image is invalid.
+  LIMN_TRY(allocator.check_size(pixels * format_info(desc.format).bytes, desc.label));
   const bool volume = desc.dimension == Dimension::d3;
   const VkFlags target = desc.format == TextureFormat::depth32float ? VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT
                                                                     : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;

@@ -21,13 +21,13 @@ class VulkanSwapchain final : public Swapchain {
     const auto offered =
         enumerate<VkSurfaceFormatKHR>(vkGetPhysicalDeviceSurfaceFormatsKHR, context_.gpu.handle, surface_);
     for (const auto [format, color_space] : offered) {
-      for (const TextureFormat wanted : {TextureFormat::bgra8unorm_srgb, TextureFormat::rgba8unorm_srgb}) {
+      for (const TextureFormat wanted : {TextureFormat::bgra8unorm, TextureFormat::rgba8unorm}) {
         if (format != native(wanted) || color_space != VK_COLOR_SPACE_SRGB_NONLINEAR_KHR) continue;
         format_ = wanted;
         return {};
       }
     }
-    return fail_system("no-surface", "the window offers no sRGB format");
+    return fail_system("no-surface", "the window offers no 8-bit sRGB format");
   }
 
   TextureFormat format() const override { return format_; }

@@ -1,0 +1,4 @@
+include(glsl.cmake)
+
+limn_test(rhi frames_test.cpp rig.cpp validator_test.cpp vulkan_test.cpp)
+limn_embed_glsl(rhi_test shaders/count.comp shaders/paint.frag shaders/place.vert shaders/sample.frag)
