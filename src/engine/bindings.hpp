@@ -37,7 +37,7 @@ class Bindings {
 
   /// Destroys the groups that have long been idle or that refer to something destroyed.
   void sweep();
-  /// Destroys the groups of layouts that are about to be destroyed.
+  /// Destroys the groups of a layout that is about to be destroyed.
   void forget(rhi::BindLayout layout);
   size_t size() const { return groups_.size(); }
 

@@ -43,6 +43,8 @@ struct PipelineState {
 
   bool operator==(const PipelineState&) const = default;
   bool filters(uint32_t binding) const { return (unfilterable >> binding & 1U) == 0; }
+  /// A blueprint with more bindings than there are bits gets no pipeline at all.
+  void stop_filtering(uint32_t binding) { unfilterable |= uint64_t{1} << binding % max_bindings; }
 };
 
 struct Pipeline {
@@ -61,8 +63,8 @@ class Pipelines {
   /// Each call is paired with a `release`. After the last, the shader serves until the transaction ends.
   ShaderId acquire(const Blueprint& blueprint);
   void release(ShaderId shader);
-  /// The first that was acquired with this hash, so its names and places may be another site's.
-  const Blueprint& blueprint(ShaderId shader) const { return shaders_[shader].blueprint; }
+  /// Null if the shader is gone. Its names and places may be those of another site with the same hash.
+  const Blueprint* find(ShaderId id) const;
 
   /// The pipeline, for use in this transaction. It may still be building until `wait_for_needed`.
   Result<Pipeline> need(ShaderId shader, const PipelineState& state);
@@ -77,7 +79,6 @@ class Pipelines {
 
   /// For the end of a transaction.
   void free_released();
-  size_t size() const { return live_; }
   /// Counts every build that was started.
   uint64_t builds() const { return builds_; }
 
@@ -106,7 +107,6 @@ class Pipelines {
   std::unordered_map<uint64_t, ShaderId> by_hash_;
   std::vector<ShaderId> released_;
   std::vector<ShaderId> awaited_;
-  size_t live_ = 0;
   uint64_t builds_ = 0;
 };
 

@@ -18,7 +18,7 @@ class Transients {
   };
 
   /// In submissions.
-  static constexpr rhi::Serial idle_limit = 16;
+  static constexpr rhi::Serial idle_limit = 64;
 
   explicit Transients(rhi::Device& device) : device_(device) {}
   ~Transients();
@@ -29,9 +29,8 @@ class Transients {
   Result<Loan> borrow(std::string_view label, const Shape& shape, rhi::Usage usage);
   void give_back(const Loan& loan, rhi::Serial last_use);
 
-  /// Frees what has been idle for more than `limit` submissions, and says whether there was any.
-  bool trim(rhi::Serial limit = idle_limit);
-  size_t idle() const;
+  /// Frees what has been idle for too long, and says whether there was any.
+  bool trim();
 
  private:
   struct Idle {

@@ -1,0 +1,1 @@
+limn_test(engine engine_test.cpp)
