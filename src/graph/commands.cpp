@@ -1,0 +1,76 @@
+#include "graph/commands.hpp"
+
+namespace limn::graph {
+
+void Execution::use(const BoundProgram& program) {
+  if (!admit(program)) return;
+  const bool new_pipeline = program.pipeline_ != program_.pipeline_;
+  if (new_pipeline) encoder_.set_pipeline(program.pipeline_);
+  if (program.resources_ && (new_pipeline || program.resources_ != program_.resources_)) {
+    encoder_.set_bind_group(resource_group, program.resources_);
+  }
+  program_ = program;
+}
+
+bool Execution::start(uint32_t offset) {
+  if (!admit(program_)) return false;
+  if (program_.uniforms_) encoder_.set_bind_group(uniform_group, program_.uniforms_, {&offset, 1});
+  return true;
+}
+
+void Execution::draw_run(std::span<const rhi::RunDraw> draws, bool indexed) {
+  if (!admit(program_)) return;
+  if (program_.uniforms_) return encoder_.draw_run({uniform_group, program_.uniforms_, indexed, draws});
+  for (const rhi::RunDraw& draw : draws) {
+    indexed ? encoder_.draw_indexed({draw.count, draw.instances}) : encoder_.draw({draw.count, draw.instances});
+  }
+}
+
+void RasterCommands::use(const Geometry& geometry) {
+  if (!execution_.admit(geometry)) return;
+  if (geometry.vertices_ && geometry.vertices_ != geometry_.vertices_) {
+    execution_.encoder_.set_vertex_buffer(0, geometry.vertices_);
+  }
+  if (geometry.indices_ && geometry.indices_ != geometry_.indices_) {
+    execution_.encoder_.set_index_buffer(geometry.indices_);
+  }
+  geometry_ = geometry;
+  indexed_ = static_cast<bool>(geometry.indices_);
+}
+
+void RasterCommands::draw(uint32_t uniforms, const Indirect& arguments, uint64_t offset) {
+  if (!execution_.admit(arguments) || !execution_.start(uniforms)) return;
+  const rhi::Buffer buffer = Execution::open(arguments).buffer;
+  indexed_ ? execution_.encoder_.draw_indexed_indirect(buffer, offset)
+           : execution_.encoder_.draw_indirect(buffer, offset);
+}
+
+void ComputeCommands::dispatch(uint32_t uniforms, WorkgroupShape groups) {
+  if (execution_.start(uniforms)) execution_.encoder_.dispatch(groups[0], groups[1], groups[2]);
+}
+
+void ComputeCommands::dispatch(uint32_t uniforms, const Indirect& arguments, uint64_t offset) {
+  if (!execution_.admit(arguments) || !execution_.start(uniforms)) return;
+  execution_.encoder_.dispatch_indirect(Execution::open(arguments).buffer, offset);
+}
+
+void CopyCommands::copy(const CopySource& source, const CopyTarget& target, const engine::Shape& extent) {
+  if (!execution_.admit(source) || !execution_.admit(target)) return;
+  const engine::Allocation& from = Execution::open(source);
+  const engine::Allocation& to = Execution::open(target);
+  if (extent.is_buffer()) return execution_.encoder_.copy(from.buffer, 0, to.buffer, 0, extent.bytes);
+  execution_.encoder_.copy(rhi::TexturePoint{from.texture}, rhi::TexturePoint{to.texture}, extent.size());
+}
+
+void CopyCommands::write(const CopyTarget& texture, rhi::Rect rect, std::span<const std::byte> pixels) {
+  if (!execution_.admit(texture)) return;
+  execution_.encoder_.write_texture({Execution::open(texture).texture, 0, rect.x, rect.y}, {rect.width, rect.height},
+                                    pixels);
+}
+
+void CopyCommands::read_back(const CopySource& source, engine::ReadbackId readback) {
+  if (!execution_.admit(source)) return;
+  execution_.engine_.readbacks().encode(execution_.encoder_, readback, Execution::open(source));
+}
+
+}  // namespace limn::graph

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <span>
+
+#include "graph/preparer.hpp"
+
+namespace limn::graph {
+
+/// The encoder while one pass runs. It holds the pass to what was prepared for it, and skips state that is already set.
+class Execution {
+ public:
+  Execution(const Execution&) = delete;
+  Execution& operator=(const Execution&) = delete;
+
+ private:
+  friend class Graph;
+  friend class RasterCommands;
+  friend class ComputeCommands;
+  friend class CopyCommands;
+
+  Execution(engine::Engine& engine, rhi::Encoder& encoder, uint64_t ticket)
+      : engine_(engine), encoder_(encoder), ticket_(ticket) {}
+
+  /// After the first refusal, nothing is admitted and the frame fails.
+  bool admit(const Ticket& ticket) {
+    refused_ |= ticket.pass_ != ticket_;
+    return !refused_;
+  }
+  template <rhi::Usage Use>
+  static const engine::Allocation& open(const Declared<Use>& declared) {
+    return declared.allocation_;
+  }
+  void use(const BoundProgram& program);
+  /// Whether there is a program to run. If so, binds its uniform block at `offset`.
+  bool start(uint32_t offset);
+  void draw_run(std::span<const rhi::RunDraw> draws, bool indexed);
+
+  engine::Engine& engine_;
+  rhi::Encoder& encoder_;
+  uint64_t ticket_;
+  BoundProgram program_;
+  bool refused_ = false;
+};
+
+class RasterCommands {
+ public:
+  explicit RasterCommands(Execution& execution) : execution_(execution) {}
+
+  void use(const BoundProgram& program) { execution_.use(program); }
+  /// Draws are indexed while the geometry has indices.
+  void use(const Geometry& geometry);
+  void scissor(rhi::Rect rect) { execution_.encoder_.set_scissor(rect); }
+  /// Each draw gives the offset of its uniform block in the program's arena.
+  void draw(std::span<const rhi::RunDraw> draws) { execution_.draw_run(draws, indexed_); }
+  void draw(uint32_t uniforms, const Indirect& arguments, uint64_t offset = 0);
+
+ private:
+  Execution& execution_;
+  Geometry geometry_;
+  bool indexed_ = false;
+};
+
+class ComputeCommands {
+ public:
+  explicit ComputeCommands(Execution& execution) : execution_(execution) {}
+
+  void use(const BoundProgram& program) { execution_.use(program); }
+  void dispatch(uint32_t uniforms, WorkgroupShape groups);
+  void dispatch(uint32_t uniforms, const Indirect& arguments, uint64_t offset = 0);
+
+ private:
+  Execution& execution_;
+};
+
+class CopyCommands {
+ public:
+  explicit CopyCommands(Execution& execution) : execution_(execution) {}
+
+  /// Copies as much as `extent` holds, from the start of one to the start of the other.
+  void copy(const CopySource& source, const CopyTarget& target, const engine::Shape& extent);
+  /// `pixels` has tight rows.
+  void write(const CopyTarget& texture, rhi::Rect rect, std::span<const std::byte> pixels);
+  void read_back(const CopySource& source, engine::ReadbackId readback);
+
+ private:
+  Execution& execution_;
+};
+
+}  // namespace limn::graph

@@ -1,0 +1,115 @@
+#include "graph/passes.hpp"
+
+#include <algorithm>
+
+namespace limn::graph {
+namespace {
+
+template <class T>
+bool succeeded(PassBuilder& pass, Result<T>& result) {
+  if (!result) pass.refuse(Failure(std::move(result.error())));
+  return result.has_value();
+}
+
+/// Packs the block in the uniform arena.
+Result<rhi::Slice> pack_uniforms(rhi::Device& device, const Blueprint& blueprint, std::span<const Word> arguments) {
+  if (blueprint.uniforms.size == 0) return {};
+  for (const PackStep& step : blueprint.uniforms.plan) {
+    if (step.from + step.words <= arguments.size()) continue;
+    return fail("argument-count", "{} takes more than {} words of arguments", blueprint.label, arguments.size());
+  }
+  LIMN_LET(const rhi::Slice slice, device.uniforms().allocate(blueprint.uniforms.size));
+  pack(blueprint.uniforms, arguments.data(), slice.data);
+  return slice;
+}
+
+template <class Resource>
+Resource copy_overlap(Graph& graph, Label label, Resource source, Resource target) {
+  const engine::Shape from = graph.shape(source);
+  const engine::Shape to = graph.shape(target);
+  engine::Shape overlap = to;
+  overlap.bytes = std::min(from.bytes, to.bytes);
+  overlap.width = std::min(from.width, to.width);
+  overlap.height = std::min(from.height, to.height);
+  overlap.layers = std::min(from.layers, to.layers);
+
+  CopyPass pass = graph.add_copy_pass(label);
+  pass.read(source, rhi::Usage::copy_source);
+  const Resource written = pass.write(target, rhi::Usage::copy_target, overlap == to ? Mode::overwrite : Mode::modify);
+  if (!written || !graph.status()) return {};
+  if (from.format != to.format || from.samples != 1 || to.samples != 1) {
+    pass.refuse(fail("mismatched-descriptors", "cannot copy `{}` ({}) to `{}` ({})", graph.name(source),
+                     to_string(from), graph.name(target), to_string(to)));
+  }
+  struct Ends {
+    CopySource source;
+    CopyTarget target;
+  };
+  pass.run(
+      [source, target](Preparer& preparer) -> Result<Ends> {
+        Ends ends;
+        LIMN_LET(ends.source, preparer.use<CopySource>(source));
+        LIMN_LET(ends.target, preparer.use<CopyTarget>(target));
+        return ends;
+      },
+      [overlap](CopyCommands& commands, const Ends& ends) { commands.copy(ends.source, ends.target, overlap); });
+  return written;
+}
+
+}  // namespace
+
+Texture add_fullscreen_pass(Graph& graph, Label label, const Fullscreen& fullscreen) {
+  ScenePass pass = graph.add_scene_pass(label);
+  const Blueprint* blueprint = graph.engine().pipelines().find(fullscreen.shader);
+  if (!blueprint || blueprint->kind != SiteKind::shade) {
+    pass.refuse(fail("wrong-shader", "needs the shader of a `shade` site"));
+    return {};
+  }
+  Result<rhi::Slice> block = pack_uniforms(graph.engine().device(), *blueprint, fullscreen.arguments);
+  if (!succeeded(pass, block)) return {};
+
+  for (const Input& input : fullscreen.inputs) {
+    if (input.resource) pass.sample({input.resource});
+  }
+  const bool covers = fullscreen.blend == Blend::replace;
+  const Texture written = pass.color(fullscreen.target, covers ? Load<Color>(Color{}) : keep);
+  const ProgramDesc desc{fullscreen.shader, graph.arena().copy(fullscreen.inputs), block->buffer, fullscreen.blend};
+  pass.run([desc](Preparer& preparer) { return preparer.program(desc); },
+           [draw = rhi::RunDraw{block->offset, 3}](RasterCommands& commands, const BoundProgram& program) {
+             commands.use(program);
+             commands.draw({&draw, 1});
+           });
+  return written;
+}
+
+Texture add_copy(Graph& graph, Label label, Texture source, Texture target) {
+  return copy_overlap(graph, label, source, target);
+}
+
+Buffer add_copy(Graph& graph, Label label, Buffer source, Buffer target) {
+  return copy_overlap(graph, label, source, target);
+}
+
+Texture add_upload(Graph& graph, Label label, Texture target, std::span<const Patch> patches) {
+  const engine::Shape shape = graph.shape(target);
+  const bool covers = patches.size() == 1 && patches[0].pixels.size() == shape.content_bytes();
+  CopyPass pass = graph.add_copy_pass(label);
+  pass.run([target](Preparer& preparer) { return preparer.use<CopyTarget>(target); },
+           [patches](CopyCommands& commands, const CopyTarget& texture) {
+             for (const Patch& patch : patches) commands.write(texture, patch.rect, patch.pixels);
+           });
+  return pass.write(target, rhi::Usage::copy_target, covers ? Mode::overwrite : Mode::modify);
+}
+
+engine::ReadbackId add_readback(Graph& graph, Label label, Version source) {
+  CopyPass pass = graph.add_copy_pass(label);
+  pass.read(source, rhi::Usage::copy_source);
+  pass.has_side_effects();
+  Result<engine::ReadbackId> id = graph.engine().readbacks().open(graph.shape(source));
+  if (!succeeded(pass, id)) return {};
+  pass.run([source](Preparer& preparer) { return preparer.use<CopySource>(source); },
+           [id = *id](CopyCommands& commands, const CopySource& prepared) { commands.read_back(prepared, id); });
+  return *id;
+}
+
+}  // namespace limn::graph

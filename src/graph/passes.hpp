@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+
+#include "graph/graph.hpp"
+
+/// Whole passes, declared in one call. Each gives the new version of what it writes.
+namespace limn::graph {
+
+struct Fullscreen {
+  engine::ShaderId shader;          ///< Of a `shade` site.
+  std::span<const Word> arguments;  ///< What its packing plan reads.
+  std::span<const Input> inputs;    ///< One for each binding: textures and samplers.
+  Texture target;
+  Blend blend = Blend::replace;
+};
+Texture add_fullscreen_pass(Graph& graph, Label label, const Fullscreen& fullscreen);
+
+/// Copies what overlaps, from the top left. The formats must agree.
+Texture add_copy(Graph& graph, Label label, Texture source, Texture target);
+Buffer add_copy(Graph& graph, Label label, Buffer source, Buffer target);
+
+struct Patch {
+  rhi::Rect rect;
+  std::span<const std::byte> pixels;  ///< In tight rows.
+};
+/// The patches and their pixels must last until the frame ends.
+Texture add_upload(Graph& graph, Label label, Texture target, std::span<const Patch> patches);
+
+/// Null if the frame has failed.
+engine::ReadbackId add_readback(Graph& graph, Label label, Version source);
+
+}  // namespace limn::graph

@@ -1,0 +1,1 @@
+limn_test(graph graph_test.cpp schedule_test.cpp)
