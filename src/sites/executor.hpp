@@ -6,13 +6,15 @@
 #include <vector>
 
 #include "blueprint/primitives.hpp"
+#include "blueprint/program.hpp"
 #include "engine/engine.hpp"
 #include "rhi/surface.hpp"
 #include "vm/heap.hpp"
 
 namespace limn::graph {
 class Graph;
-}
+struct Texture;
+}  // namespace limn::graph
 
 namespace limn::sites {
 
@@ -20,6 +22,7 @@ class Presenter;
 class Recorder;
 class Snapshots;
 class Store;
+struct Texture;
 
 struct ExecutorOptions {
   rhi::Extent size{1280, 720};  ///< Of the canvas, until a frame gives another.
@@ -51,6 +54,8 @@ class Executor {
 
   /// `pixels` has tight rows, top first. The texture keeps them, to serve the CPU's reads and to be rebuilt.
   Result<Ref> make_texture(std::string label, rhi::Extent size, TextureFormat format, engine::SharedBytes pixels);
+  /// Another texture with the pixels that `original` was made from. They share memory until one is written.
+  Result<Ref> clone_texture(Ref original);
   /// With no indices, the vertices are drawn in order.
   Result<Ref> make_mesh(std::span<const VertexRecord> vertices, std::span<const uint32_t> indices);
   /// For a mesh that this frame has not drawn yet. It allocates only when the mesh outgrows its buffers.
@@ -60,7 +65,7 @@ class Executor {
   /// A size with no pixels keeps the last one.
   Result<> begin_frame(rhi::Extent size);
   /// Forgets all that scripts did to textures since the last submission, be it a frame's or a `gpu.sync()`'s.
-  /// The frame goes on, so it can still present.
+  /// A `fresh_canvas` is undone even past a sync. The frame goes on, so it can still present.
   void drop();
   /// Copies the canvas to the surface, opaque and encoded as sRGB. Gives the surface as a `Texture`, which a script can
   /// draw an overlay onto until the transaction ends.
@@ -71,7 +76,7 @@ class Executor {
   /// The frame's graph, with all that was recorded so far declared in it, for passes written in C++.
   graph::Graph& graph();
   /// Of the last submission.
-  Counts counts() const;
+  Counts counts() const { return counts_; }
 
   // These are for between frames. They wait for the GPU, and give four values a pixel in tight rows, top first.
 
@@ -85,7 +90,27 @@ class Executor {
 
   Executor(engine::Engine& engine, const ExecutorOptions& options);
 
+  /// For making resources, after which an old reference may name a new one.
+  Store& changing_store();
+  Result<> resize(rhi::Extent size);
+  Result<> submit_transaction();
+  void end_transaction(bool committed);
+  Result<> sync();
+  /// Checks the arguments (Texture, vec2i).
+  Result<Texture*> find_texel(const Word* arguments);
+  Result<std::array<float, 4>> read_texel(Texture& texture, uint32_t x, uint32_t y);
+  Result<> read_back(graph::Texture source, std::span<std::byte> pixels);
+
   engine::Engine& engine_;
+  bool offline_;
+  Counts counts_;
+  /// Those of destroyed scripts, whose blueprints this transaction's passes may refer to.
+  std::vector<std::shared_ptr<const Program>> retired_programs_;
+  std::unique_ptr<graph::Graph> graph_;
+  std::unique_ptr<Store> store_;
+  std::unique_ptr<Recorder> recorder_;
+  std::unique_ptr<Snapshots> snapshots_;
+  std::unique_ptr<Presenter> presenter_;
 };
 
 }  // namespace limn::sites
