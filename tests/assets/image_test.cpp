@@ -1,8 +1,13 @@
 #include "assets/image.hpp"
 
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfOutputFile.h>
+#include <ImfStdIO.h>
 #include <gtest/gtest.h>
 #include <stb_image_write.h>
-#include <tinyexr.h>
+#include <turbojpeg.h>
 #include <webp/encode.h>
 
 #include <cstring>
@@ -77,24 +82,29 @@ std::string hdr_file() {
   return file;
 }
 
-/// (100000, 2, -1) above (0.25, 0.5, 0.75).
-std::string exr_file() {
-  std::array<Floats, 3> planes{{{-1, 0.75}, {2, 0.5}, {100000, 0.25}}};
-  std::array<float*, 3> pointers{planes[0].data(), planes[1].data(), planes[2].data()};
-  std::array<EXRChannelInfo, 3> channels{{{"B"}, {"G"}, {"R"}}};
-  std::array<int, 3> types{TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT};
-  const EXRImage image{
-      .images = reinterpret_cast<unsigned char**>(pointers.data()), .width = 1, .height = 2, .num_channels = 3};
-  const EXRHeader header{.channels = channels.data(),
-                         .pixel_types = types.data(),
-                         .num_channels = 3,
-                         .compression_type = TINYEXR_COMPRESSIONTYPE_ZIP,
-                         .requested_pixel_types = types.data()};
-  unsigned char* bytes = nullptr;
-  const size_t size = SaveEXRImageToMemory(&image, &header, &bytes, nullptr);
-  std::string file(bytes, bytes + size);
-  std::free(bytes);
-  return file;
+/// (100000, 2, -1) above (0.25, 0.5, 0.75), with a letter to name each channel that is stored.
+std::string exr_file(std::string_view channels = "RGB", Imf::LineOrder order = Imf::INCREASING_Y) {
+  const Floats values{100000, 2, -1, 0.25, 0.5, 0.75};
+  const Imath::Box2i window({3, -7}, {3, -6});
+  Imf::Header header(window, window);
+  header.lineOrder() = order;
+  header.compression() = Imf::ZIPS_COMPRESSION;
+  Imf::FrameBuffer buffer;
+  for (size_t i = 0; i < channels.size(); ++i) {
+    header.channels().insert(std::string(1, channels[i]), Imf::Channel(Imf::FLOAT));
+    buffer.insert(std::string(1, channels[i]), Imf::Slice::Make(Imf::FLOAT, &values[i], window, 3 * sizeof(float)));
+  }
+  Imf::StdOSStream stream;
+  {
+    Imf::OutputFile output(stream, header);
+    output.setFrameBuffer(buffer);
+    output.writePixels(2);
+  }
+  return stream.str();
+}
+
+std::array<std::string, 5> one_of_each_format() {
+  return {png_file(1, {{1, 2, 3, 4}}), jpeg_file(), webp_file({1, 2, 3, 4}), hdr_file(), exr_file()};
 }
 
 TEST(Images, KeepAPngsBytesWithTheTopRowFirst) {
@@ -138,6 +148,25 @@ TEST(Images, TurnAJpegAsItsExifDataAsks) {
   EXPECT_EQ(blocks_of(decode(with_orientation(jpeg_file(), 9))), upright[0]);
 }
 
+TEST(Images, OverlookStrayBytesInAJpeg) {
+  std::string file = jpeg_file();
+  file.insert(file.find("\xFF\xDB"), "stray");
+  EXPECT_EQ(blocks_of(decode(file)), "012|345|");
+}
+
+TEST(Images, ConvertAJpegOfInks) {
+  const Bytes inks{255, 128, 0, 128};
+  tjhandle encoder = tjInitCompress();
+  unsigned char* bytes = nullptr;
+  unsigned long size = 0;
+  tjCompress2(encoder, inks.data(), 1, 0, 1, TJPF_CMYK, &bytes, &size, TJSAMP_444, 100, 0);
+  const std::string file(bytes, bytes + size);
+  tjFree(bytes);
+  tjDestroy(encoder);
+  const auto color = values_of<Bytes>(decode(file));
+  for (size_t i = 0; i < 4; ++i) EXPECT_NEAR(color[i], (Bytes{128, 64, 0, 255})[i], 1);
+}
+
 TEST(Images, DecodeWebp) {
   const Bytes column{1, 2, 3, 4, 5, 6, 7, 255};
   EXPECT_EQ(values_of<Bytes>(decode(webp_file(column))), column);
@@ -149,9 +178,28 @@ TEST(Images, TakeHdrAndExrAsLinear) {
   EXPECT_EQ(values_of<Floats>(scene::as_color(decode(exr_file()))), (Floats{100000, 2, -1, 1, 0.25, 0.5, 0.75, 1}));
 }
 
+TEST(Images, TakeAnExrOfOneChannelAsOpaqueGrey) {
+  EXPECT_EQ(values_of<Floats>(decode(exr_file("Z"))), (Floats{100000, 100000, 100000, 1, 0.25, 0.25, 0.25, 1}));
+}
+
+TEST(Images, AreUprightInWhicheverOrderAnExrStoresItsRows) {
+  EXPECT_EQ(*decode(exr_file("RGB", Imf::DECREASING_Y)).pixels, *decode(exr_file()).pixels);
+}
+
+TEST(Images, WithAByteChangedAreRefusedOrOfTheirStatedSize) {
+  for (const std::string& file : one_of_each_format()) {
+    for (size_t i = 0; i < file.size() * 3; ++i) {
+      std::string damaged = file;
+      damaged[i / 3] = "\0\x20\xFF"[i % 3];
+      if (decoded_size(damaged, "a").value_or(0) > 1000000) continue;
+      const Result<scene::Image> image = decode_image(damaged, "a");
+      EXPECT_TRUE(!image || image->pixels->size() == must(decoded_size(damaged, "a")));
+    }
+  }
+}
+
 TEST(Images, ThatAreCutShortAreRefusedOrWhole) {
-  for (const std::string& file :
-       {png_file(1, {{1, 2, 3, 4}}), jpeg_file(), webp_file({1, 2, 3, 4}), hdr_file(), exr_file()}) {
+  for (const std::string& file : one_of_each_format()) {
     const scene::Image whole = decode(file);
     for (size_t size = 0; size < file.size(); ++size) {
       const Result<scene::Image> image = decode_image(file.substr(0, size), "a");

@@ -1,6 +1,7 @@
 #include "watch/watcher.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <chrono>
 #include <condition_variable>
@@ -170,6 +171,18 @@ TEST_F(Watching, IgnoresOtherFilesAndThoseNoLongerWatched) {
   EXPECT_TRUE(shows_a_write("c", "c"));
   EXPECT_EQ(reports("a"), 0);
   EXPECT_EQ(reports("b"), 1);
+}
+
+TEST_F(Watching, PollsIfTheSystemRefusesToWatch) {
+  // With no file descriptor to be had, no watch can start.
+  rlimit usual{};
+  getrlimit(RLIMIT_NOFILE, &usual);
+  const rlimit none{0, usual.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &none);
+  watch({"a"});
+  setrlimit(RLIMIT_NOFILE, &usual);
+  EXPECT_TRUE(shows_a_write("a", "a"));
+  EXPECT_TRUE(shows_a_write("a", "a"));
 }
 
 TEST_F(Watching, AllocatesNothingWhileItsFilesRest) {

@@ -112,7 +112,7 @@ std::string_view Document::view_contents(const Field& view) {
 }
 
 void Document::spend(const Field& part, uint64_t bytes) {
-  if ((spent_ += bytes) <= max_model_bytes) return;
+  if (spent_.fetch_add(bytes) + bytes <= max_model_bytes) return;
   part.refuse(fail("model-too-large", "it takes the model past the limit of {} GiB", max_model_bytes >> 30U));
 }
 
