@@ -10,18 +10,35 @@
 #include "base/fail.hpp"
 
 namespace limn {
+namespace {
 
-Result<> write_whole_file(const std::string& path, std::string_view bytes) {
+Failure cannot_write(std::string_view path) {
+  return fail_system("cannot-write", "cannot write '{}': {}", path, std::strerror(errno));
+}
+
+}  // namespace
+
+StagedFiles::~StagedFiles() {
+  for (const File& file : files_) std::remove(file.hidden.c_str());
+}
+
+Result<> StagedFiles::write(const std::string& path, std::string_view bytes) {
   static std::atomic<unsigned> counter = 0;
-  const std::string temporary =
-      fmt::format("{}.limn-{}-{}.part", path.substr(0, path.rfind('/') + 1), getpid(), counter++);
-  std::FILE* file = std::fopen(temporary.c_str(), "wb");
-  const bool written = file && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
-  const bool closed = file && std::fclose(file) == 0;
-  if (written && closed && std::rename(temporary.c_str(), path.c_str()) == 0) return {};
-  const int error = errno;
-  std::remove(temporary.c_str());
-  return fail_system("cannot-write", "cannot write {}: {}", path, std::strerror(error));
+  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  files_.push_back({path, fmt::format("{}.limn-{}-{}.part", folder, getpid(), counter++)});
+  std::FILE* file = std::fopen(files_.back().hidden.c_str(), "wb");
+  if (!file) return cannot_write(path);
+  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+  if (std::fclose(file) != 0 || !written) return cannot_write(path);
+  return {};
+}
+
+Result<> StagedFiles::commit() {
+  for (const File& file : files_) {
+    if (std::rename(file.hidden.c_str(), file.path.c_str()) != 0) return cannot_write(file.path);
+  }
+  files_.clear();
+  return {};
 }
 
 }  // namespace limn

@@ -52,7 +52,8 @@ void PipelineCache::save() const {
   data.insert(0, reinterpret_cast<const char*>(&hash), sizeof hash);
   std::error_code ignored;
   std::filesystem::create_directories(folder_, ignored);
-  std::ignore = write_whole_file(folder_ + "/" + name_, data);
+  StagedFiles files;
+  if (files.write(folder_ + "/" + name_, data)) std::ignore = files.commit();
 }
 
 }  // namespace limn::rhi::vulkan
