@@ -194,6 +194,7 @@ class BusyWorker : public testing::Test {
  protected:
   BusyWorker() {
     jobs.run([this] { gate.wait(); });
+    pipeline = must(rig.device->create_pipeline(rig.painting()));
   }
   ~BusyWorker() override { release(); }
 
@@ -207,7 +208,7 @@ class BusyWorker : public testing::Test {
   std::latch gate{1};
   Jobs jobs{1};
   Rig rig{BackendKind::null, Profile::native, &jobs};
-  Pipeline pipeline = must(rig.device->create_pipeline(rig.painting()));
+  Pipeline pipeline;
 };
 
 TEST_F(BusyWorker, APipelineIsPolledAndRefusedUntilBuilt) {
