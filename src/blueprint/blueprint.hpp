@@ -36,8 +36,8 @@ enum class UniformOrigin : uint8_t {
 };
 
 struct UniformField {
-  std::string name;  ///< As the author would write it, such as `camera.position`.
-  std::string type;  ///< As WGSL spells it.
+  std::string name;  ///< Such as `camera.position`.
+  std::string type;  ///< As the author would write it. In the block, a bool or an enum is a u32.
   UniformOrigin origin;
   uint32_t offset;  ///< In bytes.
   uint32_t size;
@@ -91,6 +91,7 @@ struct DrawState {
   std::vector<MeshAttribute> attributes;  ///< Those that the vertex stage reads.
   uint32_t targets = 1;                   ///< The fragment stage writes a `vec4f` to each location below this.
   bool writes_depth = false;              ///< The fragment stage gives its own depth.
+  bool discards = false;                  ///< The fragment stage may discard.
   Topology topology = Topology::triangle_list;
   Cull cull = Cull::none;
   DepthConvention depth = DepthConvention::none;
