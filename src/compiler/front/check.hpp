@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/diagnostics.hpp"
+#include "compiler/front/module_store.hpp"
+#include "compiler/ir/module.hpp"
+#include "limn/resolver.hpp"
+
+namespace limn::front {
+
+/// Where the files of one compile come from, and a record of what was read.
+struct Inputs {
+  ModuleStore& store;
+  Resolver* resolver;  ///< Null if the entry file is part of `std/`.
+  std::string_view entry;
+  std::span<const std::string> flags;
+  SourceMap sources;
+  std::vector<std::string> paths;
+  uint64_t hash = 0;
+};
+
+/// Reads the entry file and all that it imports, checks it, and lowers it into `module`. After an error, `module` is
+/// of no use. It refers to text in `inputs.store`, and so lasts until that store's next compile.
+void check(Inputs& inputs, ir::Module& module, Diagnostics& diagnostics);
+
+}  // namespace limn::front

@@ -1,0 +1,205 @@
+#include "compiler/front/parser.hpp"
+
+#include <fmt/core.h>
+
+#include "compiler/diagnostics.hpp"
+
+namespace limn::front {
+
+using namespace ast;
+
+std::shared_ptr<const File> Parser::parse(std::shared_ptr<const Source> source) {
+  auto file = std::make_shared<File>();
+  file_ = file.get();
+  file->source = std::move(source);
+  lex(file->source->text(), symbols_, tokens_, file->errors);
+  file->lost_track = !file->errors.empty();
+  at_ = 0;
+  while (!is(Tok::end)) declaration();
+  return file;
+}
+
+void Parser::Nesting::deepen() {
+  if (++parser_.nesting_ <= max_nesting) return;
+  parser_.error(parser_.peek().span, "too-deep", fmt::format("this is nested more than {} levels deep", max_nesting));
+  parser_.lost_ = true;
+}
+
+void Parser::error(Span span, std::string_view id, std::string message) {
+  damaged_ = true;
+  if (!lost_ && file_->errors.size() < Diagnostics::max_errors) file_->errors.push_back({span, id, std::move(message)});
+}
+
+void Parser::unsupported(Span span, std::string_view what) {
+  error(span, "unsupported", fmt::format("this version of Limn does not have {}", what));
+  lost_ = true;
+}
+
+void Parser::expected(std::string_view what) {
+  const Token& found = peek();
+  const bool reported = found.kind == Tok::invalid || (found.kind == Tok::end && file_->lost_track);
+  if (!reported) {
+    const std::string_view shown = text(found.span);
+    error(found.span, "syntax",
+          found.kind == Tok::end ? fmt::format("expected {}, but the file ends here", what)
+                                 : fmt::format("expected {}, but found '{}'", what, shown.substr(0, 40)));
+  }
+  damaged_ = lost_ = true;
+}
+
+void Parser::expect(Tok kind) {
+  if (!accept(kind)) expected(fmt::format("'{}'", spelling(kind)));
+}
+
+void Parser::expect_semicolon() {
+  if (accept(Tok::semicolon) || lost_) return;
+  if (!peek().starts_line && !is(Tok::close_brace)) return expected("';'");
+  const Span last = tokens_[at_ - 1].span;
+  error({last.start + last.length, 1}, "syntax", "expected ';'");
+}
+
+void Parser::separator(Tok closing) {
+  if (!accept(Tok::comma) && !is(closing)) expected(fmt::format("',' or '{}'", spelling(closing)));
+}
+
+std::string_view Parser::text(Span span) const {
+  return std::string_view(file_->source->text()).substr(span.start, span.length);
+}
+
+Span Parser::since(Span first) const {
+  if (lost_) return first;
+  const Span last = tokens_[at_ - 1].span;
+  return {first.start, last.start + last.length - first.start};
+}
+
+Identifier Parser::identifier() {
+  if (!is(Tok::name)) {
+    expected("a name");
+    return {};
+  }
+  const Token& token = next();
+  return {token.symbol, token.span};
+}
+
+List<Attribute> Parser::attributes() {
+  if (!is(Tok::at)) return {};
+  Gather<Attribute> list(*this);
+  while (accept(Tok::at)) {
+    // `if`, `const` and `diagnostic` are keywords as well.
+    if (is(Symbol::none)) expected("an attribute");
+    const Token& word = next();
+    list.add({{word.symbol, word.span}, accept(Tok::open_paren) ? arguments(Tok::close_paren) : List<Argument>()});
+  }
+  return list.list();
+}
+
+void Parser::declaration() {
+  if (accept(Tok::semicolon)) return;
+  const size_t first = at_;
+  damaged_ = false;
+  Decl decl{.kind = DeclKind::assertion, .attributes = attributes()};
+  if (accept(Tok::kw_import)) {
+    import_tree(decl.attributes, {});
+    expect_semicolon();
+  } else if (accept(Tok::kw_diagnostic) || accept(Tok::kw_requires)) {
+    while (!is(Tok::semicolon) && !is(Tok::end)) next();
+    expect_semicolon();
+  } else {
+    declaration_body(decl);
+    decl.damaged = damaged_;
+    file_->declarations.push_back(decl);
+  }
+  if (!lost_) return;
+  file_->lost_track |= !decl.name;
+  recover_declaration(first);
+}
+
+void Parser::declaration_body(Decl& decl) {
+  const Span start = peek().span;
+  if (accept(Tok::kw_fn)) {
+    function(decl);
+  } else if (is(Tok::kw_struct) || is(Symbol::enum_word)) {
+    decl.kind = next().kind == Tok::kw_struct ? DeclKind::structure : DeclKind::enumeration;
+    decl.name = identifier();
+    expect(Tok::open_brace);
+    decl.fields = fields(Tok::close_brace);
+  } else if (accept(Tok::kw_alias)) {
+    decl.kind = DeclKind::alias;
+    decl.name = identifier();
+    expect(Tok::equal);
+    decl.type = name();
+    expect_semicolon();
+  } else if (is(Tok::kw_var) || is(Tok::kw_let) || is(Tok::kw_const)) {
+    const Binding* body = binding();
+    decl.kind = DeclKind::binding;
+    decl.name = body->name;
+    decl.body = body;
+    expect_semicolon();
+  } else if (is(Tok::kw_const_assert)) {
+    decl.body = assertion();
+  } else if (is(Tok::kw_override) || is(Tok::kw_enable) || is(Symbol::program)) {
+    unsupported(start, fmt::format("'{}'", text(start)));
+  } else {
+    expected("a declaration such as 'fn', 'var' or 'struct'");
+  }
+}
+
+/// Skips to a word that starts both a declaration and, in the first column, a line.
+void Parser::recover_declaration(size_t first) {
+  lost_ = false;
+  at_ = std::max(at_, first + 1);
+  const std::string& source = file_->source->text();
+  for (; !is(Tok::end) && !is(Tok::kw_fn) && !is(Tok::kw_struct); ++at_) {
+    const bool declares = is(Tok::kw_var) || is(Tok::kw_let) || is(Tok::kw_const) || is(Tok::kw_alias) ||
+                          is(Tok::kw_import) || is(Tok::at);
+    if (declares && source[peek().span.start - 1] == '\n') return;
+    file_->lost_track |= declares;
+  }
+}
+
+/// Makes a declaration of each leaf of `a::{b, c::d as e}`.
+void Parser::import_tree(List<Attribute> attributes, std::vector<Identifier> path) {
+  const Nesting nesting(*this);
+  do {
+    if (accept(Tok::open_brace)) {
+      for (; until(Tok::close_brace); separator(Tok::close_brace)) import_tree(attributes, path);
+      return;
+    }
+    path.push_back(identifier());
+  } while (accept(Tok::colon_colon));
+  const Identifier alias = accept(Symbol::as) ? identifier() : path.back();
+  file_->declarations.push_back({.kind = DeclKind::import,
+                                 .damaged = lost_,
+                                 .name = alias,
+                                 .attributes = attributes,
+                                 .path = file_->arena.copy(List<Identifier>(path))});
+}
+
+void Parser::function(Decl& decl) {
+  decl.kind = DeclKind::function;
+  decl.name = identifier();
+  // The colon of a constraint keeps the lexer from seeing a template list.
+  if (accept(Tok::open_template)) decl.type_parameters = fields(Tok::close_template);
+  if (accept(Tok::less)) decl.type_parameters = fields(Tok::greater);
+  expect(Tok::open_paren);
+  decl.fields = fields(Tok::close_paren);
+  if (accept(Tok::arrow)) {
+    attributes();
+    decl.type = name();
+  }
+  // Only the standard library has functions that the runtime implements.
+  if (!file_->source->standard() || !accept(Tok::semicolon)) decl.body = block();
+}
+
+List<Field> Parser::fields(Tok closing) {
+  Gather<Field> list(*this);
+  for (; until(closing); separator(closing)) {
+    list.add({.attributes = attributes(),
+              .name = identifier(),
+              .type = accept(Tok::colon) ? name() : nullptr,
+              .value = accept(Tok::equal) ? expression() : nullptr});
+  }
+  return list.list();
+}
+
+}  // namespace limn::front

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "blueprint/primitives.hpp"
+#include "compiler/front/symbols.hpp"
+#include "compiler/ir/types.hpp"
+
+namespace limn::front {
+
+/// A name that the compiler itself gives a meaning. The rest of what is predeclared is in `std/prelude.limn`.
+struct Builtin {
+  enum class Kind : uint8_t { none, type, host_enum, vector, matrix, array, list, pointer, op, select, bitcast, print };
+
+  Kind kind = Kind::none;
+  ir::TypeRef type = nullptr;
+  uint32_t columns = 0;  ///< Sizes are zero in `vec<N, T>` and `mat<C, R, T>`.
+  uint32_t rows = 0;
+  uint32_t index = 0;  ///< A `ScalarOp`, or into `host_enums()`.
+
+  bool names_type() const { return kind >= Kind::type && kind <= Kind::pointer; }
+};
+
+class Predeclared {
+ public:
+  explicit Predeclared(Symbols& symbols);
+
+  /// Null if the name means nothing to the compiler.
+  const Builtin* find(Symbol symbol) const {
+    const bool known = index(symbol) < builtins_.size() && builtins_[index(symbol)].kind != Builtin::Kind::none;
+    return known ? &builtins_[index(symbol)] : nullptr;
+  }
+
+ private:
+  std::vector<Builtin> builtins_;
+};
+
+}  // namespace limn::front

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "base/function_ref.hpp"
+#include "compiler/ir/module.hpp"
+
+namespace limn::ir {
+
+/// Appends instructions to a function.
+class Builder {
+ public:
+  using Operands = std::span<const ValueId>;
+
+  Builder(Module& module, Function& function) : module_(module), function_(function) {}
+
+  /// Given to each new instruction.
+  Span span;
+
+  ValueId emit(Op op, TypeRef type, Operands operands, uint32_t immediate = 0) {
+    const auto first = static_cast<uint32_t>(function_.operands.size());
+    for (const ValueId operand : operands) function_.operands.push_back(operand);
+    function_.code.push_back({op, immediate, first, static_cast<uint32_t>(operands.size()), type, span});
+    return size() - 1;
+  }
+  ValueId emit(Op op, TypeRef type, std::initializer_list<ValueId> operands = {}, uint32_t immediate = 0) {
+    return emit(op, type, Operands(operands), immediate);
+  }
+  /// An instruction that has no value.
+  void statement(Op op, std::initializer_list<ValueId> operands = {}, uint32_t immediate = 0) {
+    emit(op, none_type(), operands, immediate);
+  }
+
+  ValueId constant(Constant value);
+  /// A scalar, an enum, or a vector with `value` in every component.
+  ValueId number(TypeRef type, double value);
+  ValueId variable(ValueId first_value) { return emit(Op::variable, pointer_to(type_of(first_value)), {first_value}); }
+  ValueId load(ValueId pointer) { return emit(Op::load, type_of(pointer)->element, {pointer}); }
+  ValueId part(ValueId composite, uint32_t index) {
+    return emit(Op::part, type_of(composite)->part(index), {composite}, index);
+  }
+  ValueId part_pointer(ValueId pointer, uint32_t index) {
+    return emit(Op::part_pointer, pointer_to(type_of(pointer)->element->part(index)), {pointer}, index);
+  }
+  ValueId element_pointer(ValueId pointer, ValueId index) {
+    return emit(Op::element_pointer, pointer_to(type_of(pointer)->element->element), {pointer, index});
+  }
+  ValueId scalar(ScalarOp op, Operands operands);
+  ValueId scalar(ScalarOp op, std::initializer_list<ValueId> operands) { return scalar(op, Operands(operands)); }
+  ValueId splat(ValueId value, uint32_t width);
+  ValueId input(Port port, TypeRef type) { return emit(Op::input, type, {}, static_cast<uint32_t>(port)); }
+  void output(Port port, ValueId value) { statement(Op::output, {value}, static_cast<uint32_t>(port)); }
+
+  void break_unless(ValueId condition);
+  /// A loop over `first` up to `limit()`, which is evaluated on every round.
+  void count(ValueId first, FunctionRef<ValueId()> limit, FunctionRef<void(ValueId)> body);
+
+  TypeRef type_of(ValueId value) const { return function_.code[value].type; }
+  TypeRef pointer_to(TypeRef target) { return module_.types.pointer(target); }
+  uint32_t size() const { return static_cast<uint32_t>(function_.code.size()); }
+  /// Forgets the instructions from `first` on.
+  void truncate(ValueId first) { function_.code.resize(first); }
+  Function& function() { return function_; }
+
+ private:
+  Module& module_;
+  Function& function_;
+};
+
+/// Makes a function anew, one instruction at a time. `replace(build, instruction, operands)` is given the operands as
+/// they are in the new function. It returns the value that stands for the instruction, or nothing to have it copied.
+using Replace = FunctionRef<std::optional<ValueId>(Builder&, const Instruction&, Builder::Operands)>;
+void rewrite(Module& module, Function& function, Replace replace);
+
+/// Calls `replace` on each instruction of `source`, as `rewrite` does, appending to `build`'s function.
+void transcribe(Builder& build, const Function& source, Replace replace);
+
+}  // namespace limn::ir
