@@ -22,6 +22,7 @@ Result<Transients::Loan> Transients::borrow(std::string_view label, const Shape&
     if (idle.last_use <= completed_) best = &idle;
   }
   if (!best) {
+    grew_ = true;
     LIMN_LET(const Allocation allocation, allocate(device_, label, shape, usage));
     return Loan{shape, usage, allocation};
   }
@@ -35,10 +36,11 @@ void Transients::give_back(const Loan& loan, rhi::Serial last_use) {
 }
 
 bool Transients::trim() {
+  const rhi::Serial limit = std::exchange(grew_, false) ? idle_limit_while_growing : idle_limit;
   bool any = false;
   for (auto entry = by_shape_.begin(); entry != by_shape_.end();) {
     const size_t freed = std::erase_if(entry->second, [&](const Idle& idle) {
-      if (device_.submitted() - idle.returned <= idle_limit) return false;
+      if (device_.submitted() - idle.returned <= limit) return false;
       deallocate(device_, idle.loan.allocation);
       return true;
     });

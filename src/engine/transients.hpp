@@ -17,8 +17,9 @@ class Transients {
     Allocation allocation;
   };
 
-  /// In submissions.
+  /// In submissions. The shorter holds while the pool is growing, as it does in every frame of a window's resize.
   static constexpr rhi::Serial idle_limit = 64;
+  static constexpr rhi::Serial idle_limit_while_growing = 6;
 
   explicit Transients(rhi::Device& device) : device_(device) {}
   ~Transients();
@@ -41,6 +42,7 @@ class Transients {
 
   rhi::Device& device_;
   rhi::Serial completed_ = 0;
+  bool grew_ = false;
   std::unordered_map<uint64_t, std::vector<Idle>> by_shape_;
 };
 

@@ -227,6 +227,16 @@ TEST(Transients, AFailedFrameLeavesThemFree) {
   EXPECT_EQ(rig.probe.created(ObjectKind::texture), 2);
 }
 
+TEST(Transients, DoNotPileUpWhileTheirSizeKeepsChanging) {
+  Rig rig;
+  for (uint32_t width = 1; width < 100; ++width) {
+    const engine::Shape shape = engine::texture_shape({width, 4}, TextureFormat::rgba8unorm);
+    rig.draw("show", {rig.draw("fill", {}, rig.transient("glow", shape))}, rig.output());
+    must(rig.graph.submit());
+  }
+  EXPECT_LE(rig.alive(ObjectKind::texture), 10);
+}
+
 TEST(Transients, TakeTheirBindGroupsWithThemWhenIdle) {
   Rig rig;
   rig.fullscreen("show", rig.draw("fill", {}, rig.transient("glow")), rig.output());
