@@ -40,7 +40,7 @@ class PassBuilder {
   void refuse(Failure failure);
 
  protected:
-  Version access(Version version, rhi::Usage usage, Mode mode, Role role) {
+  [[gnu::always_inline]] Version access(Version version, rhi::Usage usage, Mode mode, Role role) {
     if (!open()) return {};
     if (version.frame != frame_id_) [[unlikely]] {
       refuse_handle(version);
