@@ -71,7 +71,7 @@ Texture add_fullscreen_pass(Graph& graph, Label label, const Fullscreen& fullscr
   for (const Input& input : fullscreen.inputs) {
     if (input.resource) pass.sample({input.resource});
   }
-  const bool covers = fullscreen.blend == Blend::replace;
+  const bool covers = fullscreen.blend == Blend::replace && !blueprint->draw->discards;
   const Texture written = pass.color(fullscreen.target, covers ? Load<Color>(Color{}) : keep);
   const ProgramDesc desc{fullscreen.shader, graph.arena().copy(fullscreen.inputs), block->buffer, fullscreen.blend};
   pass.run([desc](Preparer& preparer) { return preparer.program(desc); },

@@ -172,6 +172,15 @@ TEST(Passes, AKernelFeedsAnIndirectDispatchAndADrawThatReadsStorage) {
   EXPECT_EQ(rig.probe.encoded.draws, 1);
 }
 
+TEST(Passes, AFullscreenPassThatDiscardsNeedsWhatItsTargetHeld) {
+  Rig rig;
+  Blueprint blueprint = test::blank_blueprint(2, 1);
+  blueprint.draw->discards = true;
+  rig.shader = rig.pipelines.acquire(blueprint);
+  rig.fullscreen("holes", rig.draw("fill", {}, rig.transient("input")), rig.output());
+  EXPECT_EQ(error_id(rig.graph.submit()), "uninitialised-read");
+}
+
 TEST(Passes, AnUnfilterableInputGetsAPipelineOfItsOwn) {
   Rig rig;
   for (const TextureFormat format :
