@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sites/executor.hpp"
+#include "sites/site.hpp"
 #include "vm/machine.hpp"
 
 namespace limn::sites {
@@ -37,7 +38,14 @@ class Script final : vm::Host {
  private:
   Result<> call(Primitive primitive, const Word* arguments, Word* result) override;
   Result<> site(uint32_t blueprint, const Word* arguments) override;
+  Result<Ref> mesh_from_lists(Ref vertices, Ref indices);
 
+  Executor& executor_;
+  Recorder& recorder_;
+  Store& store_;
+  Services* services_;
+  std::shared_ptr<const Program> program_;
+  std::vector<Site> sites_;
   vm::Machine machine_;
 };
 

@@ -1,0 +1,209 @@
+#include "sites/executor.hpp"
+
+#include <bit>
+
+#include "graph/passes.hpp"
+#include "sites/presenter.hpp"
+#include "sites/snapshots.hpp"
+
+namespace limn::sites {
+namespace {
+
+/// The CPU keeps a copy of each texture that it touches.
+constexpr uint64_t max_mirrored_bytes = uint64_t{1} << 30U;
+
+}  // namespace
+
+Result<std::unique_ptr<Executor>> Executor::create(engine::Engine& engine, const ExecutorOptions& options) {
+  std::unique_ptr<Executor> executor(new Executor(engine, options));
+  LIMN_TRY(executor->store_->check_size("the canvas", options.size.width, options.size.height));
+  return executor;
+}
+
+Executor::Executor(engine::Engine& engine, const ExecutorOptions& options)
+    : engine_(engine),
+      offline_(options.offline),
+      graph_(std::make_unique<graph::Graph>(engine)),
+      store_(std::make_unique<Store>(engine, rhi::Extent{options.size.width, options.size.height})),
+      recorder_(std::make_unique<Recorder>(
+          *graph_, *store_,
+          [this](Ref source, graph::Texture target) { return presenter_->fill_samples(source, target); })),
+      snapshots_(std::make_unique<Snapshots>(*graph_, *store_, options.offline)),
+      presenter_(std::make_unique<Presenter>(*this, *store_, *graph_)) {}
+
+Executor::~Executor() = default;
+
+vm::Heap& Executor::heap() { return store_->heap(); }
+
+rhi::Extent Executor::canvas_size() const { return store_->canvas().shape.size(); }
+
+Store& Executor::changing_store() {
+  recorder_->end_run();
+  return *store_;
+}
+
+Result<Ref> Executor::make_texture(std::string label, rhi::Extent size, TextureFormat format,
+                                   engine::SharedBytes pixels) {
+  return changing_store().make_image(std::move(label), size, format, std::move(pixels));
+}
+
+Result<Ref> Executor::clone_texture(Ref original) { return changing_store().clone_image(original); }
+
+Result<Ref> Executor::make_mesh(std::span<const VertexRecord> vertices, std::span<const uint32_t> indices) {
+  return changing_store().make_mesh(vertices, indices);
+}
+
+Result<> Executor::refill_mesh(Ref mesh, std::span<const VertexRecord> vertices, std::span<const uint32_t> indices) {
+  if (mesh == 0) return no_resource("the mesh");
+  return changing_store().refill(*store_->mesh(mesh), vertices, indices);
+}
+
+Result<> Executor::begin_frame(rhi::Extent size) {
+  LIMN_TRY(engine_.device().begin_frame());
+  snapshots_->next_frame();
+  size.layers = 1;
+  const bool resizes = size.width != 0 && size.height != 0 && size != canvas_size();
+  // Work that was recorded outside a frame must not be caught halfway by a snapshot or a resize.
+  if (!store_->touched().empty()) LIMN_TRY(submit_transaction());
+  LIMN_TRY(snapshots_->receive(offline_ || resizes));
+  return resizes ? resize(size) : Result<>();
+}
+
+/// A transaction of its own, so that a frame which fails does not undo it.
+Result<> Executor::resize(rhi::Extent size) {
+  LIMN_TRY(store_->check_size("the canvas", size.width, size.height));
+  struct Resized {
+    Texture* texture;
+    rhi::Extent size;
+    engine::TextureId id;
+  };
+  std::vector<Resized> all;
+  for (Texture& texture : store_->textures()) {
+    if (texture.scale == 0) continue;
+    const rhi::Extent scaled = store_->scaled(size, texture.scale);
+    if (scaled == texture.shape.size()) continue;
+    Resized& resized = all.emplace_back(Resized{&texture, scaled});
+    if (texture.staged.clear == texture.blank) continue;
+    resized.id = store_->create_like(texture, scaled);
+    const graph::Texture old = recorder_->contents(texture);
+    const graph::Texture target = graph_->import(resized.id);
+    add_copy(*graph_, {"resize"}, old, graph_->add_scene_pass({"clear"}).color(target, texture.blank));
+  }
+  Result<> submitted = submit_transaction();
+  for (const Resized& resized : all) {
+    submitted ? store_->finish_resize(*resized.texture, resized.id, resized.size)
+              : engine_.resources().destroy(resized.id);
+  }
+  return submitted;
+}
+
+void Executor::drop() {
+  store_->settle_canvas(false);
+  graph_->discard();
+  end_transaction(false);
+}
+
+Result<Ref> Executor::present(const rhi::SurfaceTexture& surface) {
+  recorder_->close_pass();
+  return presenter_->present(graph_->import("surface", surface.texture, surface.view, false), false);
+}
+
+Result<> Executor::submit() {
+  store_->heap().tidy();
+  recorder_->flush();
+  snapshots_->request_watched(false);
+  Result<> submitted = submit_transaction();
+  store_->settle_canvas(submitted.has_value());
+  return submitted;
+}
+
+Result<> Executor::submit_transaction() {
+  recorder_->flush();
+  Result<rhi::Serial> serial = graph_->submit();
+  if (serial) counts_ = {recorder_->draws(), graph_->passes_run()};
+  end_transaction(serial.has_value());
+  return serial.map([](rhi::Serial) {});
+}
+
+void Executor::end_transaction(bool committed) {
+  recorder_->reset();
+  snapshots_->end_transaction(committed);
+  store_->end_transaction(committed, [&](const Texture& texture) { snapshots_->forget(texture); });
+  retired_programs_.clear();
+}
+
+graph::Graph& Executor::graph() {
+  recorder_->flush();
+  return *graph_;
+}
+
+Result<> Executor::sync() {
+  recorder_->flush();
+  snapshots_->request_watched(true);
+  LIMN_TRY(submit_transaction());
+  for (Texture& texture : store_->textures()) texture.mirror.note_sync();
+  LIMN_TRY(engine_.device().wait(engine_.device().submitted()));
+  return snapshots_->receive(true);
+}
+
+Result<Texture*> Executor::find_texel(const Word* arguments) {
+  Texture* texture = store_->texture(arguments[0]);
+  if (!texture) return no_resource("the texture");
+  if (texture->lent) return write_only();
+  if (arguments[1] >= texture->shape.width || arguments[2] >= texture->shape.height) {
+    return fail("index-out-of-range", "({}, {}) is outside the texture, which is {}x{}",
+                std::bit_cast<int32_t>(arguments[1]), std::bit_cast<int32_t>(arguments[2]), texture->shape.width,
+                texture->shape.height);
+  }
+  if (texture->shape.content_bytes() > max_mirrored_bytes) {
+    return fail("too-large", "the CPU can read and write textures of up to {} bytes, and this one ({}) has {}",
+                max_mirrored_bytes, to_string(texture->shape), texture->shape.content_bytes());
+  }
+  return texture;
+}
+
+Result<std::array<float, 4>> Executor::read_texel(Texture& texture, uint32_t x, uint32_t y) {
+  snapshots_->watch(texture);
+  if (texture.mirror.owes_snapshot()) {
+    // A sync brings back only what was being read. The rest is fetched now, at the price of one more transaction.
+    recorder_->flush();
+    snapshots_->request_committed(texture);
+    LIMN_TRY(submit_transaction());
+    LIMN_TRY(snapshots_->receive(true));
+  }
+  return texture.mirror.read(x, y);
+}
+
+Result<> Executor::read_back(graph::Texture source, std::span<std::byte> pixels) {
+  const engine::ReadbackId readback = add_readback(*graph_, {"read canvas"}, source);
+  LIMN_TRY(submit_transaction());
+  return engine_.readbacks().take(readback, pixels);
+}
+
+Result<std::vector<uint8_t>> Executor::read_encoded_canvas() {
+  const engine::Shape shape = engine::texture_shape(canvas_size(), TextureFormat::rgba8unorm);
+  const graph::Texture picture = graph().create_texture("picture", shape);
+  if (Result<Ref> presented = presenter_->present(picture, true); !presented) {
+    drop();
+    return Failure(std::move(presented.error()));
+  }
+  std::vector<uint8_t> pixels(shape.content_bytes());
+  LIMN_TRY(read_back(graph().latest(picture), std::as_writable_bytes(std::span(pixels))));
+  return pixels;
+}
+
+Result<std::vector<float>> Executor::read_linear_canvas() {
+  const engine::Shape shape = store_->canvas().shape;
+  std::vector<std::byte> texels(shape.content_bytes());
+  recorder_->flush();
+  LIMN_TRY(read_back(recorder_->contents(store_->canvas()), texels));
+  std::vector<float> pixels;
+  pixels.reserve(size_t{shape.width} * shape.height * 4);
+  for (size_t at = 0; at < texels.size(); at += format_info(shape.format).bytes) {
+    const Color color = decode_texel(shape.format, &texels[at]);
+    pixels.insert(pixels.end(), color.begin(), color.end());
+  }
+  return pixels;
+}
+
+}  // namespace limn::sites

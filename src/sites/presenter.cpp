@@ -1,0 +1,38 @@
+#include "sites/presenter.hpp"
+
+#include "compiler/compiler.hpp"
+
+namespace limn::sites {
+namespace {
+
+const std::shared_ptr<const Program>& present_program() {
+  static const std::shared_ptr<const Program> program = Compiler().compile_standard("present");
+  return program;
+}
+
+}  // namespace
+
+Presenter::Presenter(Executor& executor, Store& store, graph::Graph& graph)
+    : store_(store), graph_(graph), script_(executor, present_program()) {}
+
+Result<Ref> Presenter::present(graph::Texture target, bool keep_alpha) {
+  LIMN_TRY(graph_.status());
+  const engine::Shape shape = graph_.shape(target);
+  const FormatInfo& format = format_info(shape.format);
+  const bool bytes = format.bytes <= format.channels;  // A surface of floats takes linear light.
+  store_.lend(surface_, target, shape);
+  LIMN_TRY(call("present", {store_.canvas_ref(), surface_, bytes, format.srgb, keep_alpha}));
+  return surface_;
+}
+
+Result<> Presenter::fill_samples(Ref source, graph::Texture target) {
+  LIMN_TRY(graph_.status());
+  store_.lend(samples_, target, graph_.shape(target));
+  return call("fill_samples", {source, samples_});
+}
+
+Result<> Presenter::call(std::string_view name, std::initializer_list<Word> arguments) {
+  return script_.machine().call(*script_.program().find_export(name), arguments);
+}
+
+}  // namespace limn::sites

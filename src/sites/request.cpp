@@ -1,0 +1,140 @@
+#include "sites/request.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace limn::sites {
+namespace {
+
+std::string_view name_of(DepthConvention convention) {
+  return convention == DepthConvention::reversed ? "reversed" : "standard";
+}
+
+Result<> check_state(const DrawState& draw) {
+  if (draw.targets == 0 || draw.targets > rhi::max_color_targets) {
+    return fail("too-many-targets", "a site draws into 1 to {} targets, and this has {}", rhi::max_color_targets,
+                draw.targets);
+  }
+  if (draw.samples != 1 && draw.samples != 4) return fail("bad-samples", "`samples:` is 1 or 4, not {}", draw.samples);
+  if (draw.depth == DepthConvention::none && (draw.writes_depth || draw.compare)) {
+    return fail("no-depth", "this draw {} depth but has none; add `depth: .reversed` or `depth: .standard`",
+                draw.writes_depth ? "writes" : "compares");
+  }
+  return {};
+}
+
+Result<> read_targets(Store& store, const DrawState& draw, const Word* arguments, Request& request) {
+  for (; request.target_count < draw.targets; ++request.target_count) {
+    Texture* target = store.texture(arguments[SiteArguments::first_target + request.target_count]);
+    if (!target) return no_resource("the target");
+    if (std::ranges::count(request.targets(), target) != 0) {
+      return fail("repeated-target", "`into:` names one texture twice; each target must be a texture of its own");
+    }
+    request.all_targets[request.target_count] = target;
+    request.onto_canvas |= target == &store.canvas();
+    if (const engine::Shape& first = request.all_targets[0]->shape; first.size() != target->shape.size()) {
+      return fail("mismatched-targets", "the targets must be of one size, and these are {} and {}", to_string(first),
+                  to_string(target->shape));
+    }
+  }
+  return {};
+}
+
+Result<> check_formats(const rhi::Device& device, const DrawState& draw, const Request& request) {
+  for (const Texture* target : request.targets()) {
+    const FormatInfo& format = format_info(target->shape.format);
+    if (request.blend != Blend::replace && !device.can_blend(target->shape.format)) {
+      return fail("unblendable-format",
+                  "this device cannot blend into `{}`; use `blend: .replace`, or a format such as "
+                  "`rgba16float`",
+                  format.name);
+    }
+    if (draw.samples > 1 && !format.multisample) {
+      return fail("bad-samples", "`{}` cannot be drawn with {} samples; use a format such as `rgba16float`",
+                  format.name, draw.samples);
+    }
+  }
+  return {};
+}
+
+Result<> check_depth(const DrawState& draw, const Texture::State& target) {
+  if (draw.depth == DepthConvention::none || target.depth == DepthConvention::none) return {};
+  if (draw.depth != target.depth) {
+    return fail("depth-convention", "the target holds {} depth, and this draw uses {}; clear the target first",
+                name_of(target.depth), name_of(draw.depth));
+  }
+  if (draw.samples != target.depth_samples) {
+    return fail("depth-samples",
+                "the target's depth was drawn with `samples: {}`, and this draw has {}; give both the "
+                "same, or clear the target first",
+                target.depth_samples, draw.samples);
+  }
+  return {};
+}
+
+Result<> check_inputs(Store& store, const Blueprint& blueprint, const Word* arguments, const Request& request) {
+  for (const Binding& binding : blueprint.bindings) {
+    if (binding.kind == BindingKind::sampler) {
+      const Word* settings = arguments + binding.argument;
+      if (settings[0] <= static_cast<Word>(Filter::nearest) && settings[1] <= static_cast<Word>(Wrap::mirror)) continue;
+      return fail("bad-sampler", "`{}` is given a filter or a wrap mode that does not exist", binding.name);
+    }
+    const Texture* texture = store.texture(arguments[binding.argument]);
+    if (!texture) return no_resource(fmt::format("`{}`", binding.name));
+    if (texture->lent) return write_only();
+    if (blueprint.kind != SiteKind::feedback && std::ranges::count(request.targets(), texture) != 0) {
+      return fail("reads-target",
+                  "this site reads `{}`, which is what it draws into; use `feedback` to read the old "
+                  "contents while writing new ones",
+                  binding.name);
+    }
+  }
+  if (blueprint.kind == SiteKind::feedback && request.all_targets[0]->lent) return write_only();
+  return {};
+}
+
+Result<uint32_t> read_count(std::string_view name, Word word) {
+  if (std::bit_cast<int32_t>(word) >= 0) return word;
+  return fail("negative-count", "`{}:` cannot be {}", name, std::bit_cast<int32_t>(word));
+}
+
+Result<> read_geometry(Store& store, const DrawState& draw, const Word* arguments, Request& request) {
+  LIMN_LET(request.instances, read_count("instances", arguments[SiteArguments::instances]));
+  if (!draw.uses_mesh) {
+    LIMN_LET(request.count, read_count("vertices", arguments[SiteArguments::geometry]));
+    return {};
+  }
+  request.mesh = store.mesh(arguments[SiteArguments::geometry]);
+  if (!request.mesh) return no_resource("the mesh");
+  request.count = request.mesh->index_count != 0 ? request.mesh->index_count : request.mesh->vertex_count;
+  return {};
+}
+
+}  // namespace
+
+Failure no_resource(std::string_view what) {
+  return fail("no-resource", "{} was never given a value; make one and assign it first", what);
+}
+
+Failure write_only() { return fail("write-only", "the surface can only be drawn onto"); }
+
+Blend blend_of(const Blueprint& blueprint, bool onto_canvas) {
+  return blueprint.draw->blend.value_or(onto_canvas && blueprint.kind != SiteKind::feedback ? Blend::alpha
+                                                                                            : Blend::replace);
+}
+
+Result<Request> check_site(Store& store, const rhi::Device& device, const Blueprint& blueprint, const Word* arguments) {
+  LIMN_CHECK(blueprint.draw.has_value());
+  const DrawState& draw = *blueprint.draw;
+  Request request;
+  LIMN_TRY(check_state(draw));
+  LIMN_TRY(read_targets(store, draw, arguments, request));
+  request.blend = blend_of(blueprint, request.onto_canvas);
+  LIMN_TRY(check_formats(device, draw, request));
+  LIMN_TRY(check_depth(draw, request.all_targets[0]->staged));
+  LIMN_TRY(check_inputs(store, blueprint, arguments, request));
+  LIMN_TRY(read_geometry(store, draw, arguments, request));
+  return request;
+}
+
+}  // namespace limn::sites
