@@ -62,6 +62,7 @@
   X(uniform)         /* ; a member of the block; gives a pointer */                                              \
   X(binding)         /* ; which */                                                                               \
   X(filters_itself)  /* ; the binding of a texture that the device may be unable to filter */                    \
+  X(constant_pointer) /* ; into Module::constants; gives a pointer that is only read */                          \
   X(native)          /* arguments; a Native */
 
 /// What GPUs do by themselves. `std/` binds each with `@gpu(name)`.

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <array>
+#include <initializer_list>
+#include <span>
+#include <spirv/unified1/spirv.hpp>
+#include <string_view>
+#include <vector>
+
+#include "compiler/ir/module.hpp"
+
+namespace limn::back {
+
+using SpirvId = uint32_t;
+
+/// A run of instructions.
+class Section {
+ public:
+  explicit Section(size_t expected_words) : words_(expected_words) {}
+
+  void add(spv::Op op, std::initializer_list<uint32_t> first, std::span<const uint32_t> rest = {}) {
+    const size_t count = 1 + first.size() + rest.size();
+    if (size_ + count > words_.size()) [[unlikely]] {
+      words_.resize(2 * (size_ + count));
+    }
+    uint32_t* next = words_.data() + size_;
+    size_ += count;
+    *next++ = static_cast<uint32_t>(count) << spv::WordCountShift | op;
+    for (const uint32_t word : first) *next++ = word;
+    for (const uint32_t word : rest) *next++ = word;
+  }
+
+  std::span<uint32_t> words() { return {words_.data(), size_}; }
+
+ private:
+  std::vector<uint32_t> words_;
+  size_t size_ = 0;
+};
+
+std::string_view entry_point_name(ShaderStage stage);
+
+/// All of a SPIR-V module that lies outside its functions. Each thing is declared when it is first asked for, so the
+/// words depend only on the shader, and not on the rest of the program.
+class SpirvModule {
+ public:
+  /// The id of the imported GLSL.std.450 instructions.
+  static constexpr SpirvId glsl = 1;
+
+  SpirvModule(const ir::Module& module, const ir::Shader& shader);
+
+  /// The first of `count` fresh ids.
+  SpirvId fresh(uint32_t count = 1) { return std::exchange(next_id_, next_id_ + count); }
+  SpirvId function(ir::FunctionId id) const { return first_function_ + id; }
+  Section& code() { return code_; }
+  void require(spv::Capability capability);
+
+  /// A pointer type is taken to point to a variable of a function.
+  SpirvId type(ir::TypeRef type) {
+    const SpirvId known = types_[type->id].id;
+    return known != 0 ? known : declare_type(type);
+  }
+  SpirvId pointer_type(ir::TypeRef target, spv::StorageClass storage);
+  SpirvId function_type(const ir::Function& function);
+  SpirvId sampled_image_type();
+
+  SpirvId constant(ir::Constant value);
+  SpirvId integer(uint32_t value) { return word_constant(ir::u32_type(), value); }
+  SpirvId zero(ir::TypeRef type);
+  SpirvId filters_itself(uint32_t binding);
+
+  // Variables.
+  SpirvId block();
+  SpirvId binding(uint32_t index, ir::TypeRef type);
+  SpirvId global(uint32_t index);
+  SpirvId constant_variable(ir::Constant value);
+  SpirvId port(ShaderStage stage, spv::StorageClass storage, ir::Port port, ir::TypeRef type);
+
+  std::vector<uint32_t> finish();
+
+ private:
+  enum class Declared : uint8_t { word, pointer, sampled_image, filters_itself, block, binding, global, table };
+
+  struct TypeIds {
+    SpirvId id = 0;
+    SpirvId zero = 0;
+  };
+  struct PortVariable {
+    ShaderStage stage;
+    spv::StorageClass storage;
+    ir::Port port;
+    SpirvId id;
+  };
+  struct Key {
+    uint64_t what;  ///< A `Declared`, or the address of a composite constant's scalars.
+    uint32_t first;
+    uint32_t second;
+
+    bool operator==(const Key&) const = default;
+  };
+  struct KeyHash {
+    size_t operator()(const Key& key) const;
+  };
+
+  template <class Declare>
+  SpirvId once(Key key, Declare declare);
+  template <class Declare>
+  SpirvId once(Declared what, uint32_t first, uint32_t second, Declare declare);
+
+  SpirvId declare_type(ir::TypeRef type);
+  SpirvId declare_structure(ir::TypeRef type);
+  SpirvId declare(spv::Op op, std::initializer_list<uint32_t> operands = {});
+  SpirvId declare_value(spv::Op op, SpirvId type, std::span<const uint32_t> operands = {});
+  SpirvId declare_variable(ir::TypeRef type, spv::StorageClass storage, SpirvId first_value = 0);
+  SpirvId declare_resource(ir::TypeRef type, spv::StorageClass storage, uint32_t group, uint32_t binding);
+  SpirvId word_constant(ir::TypeRef type, Word bits);
+  void write_entry_points(Section& head) const;
+
+  const ir::Module& module_;
+  const ir::Shader& shader_;
+  SpirvId next_id_ = glsl + 1;
+  SpirvId first_function_;
+  std::vector<spv::Capability> capabilities_{spv::CapabilityShader};
+  std::vector<TypeIds> types_;
+  std::vector<std::pair<const ir::Function*, SpirvId>> function_types_;
+  std::vector<PortVariable> ports_;
+  tsl::robin_map<Key, SpirvId, KeyHash> declared_;
+  Section decorations_;
+  Section declarations_;
+  Section code_;
+};
+
+}  // namespace limn::back

@@ -1,0 +1,60 @@
+#include "compiler/passes/extract_sites.hpp"
+
+#include <array>
+
+#include "compiler/passes/specialize.hpp"
+
+namespace limn::passes {
+namespace {
+
+using namespace ir;
+using ir::Instruction;
+
+std::string label_of(SiteKind kind, const Place& place) {
+  static constexpr std::array<std::string_view, 4> keywords{"shade", "feedback", "draw", "parallel for"};
+  const std::string_view file = std::string_view(place.file).substr(place.file.rfind('/') + 1);
+  return fmt::format("{} at {}:{}", keywords[static_cast<size_t>(kind)], file, place.line);
+}
+
+ExtractedSite extract(Module& module, const Site& site, SiteInputs& inputs, Diagnostics& diagnostics) {
+  Blueprint blueprint{.kind = site.kind, .place = diagnostics.sources().place(site.span), .draw = site.draw};
+  blueprint.label = label_of(site.kind, blueprint.place);
+  Shader shader = specialize(module, site, inputs, *blueprint.draw, diagnostics);
+  shader.block = inputs.describe(blueprint);
+  return {std::move(shader), std::move(blueprint)};
+}
+
+/// `inputs` has an entry for each site of the function, and `first` is the index of the first one's blueprint.
+void pass_inputs(Module& module, Function& host, std::span<const SiteInputs> inputs, uint32_t first) {
+  uint32_t next = 0;
+  rewrite(module, host,
+          [&](Builder& build, const Instruction& instruction, Builder::Operands given) -> std::optional<ValueId> {
+            if (instruction.op != Op::site) return std::nullopt;
+            const Builder::Operands kept = given.first(module.sites[instruction.immediate].first_capture());
+            std::vector<ValueId> operands = inputs[next].evaluate(build, given);
+            operands.insert(operands.begin(), kept.begin(), kept.end());
+            return build.emit(Op::site, instruction.type, operands, first + next++);
+          });
+}
+
+}  // namespace
+
+std::vector<ExtractedSite> extract_sites(Module& module, Diagnostics& diagnostics) {
+  std::vector<ExtractedSite> extracted;
+  extracted.reserve(module.sites.size());
+  UniformLayout layout(module.types);
+  std::vector<SiteInputs> inputs;
+  for (Function& function : module.functions) {
+    const auto first = static_cast<uint32_t>(extracted.size());
+    inputs.clear();
+    for (const Instruction& instruction : function.code) {
+      if (instruction.op != Op::site) continue;
+      const Site& site = module.sites[instruction.immediate];
+      extracted.push_back(extract(module, site, inputs.emplace_back(module, site, layout), diagnostics));
+    }
+    if (!inputs.empty() && !diagnostics.failed()) pass_inputs(module, function, inputs, first);
+  }
+  return extracted;
+}
+
+}  // namespace limn::passes

@@ -1,0 +1,508 @@
+#include "compiler/passes/specialize.hpp"
+
+#include <algorithm>
+
+namespace limn::passes {
+namespace {
+
+using namespace ir;
+using ir::Instruction;
+
+constexpr uint32_t max_call_depth = 256;
+constexpr uint32_t max_instructions = 1U << 20U;
+// These three keep a shader within what SPIR-V guarantees.
+constexpr uint32_t max_value_words = 16 * 1024;
+constexpr uint32_t max_parameters = 255;
+constexpr uint32_t max_cases = 16383;
+
+constexpr uint32_t max_call_notes = 4;
+constexpr ValueId no_value = ~0U;
+
+/// What a value of the source function has become. One that is neither on the GPU nor a path follows from an error.
+struct Value {
+  ValueId id = no_value;
+  PathId path = 0;
+  /// `id` points to a wire type and may only be read. It stands for a source pointer and for what that holds.
+  bool in_block = false;
+
+  bool on_gpu() const { return id != no_value && !in_block; }
+  bool failed() const { return id == no_value && path == 0; }
+};
+
+/// A function of the shader, made for one stage and one list of path arguments.
+struct Specialization {
+  FunctionId function = 0;
+  PathId result = 0;     ///< If the result holds references. The GPU function then returns nothing.
+  uint32_t height = 1;   ///< Of the deepest chain of calls that starts here.
+  uint64_t written = 0;  ///< A `parameter_bit` for each pointer that it stores through.
+};
+
+constexpr uint64_t parameter_bit(size_t index) { return uint64_t{1} << std::min<size_t>(index, 63); }
+
+/// What the functions of one site share.
+struct Context {
+  Module& module;
+  const Site& site;
+  SiteInputs& inputs;
+  DrawState& draw;
+  Diagnostics& diagnostics;
+
+  Shader shader;
+  ShaderStage stage = ShaderStage::vertex;
+  tsl::robin_map<uint64_t, Specialization> made;  ///< In this stage, by source function and list of paths.
+  size_t instructions = 0;
+  std::vector<ValueId> operands;  ///< Scratch for one instruction.
+};
+
+/// Makes one specialization.
+class Cloner {
+ public:
+  Cloner(Context& context, const Function& source, const Cloner* caller)
+      : context_(context),
+        paths_(context.inputs.paths()),
+        source_(source),
+        caller_(caller),
+        depth_(caller != nullptr ? caller->depth_ + 1 : 0),
+        values_(source.parameters.size() + source.code.size()),
+        build_(context.module, target_) {
+    target_.name = source.name;
+    target_.result = source.result->holds_references ? none_type() : source.result;
+    target_.code.reserve(source.code.size() + 16);
+    target_.operands.reserve(source.operands.size() + 16);
+  }
+
+  /// `arguments` is a list of paths. The parameters that it does not name stay parameters.
+  Specialization run(PathId arguments) {
+    if (caller_ == nullptr) write_defaults();
+    bind_parameters(arguments);
+    for (ValueId id = 0; id < source_.code.size(); ++id) {
+      const Instruction& instruction = source_.code[id];
+      build_.span = instruction.span;
+      operands_ = source_.operands_of(instruction);
+      const bool failed = std::ranges::any_of(operands_, [&](ValueId each) { return values_[each].failed(); });
+      if (!failed) values_[id] = translate(instruction);
+    }
+    if (source_.result->holds_references && made_.result == 0) {
+      made_.result = intern({.op = Op::zero, .type = source_.result}).path;
+    }
+    context_.instructions += source_.code.size() + target_.code.size();
+    made_.function = static_cast<FunctionId>(context_.shader.functions.size());
+    context_.shader.functions.push_back(std::move(target_));
+    return made_;
+  }
+
+ private:
+  const Value& operand(size_t index) const { return values_[operands_[index]]; }
+  TypeRef operand_type(size_t index) const { return source_.code[operands_[index]].type; }
+  Value& parameter(size_t index) { return values_[source_.code.size() + index]; }
+
+  // Errors
+
+  bool in_user_code() const { return context_.diagnostics.sources().in_user_code(build_.span); }
+
+  /// The innermost function that is at a place in the user's own code.
+  const Cloner& blamed() const {
+    const Cloner* each = this;
+    while (each->caller_ != nullptr && !each->in_user_code()) each = each->caller_;
+    return *each;
+  }
+
+  [[gnu::cold]] Value report(std::string_view id, std::string message) const {
+    Diagnostics& diagnostics = context_.diagnostics;
+    const Cloner& place = blamed();
+    diagnostics.add(place.in_user_code() ? place.build_.span : context_.site.span, id, std::move(message));
+    uint32_t notes = 0;
+    for (const Cloner* each = &place; each->caller_ != nullptr && notes < max_call_notes;
+         each = each->caller_, ++notes) {
+      if (!each->caller_->in_user_code()) continue;
+      diagnostics.note(each->caller_->build_.span, fmt::format("`{}` is called here", each->source_.name));
+    }
+    if (place.caller_ != nullptr) diagnostics.note(context_.site.span, "this site runs it on the GPU");
+    return {};
+  }
+
+  template <class... Args>
+  Value fail(std::string_view id, fmt::format_string<const Args&...> format, const Args&... args) const {
+    return report(id, fmt::vformat(format, fmt::make_format_args(args...)));
+  }
+
+  /// Names the library function that the user called, if the fault lies inside one.
+  Value fail_host_only(std::string_view what) const {
+    const Cloner& place = blamed();
+    const Cloner* called = this;
+    while (called != &place && called->caller_ != &place) called = called->caller_;
+    const std::string subject = called == &place ? std::string(what) : fmt::format("`{}`", called->source_.name);
+    return fail("host-only", "{} works only on the CPU; do this before the site", subject);
+  }
+
+  Value fail_to_hold(TypeRef type) const {
+    if (type->is_reference() && !type->is(TypeKind::string)) {
+      return fail("chosen-on-gpu", "GPU code cannot choose a `{}` or keep one in a `var`; choose it before the site",
+                  to_string(type));
+    }
+    return fail("host-only", "a `{}` exists only on the CPU; make it before the site, and use its parts here",
+                to_string(type));
+  }
+
+  Value fail_to_assign(const Value& pointer) const {
+    const std::string name = pointer.path != 0 ? fmt::format("`{}`", paths_.name(pointer.path)) : "this value";
+    return fail("assigns-capture",
+                "{} is captured from the CPU, so GPU code cannot change it; copy it to a `var` inside the site", name);
+  }
+
+  Value fail_in_vertex_stage(std::string_view what) const {
+    return fail("wrong-stage", "`{}` works only in a fragment stage, and this is a vertex stage", what);
+  }
+
+  // Moving between paths, the block and GPU values
+
+  Value intern(const HostPath& path) { return {.path = paths_.intern(path, blamed().build_.span)}; }
+
+  /// The path of a value that the host knows, or zero.
+  PathId path_of(const Value& value) {
+    if (value.path != 0 || !value.on_gpu()) return value.path;
+    const Instruction& made = target_.code[value.id];
+    if (made.type->is_composite() || is_float(made.type->scalar)) return 0;
+    if (made.op != Op::constant && made.op != Op::zero) return 0;
+    const int64_t bits = made.op == Op::zero ? 0 : context_.module.constants[made.immediate].integer();
+    return paths_.intern({.op = Op::constant, .immediate = static_cast<uint32_t>(bits), .type = made.type}, {});
+  }
+
+  Value place_in_block(const Value& value) {
+    if (value.in_block) return value;
+    const TypeRef type = paths_[value.path].type;
+    if (type->holds_references) return fail_to_hold(type);
+    const std::optional<SiteInputs::Uniform> uniform = context_.inputs.uniform(value.path);
+    if (!uniform) {
+      return fail("uniforms-too-large",
+                  "with `{}` this site captures more than {} KiB, counting at least 16 bytes for each element of an "
+                  "array; keep large data in a texture",
+                  paths_.name(value.path), SiteInputs::max_block_bytes / 1024);
+    }
+    return {.id = build_.emit(Op::uniform, build_.pointer_to(uniform->wire), {}, uniform->member), .in_block = true};
+  }
+
+  /// After an error the result has the right type and no meaning.
+  ValueId materialize(size_t index) {
+    if (operand(index).on_gpu()) return operand(index).id;
+    const TypeRef type = without_pointer(operand_type(index));
+    const Value place = place_in_block(operand(index));
+    return place.failed() ? build_.emit(Op::zero, type) : read_wire(build_, place.id, type);
+  }
+
+  // Instructions
+
+  /// An output that a stage leaves alone must still have a value.
+  void write_defaults() {
+    const Site& site = context_.site;
+    build_.span = site.span;
+    if (context_.stage == ShaderStage::vertex) {
+      for (uint32_t i = 0; i < site.varyings.size(); ++i) {
+        build_.output(location(i), build_.emit(Op::zero, site.varyings[i]));
+      }
+      if (site.draw.topology == Topology::point_list) build_.output(Port::point_size, build_.number(f32_type(), 1));
+    } else if (site.draw.writes_depth) {
+      build_.output(Port::depth, build_.part(build_.input(Port::position, vector_type(ScalarKind::f32, 4)), 2));
+    }
+  }
+
+  void bind_parameters(PathId arguments) {
+    for (PathId list = arguments; list != 0; list = paths_[list].base) {
+      parameter(paths_[list].immediate).path = paths_[list].other;
+    }
+    for (size_t i = 0; i < source_.parameters.size(); ++i) {
+      Value& value = parameter(i);
+      if (value.path == 0) {
+        value.id =
+            build_.emit(Op::parameter, source_.parameters[i], {}, static_cast<uint32_t>(target_.parameters.size()));
+        target_.parameters.push_back(source_.parameters[i]);
+      } else if (paths_[value.path].op == Op::constant) {
+        value.id = emit_constant(build_, paths_[value.path]);
+      }
+    }
+  }
+
+  Value translate(const Instruction& instruction) {
+    const TypeRef type = without_pointer(instruction.type);
+    switch (instruction.op) {
+      case Op::parameter: return parameter(instruction.immediate);
+      case Op::global:
+        if (context_.module.globals[instruction.immediate].kind == GlobalKind::per_invocation) break;
+        [[fallthrough]];
+      case Op::capture:
+      case Op::string: return intern({.op = instruction.op, .immediate = instruction.immediate, .type = type});
+      case Op::zero:
+        if (type->holds_references) return intern({.op = Op::zero, .type = type});
+        break;
+      case Op::load:
+        if (!operand(0).on_gpu()) return operand(0);
+        break;
+      case Op::store:
+        if (!operand(0).on_gpu()) return fail_to_assign(operand(0));
+        note_write(operand(0).id);
+        break;
+      case Op::part:
+      case Op::part_pointer:
+        if (!operand(0).on_gpu()) return captured_part(instruction.immediate, type);
+        break;
+      case Op::element:
+      case Op::element_pointer:
+        if (!operand(0).on_gpu()) return captured_element(type);
+        break;
+      case Op::box_pointer:
+      case Op::list_length: return intern({.op = instruction.op, .base = operand(0).path, .type = type});
+      case Op::list_pointer: return host_element(Op::list_pointer, type);
+      case Op::scalar:
+        if (!operand_type(0)->is_reference()) break;
+        return intern({Op::scalar, instruction.immediate, operand(0).path, operand(1).path, type});
+      case Op::call: return call(instruction);
+      case Op::native: return native(static_cast<Native>(instruction.immediate), type);
+      case Op::return_from:
+        if (source_.result->holds_references) return return_path();
+        break;
+      case Op::case_block:
+        if ((cases_ += instruction.operand_count) <= max_cases) break;
+        return fail("shader-too-large", "a function on the GPU can have at most {} cases", max_cases);
+      case Op::discard:
+        if (context_.stage == ShaderStage::vertex) return fail_in_vertex_stage("discard");
+        context_.draw.discards = true;
+        break;
+      case Op::input: note_input(static_cast<Port>(instruction.immediate)); break;
+      case Op::list_new:
+      case Op::box_new: return fail_host_only(fmt::format("making a `{}`", to_string(type)));
+      case Op::list_resize:
+      case Op::list_push: return fail_host_only("changing a list");
+      case Op::site: return fail_host_only("starting a site");
+      default: break;
+    }
+    return copy(instruction.op, instruction.type, instruction.immediate);
+  }
+
+  Value copy(Op op, TypeRef type, uint32_t immediate) {
+    const TypeRef held = without_pointer(type);
+    if (held->holds_references) return fail_to_hold(held);
+    if (held->words > max_value_words) {
+      return fail("shader-too-large", "a `{}` is too large for GPU code, where a value has at most {} numbers",
+                  to_string(held), max_value_words);
+    }
+    context_.operands.clear();
+    for (size_t i = 0; i < operands_.size(); ++i) context_.operands.push_back(materialize(i));
+    return {build_.emit(op, type, context_.operands, immediate)};
+  }
+
+  void note_input(Port port) {
+    if (context_.stage != ShaderStage::vertex || port < Port::location) return;
+    const auto attribute =
+        static_cast<MeshAttribute>(static_cast<uint32_t>(port) - static_cast<uint32_t>(Port::location));
+    std::vector<MeshAttribute>& attributes = context_.draw.attributes;
+    const auto at = std::ranges::lower_bound(attributes, attribute);
+    if (at == attributes.end() || *at != attribute) attributes.insert(at, attribute);
+  }
+
+  void note_write(ValueId pointer) {
+    const Instruction* root = &target_.code[pointer];
+    while (root->op == Op::part_pointer || root->op == Op::element_pointer) {
+      root = &target_.code[target_.operands_of(*root)[0]];
+    }
+    if (root->op == Op::parameter) made_.written |= parameter_bit(root->immediate);
+  }
+
+  /// Vectors and matrices are captured whole. Of anything larger, only the parts that are used.
+  Value captured_part(uint32_t index, TypeRef type) {
+    const TypeRef whole = without_pointer(operand_type(0));
+    if (!operand(0).in_block && whole->kind >= TypeKind::array) {
+      return intern({.op = Op::part, .immediate = index, .base = operand(0).path, .type = type});
+    }
+    const Value place = place_in_block(operand(0));
+    return place.failed() ? place : Value{.id = build_.part_pointer(place.id, index), .in_block = true};
+  }
+
+  Value captured_element(TypeRef type) {
+    const TypeRef whole = without_pointer(operand_type(0));
+    if (whole->holds_references) return host_element(Op::element, type);
+    if (const PathId index = path_of(operand(1)); index != 0 && paths_[index].op == Op::constant) {
+      if (paths_[index].immediate < whole->count) return captured_part(paths_[index].immediate, type);
+    }
+    Value place = place_in_block(operand(0));
+    if (place.failed()) return place;
+    if (!build_.type_of(place.id)->element->is_indexable())
+      place.id = build_.variable(read_wire(build_, place.id, whole));
+    return {.id = build_.element_pointer(place.id, materialize(1)), .in_block = true};
+  }
+
+  Value host_element(Op op, TypeRef type) {
+    const PathId index = path_of(operand(1));
+    if (index != 0) return intern({.op = op, .base = operand(0).path, .other = index, .type = type});
+    return fail("chosen-on-gpu",
+                "`{}` is a `{}`, which stays on the CPU, but this index is worked out on the GPU; choose the element "
+                "before the site",
+                paths_.name(operand(0).path), to_string(paths_[operand(0).path].type));
+  }
+
+  Value return_path() {
+    if (made_.result != 0 && made_.result != operand(0).path) return fail_to_hold(source_.result);
+    made_.result = operand(0).path;
+    return {build_.emit(Op::return_from, none_type())};
+  }
+
+  // Calls
+
+  Value call(const Instruction& instruction) {
+    const Function& callee = context_.module.functions[instruction.immediate];
+    if (callee.native) return native(*callee.native, instruction.type);
+    if (callee.primitive) {
+      if (const Value asked = query(instruction, *callee.primitive); !asked.failed()) return asked;
+      if (callee.code.empty()) return fail_host_only(describe(callee));
+    }
+
+    // Numbers are passed on the GPU, so that calls which differ only in them share a function.
+    PathId arguments = 0;
+    uint32_t passed = 0;
+    for (uint32_t i = 0; i < operands_.size(); ++i) {
+      if (const PathId path = path_argument(i)) {
+        arguments = paths_.with_argument(arguments, i, path);
+      } else if (++passed > max_parameters) {
+        return fail("shader-too-large", "a function on the GPU can have at most {} parameters", max_parameters);
+      }
+    }
+    const std::optional<Specialization> made = specialization(instruction.immediate, arguments);
+    return made ? emit_call(*made) : Value{};
+  }
+
+  PathId path_argument(size_t index) {
+    return operand_type(index)->kind <= TypeKind::matrix ? 0 : path_of(operand(index));
+  }
+
+  static std::string describe(const Function& function) {
+    if (*function.primitive < Primitive::stop) return "printing or working with text";
+    return fmt::format("`{}`", function.name);
+  }
+
+  /// Has the host make the call, if it can.
+  Value query(const Instruction& instruction, Primitive primitive) {
+    if (primitive_info(primitive).effect != PrimitiveEffect::query) return {};
+    PathId arguments = 0;
+    for (uint32_t i = 0; i < operands_.size(); ++i) {
+      const PathId path = path_of(operand(i));
+      if (path == 0) return {};
+      arguments = paths_.with_argument(arguments, i, path);
+    }
+    return intern({.op = Op::call, .immediate = instruction.immediate, .base = arguments, .type = instruction.type});
+  }
+
+  std::optional<Specialization> specialization(FunctionId id, PathId arguments) {
+    const Function& callee = context_.module.functions[id];
+    const uint64_t key = uint64_t{id} << 32U | arguments;
+    const auto found = context_.made.find(key);
+    const bool known = found != context_.made.end();
+    if (depth_ + (known ? found->second.height : 1) > max_call_depth) {
+      fail("calls-too-deep", "calls on the GPU can be at most {} deep", max_call_depth);
+      return std::nullopt;
+    }
+    if (known) return found->second;
+    for (const Cloner* each = this; each != nullptr; each = each->caller_) {
+      if (&each->source_ != &callee) continue;
+      fail("gpu-recursion", "`{}` calls itself, which GPU code cannot do; use a loop", callee.name);
+      return std::nullopt;
+    }
+    if (context_.instructions > max_instructions) {
+      context_.diagnostics.error(context_.site.span, "shader-too-large",
+                                 "this site has more than {} instructions; split it", max_instructions);
+      return std::nullopt;
+    }
+    const Specialization made = Cloner(context_, callee, this).run(arguments);
+    context_.made.emplace(key, made);
+    return made;
+  }
+
+  Value emit_call(const Specialization& callee) {
+    made_.height = std::max(made_.height, callee.height + 1);
+    std::vector<ValueId>& arguments = context_.operands;
+    arguments.clear();
+    for (size_t i = 0; i < operands_.size(); ++i) {
+      if (path_argument(i) != 0) continue;
+      const bool written = (callee.written & parameter_bit(arguments.size())) != 0;
+      const bool is_pointer = operand_type(i)->is(TypeKind::pointer);
+      ValueId argument = materialize(i);
+      if (is_pointer && operand(i).in_block) {
+        if (written) return fail_to_assign(operand(i));
+        argument = build_.variable(argument);
+      }
+      if (is_pointer && written) note_write(argument);
+      arguments.push_back(argument);
+    }
+    const TypeRef result = context_.shader.functions[callee.function].result;
+    const ValueId id = build_.emit(Op::call, result, arguments, callee.function);
+    return callee.result != 0 ? Value{.path = callee.result} : Value{id};
+  }
+
+  Value native(Native which, TypeRef type) {
+    if (is_derivative(which) && context_.stage == ShaderStage::vertex) return fail_in_vertex_stage(to_string(which));
+    if (which < Native::texture_size) return copy(Op::native, type, static_cast<uint32_t>(which));
+
+    const std::optional<uint32_t> binding = context_.inputs.texture(operand(0).path, context_.stage);
+    if (!binding) return fail_to_bind("too-many-textures", "textures");
+    if (which == Native::texture_filters_itself) return {build_.emit(Op::filters_itself, type, {}, *binding)};
+    const ValueId texture = build_.emit(Op::binding, operand_type(0), {}, *binding);
+    if (which == Native::texture_size) return emit_native(which, type, {texture});
+    if (which == Native::texture_load) return emit_native(which, type, {texture, materialize(1)});
+    return sample(which, type, texture, *binding);
+  }
+
+  Value sample(Native which, TypeRef type, ValueId texture, uint32_t texture_binding) {
+    const PathId filter = path_of(operand(1));
+    const PathId wrap = path_of(operand(2));
+    if (filter == 0 || wrap == 0) {
+      return fail("chosen-on-gpu", "the `{}` of a sample cannot be worked out on the GPU; choose it before the site",
+                  filter == 0 ? "filter" : "wrap");
+    }
+    const std::optional<uint32_t> binding = context_.inputs.sampler(texture_binding, filter, wrap, context_.stage);
+    if (!binding) return fail_to_bind("too-many-samplers", "combinations of texture, filter and wrap");
+    const ValueId sampler = build_.emit(Op::binding, simple_type(TypeKind::sampler), {}, *binding);
+    const ValueId uv = materialize(3);
+    if (which == Native::texture_sample && context_.stage == ShaderStage::fragment) {
+      return emit_native(which, type, {texture, sampler, uv});
+    }
+    const ValueId level = which == Native::texture_sample ? build_.number(f32_type(), 0) : materialize(4);
+    return emit_native(Native::texture_sample_level, type, {texture, sampler, uv, level});
+  }
+
+  Value emit_native(Native which, TypeRef type, std::initializer_list<ValueId> operands) {
+    return {build_.emit(Op::native, type, operands, static_cast<uint32_t>(which))};
+  }
+
+  Value fail_to_bind(std::string_view id, std::string_view what) const {
+    return fail(id, "with `{}` this stage uses more than {} {}; split the work between sites",
+                paths_.name(operand(0).path), SiteInputs::max_bindings_of_a_kind, what);
+  }
+
+  Context& context_;
+  HostPaths& paths_;
+  const Function& source_;
+  const Cloner* caller_;
+  uint32_t depth_;
+  std::vector<Value> values_;  ///< One for each source instruction, then one for each parameter.
+  Function target_;
+  Builder build_;
+  Specialization made_;
+  std::span<const ValueId> operands_;  ///< Of the source instruction at hand.
+  uint32_t cases_ = 0;
+};
+
+}  // namespace
+
+Shader specialize(Module& module, const Site& site, SiteInputs& inputs, DrawState& draw, Diagnostics& diagnostics) {
+  Context context{module, site, inputs, draw, diagnostics};
+  context.shader.functions.reserve(16);
+  context.operands.reserve(16);
+  for (const Shader::Entry entry :
+       {Shader::Entry{ShaderStage::vertex, site.vertex}, {ShaderStage::fragment, site.fragment}}) {
+    context.stage = entry.stage;
+    context.made.clear();
+    const Specialization made = Cloner(context, module.functions[entry.function], nullptr).run(0);
+    context.shader.entries.push_back({entry.stage, made.function});
+  }
+  return std::move(context.shader);
+}
+
+}  // namespace limn::passes

@@ -1,0 +1,97 @@
+#include "compiler/passes/uniform_layout.hpp"
+
+#include <array>
+
+namespace limn::passes {
+namespace {
+
+using namespace ir;
+
+constexpr uint32_t word_size = sizeof(Word);
+constexpr uint32_t column_stride = 16;
+/// A longer array is copied by a loop.
+constexpr uint32_t max_unrolled = 4;
+
+uint32_t padded(uint32_t size) { return static_cast<uint32_t>(align_up(size, UniformLayout::aggregate_alignment)); }
+
+uint32_t offset_of_part(TypeRef wire, uint32_t index) {
+  if (wire->is(TypeKind::structure)) return wire->members[index].offset;
+  return index * (wire->is(TypeKind::matrix) ? column_stride : wire->stride);
+}
+
+ValueId read_in_loop(Builder& build, ValueId pointer, TypeRef type) {
+  const ValueId copy = build.emit(Op::variable, build.pointer_to(type));
+  build.count(
+      build.number(u32_type(), 0), [&] { return build.number(u32_type(), type->count); },
+      [&](ValueId index) {
+        const ValueId element = read_wire(build, build.element_pointer(pointer, index), type->element);
+        build.statement(Op::store, {build.element_pointer(copy, index), element});
+      });
+  return build.load(copy);
+}
+
+}  // namespace
+
+Wire UniformLayout::wire(TypeRef type) {
+  if (!type->is_composite() || type->is(TypeKind::vector)) {
+    const TypeRef numbers =
+        vector_type(type->scalar == ScalarKind::boolean ? ScalarKind::u32 : type->scalar, type->count);
+    return {numbers, type->count * word_size, std::bit_ceil(type->count) * word_size};
+  }
+  if (type->is(TypeKind::matrix) && type->element->count > 2) return {type, type->count * column_stride, column_stride};
+  if (type->id >= wires_.size()) wires_.resize(types_.size());
+  if (wires_[type->id].type == nullptr) {
+    const Wire made = lay_out(type);
+    wires_[type->id] = made;
+  }
+  return wires_[type->id];
+}
+
+Wire UniformLayout::lay_out(TypeRef type) {
+  if (!type->is(TypeKind::array)) return lay_out_parts(type);
+  const Wire element = wire(type->element);
+  const uint32_t stride = padded(element.size);
+  return {types_.array(element.type, type->count, stride), type->count * stride, aggregate_alignment};
+}
+
+Wire UniformLayout::lay_out_parts(TypeRef type) {
+  static constexpr std::array<std::string_view, 4> column_names{"c0", "c1", "c2", "c3"};
+  const bool is_matrix = type->is(TypeKind::matrix);
+  std::vector<Member> members(type->count);
+  uint32_t end = 0;
+  for (uint32_t i = 0; i < type->count; ++i) {
+    const Wire part = wire(type->part(i));
+    const uint32_t offset = part.offset_after(end);
+    members[i] = {.name = is_matrix ? column_names[i] : type->members[i].name, .type = part.type, .offset = offset};
+    end = offset + part.size;
+  }
+  return {types_.structure(is_matrix ? "Columns" : type->name, members, true), padded(end), aggregate_alignment};
+}
+
+void UniformLayout::plan(std::vector<PackStep>& steps, TypeRef type, uint32_t from, uint32_t offset) {
+  const Wire laid = wire(type);
+  if (type->is_composite() && laid.size != type->words * word_size) {
+    for (uint32_t i = 0; i < type->count; ++i) {
+      plan(steps, type->part(i), from + type->part_word(i), offset + offset_of_part(laid.type, i));
+    }
+    return;
+  }
+  const uint32_t to = offset / word_size;
+  if (!steps.empty() && steps.back().from + steps.back().words == from && steps.back().to + steps.back().words == to) {
+    steps.back().words += type->words;
+  } else {
+    steps.push_back({from, to, type->words});
+  }
+}
+
+ValueId read_wire(Builder& build, ValueId pointer, TypeRef type) {
+  const TypeRef wire = build.type_of(pointer)->element;
+  if (wire == type) return build.load(pointer);
+  if (wire->is_scalar_or_vector()) return build.emit(Op::convert, type, {build.load(pointer)});
+  if (type->is(TypeKind::array) && type->count > max_unrolled) return read_in_loop(build, pointer, type);
+  std::vector<ValueId> parts(type->count);
+  for (uint32_t i = 0; i < type->count; ++i) parts[i] = read_wire(build, build.part_pointer(pointer, i), type->part(i));
+  return build.emit(Op::construct, type, parts);
+}
+
+}  // namespace limn::passes
