@@ -9,7 +9,7 @@ namespace limn::front {
 Predeclared::Predeclared(Symbols& symbols) {
   using enum Builtin::Kind;
   const auto declare = [&](std::string_view name, Builtin builtin) {
-    const size_t at = index(symbols.intern(name));
+    const size_t at = index(names_.emplace_back(symbols.intern(name)));
     builtins_.resize(std::max(builtins_.size(), at + 1));
     builtins_[at] = builtin;
   };

@@ -31,7 +31,10 @@ class Predeclared {
     return known ? &builtins_[index(symbol)] : nullptr;
   }
 
+  std::span<const Symbol> names() const { return names_; }
+
  private:
+  std::vector<Symbol> names_;
   std::vector<Builtin> builtins_;
 };
 

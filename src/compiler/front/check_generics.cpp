@@ -1,0 +1,97 @@
+#include <algorithm>
+
+#include "compiler/front/checker.hpp"
+
+namespace limn::front {
+
+/// Binds a function's type parameters to what the call names or its arguments imply.
+std::optional<std::span<const TemplateArgument>> Checker::deduce(Entity& entity, const Call& call,
+                                                                 std::span<const Argument*> slots) {
+  const ast::Decl& decl = *entity.decl;
+  const std::span<TemplateArgument> bound = arena_.make_array<TemplateArgument>(decl.type_parameters.size());
+  bool stay_abstract = entity.evaluable;
+  for (size_t i = 0; i < slots.size(); ++i) {
+    if (slots[i] == nullptr || decl.fields[i].type == nullptr) continue;
+    stay_abstract &= slots[i]->value.is_constant();
+    TypeRef actual = slots[i]->value.type;
+    const Builtin* shape = inputs_.store.predeclared.find(decl.fields[i].type->as<ast::Name>().symbol);
+    if (slots[i]->receiver != nullptr && shape != nullptr && shape->kind == Builtin::Kind::pointer) {
+      actual = module_.types.pointer(concrete(actual));
+    }
+    if (!deduce_from(decl, *decl.fields[i].type, {actual}, bound)) return std::nullopt;
+  }
+  std::ranges::copy(call.templates, bound.begin());
+  for (size_t i = 0; i < bound.size(); ++i) {
+    if (bound[i].size != 0) continue;
+    if (bound[i].type != nullptr)
+      bound[i].type = constrain(entity, decl.type_parameters[i], bound[i].type, stay_abstract);
+    if (bound[i].type == nullptr) return std::nullopt;
+  }
+  return bound;
+}
+
+/// False if the shapes differ. Whether the argument converts to the parameter is for the caller to see.
+bool Checker::deduce_from(const ast::Decl& decl, const ast::Expr& pattern, TemplateArgument actual,
+                          std::span<TemplateArgument> bound) {
+  const auto* name = pattern.as_if<ast::Name>();
+  if (name == nullptr) return true;
+  const ast::List<const ast::Expr*> parts = name->templates;
+  for (size_t i = 0; i < bound.size() && parts.empty(); ++i) {
+    if (decl.type_parameters[i].name.symbol != name->symbol) continue;
+    if (bound[i] == TemplateArgument()) bound[i] = actual;
+    if (bound[i].type == nullptr || actual.type == nullptr) return bound[i] == actual;
+    bound[i].type = common_type(bound[i].type, actual.type);
+    return bound[i].type != nullptr;
+  }
+  const Builtin* shape = inputs_.store.predeclared.find(name->symbol);
+  if (shape == nullptr || parts.empty() || actual.type == nullptr) return true;
+
+  const TypeRef type = actual.type;
+  const auto size = [&](size_t part, uint32_t given) {
+    return deduce_from(decl, *parts[part], {.size = given}, bound);
+  };
+  const auto element = [&](size_t part, TypeRef given) { return deduce_from(decl, *parts[part], {given}, bound); };
+  switch (shape->kind) {
+    case Builtin::Kind::vector:
+      return type->is(TypeKind::vector) && (parts.size() == 2 ? size(0, type->count) : type->count == shape->rows) &&
+             element(parts.size() - 1, type->element);
+    case Builtin::Kind::matrix:
+      return type->is(TypeKind::matrix) &&
+             (parts.size() == 3 ? size(0, type->count) && size(1, type->element->count)
+                                : type->count == shape->columns && type->element->count == shape->rows) &&
+             element(parts.size() - 1, type->element->element);
+    case Builtin::Kind::array:
+      return type->is(TypeKind::array) && element(0, type->element) && size(parts.size() - 1, type->count);
+    case Builtin::Kind::list: return type->is(TypeKind::list) && element(0, type->element);
+    case Builtin::Kind::pointer: return type->is(TypeKind::pointer) && element(parts.size() - 1, type->element);
+    default: return true;
+  }
+}
+
+/// The type that the parameter takes for `type`, or null if its constraint rules that out.
+TypeRef Checker::constrain(const Entity& entity, const ast::Field& parameter, TypeRef type, bool stay_abstract) {
+  if (type->is(TypeKind::enumerator)) return nullptr;
+  if (parameter.type != nullptr) {
+    const std::string_view constraint = text(parameter.type->as<ast::Name>().symbol);
+    if (constraint == "float" && type->scalar == ScalarKind::abstract_int) {
+      type = module_.types.with_scalar(type, ScalarKind::abstract_float);
+    }
+    const bool numeric = type->is_scalar_or_vector() && type->scalar != ScalarKind::boolean;
+    const std::array<std::pair<std::string_view, bool>, 4> constraints{{
+        {"float", numeric && ir::is_float(type->scalar)},
+        {"integer", numeric && ir::is_integer(type->scalar)},
+        {"number", numeric},
+        {"named", type_entities_.contains(type) || type->is(TypeKind::enumeration)},
+    }};
+    const auto* found = std::ranges::find(constraints, constraint, &std::pair<std::string_view, bool>::first);
+    if (found == constraints.end()) {
+      error({parameter.type->span.start + entity.module->base, parameter.type->span.length}, "bad-type",
+            "a constraint is 'float', 'integer', 'number' or 'named'");
+    } else if (!found->second) {
+      return nullptr;
+    }
+  }
+  return stay_abstract ? type : concrete(type);
+}
+
+}  // namespace limn::front

@@ -1,0 +1,245 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/hash.hpp"
+#include "compiler/front/checker.hpp"
+
+namespace limn::front {
+namespace {
+
+constexpr size_t max_modules = 1000;
+
+/// The file of a module, less its extension.
+std::string file_stem(std::span<const std::string_view> path) {
+  std::string stem;
+  for (const std::string_view segment : path.subspan(1)) (stem += stem.empty() ? "" : "/") += segment;
+  return stem;
+}
+
+std::string module_key(std::span<const std::string_view> path) { return std::string(path[0]) + ':' + file_stem(path); }
+
+}  // namespace
+
+SourceModule* Checker::open_entry() {
+  constexpr std::array<std::string_view, 2> prelude{"std", "prelude"};
+  prelude_ = open_module(prelude);
+  const std::string entry(inputs_.entry);
+  const std::shared_ptr<const ast::File> file =
+      inputs_.resolver != nullptr ? read_file(entry, true) : inputs_.store.standard_file(entry);
+  if (!file) return nullptr;
+  std::vector<std::string_view> path{inputs_.resolver != nullptr ? "package" : "std"};
+  std::string_view rest = inputs_.entry.substr(0, inputs_.entry.rfind('.'));
+  for (size_t slash = rest.find('/'); slash != std::string_view::npos; slash = rest.find('/')) {
+    path.push_back(rest.substr(0, slash));
+    rest.remove_prefix(slash + 1);
+  }
+  path.push_back(rest);
+  // `package::name` also finds what the entry file declares.
+  return entry_ = modules_by_path_["package:"] = add_module(std::move(path), file);
+}
+
+/// Null if the file is not there, which is an error only if it is `required`.
+std::shared_ptr<const ast::File> Checker::read_file(const std::string& path, bool required) {
+  inputs_.paths.push_back(path);
+  const std::string name = inputs_.resolver->display_name(path);
+  Result<std::string> bytes = inputs_.resolver->read(path);
+  inputs_.hash = hash_text(bytes ? std::string_view(*bytes) : bytes.error().id, hash_text(path, inputs_.hash));
+  if (bytes && bytes->size() > ModuleStore::max_source_bytes) {
+    const std::string message = fmt::format("a source file may hold at most {} bytes", ModuleStore::max_source_bytes);
+    bytes = tl::unexpected(Diagnostic{"too-large", message});
+  }
+  if (bytes) return inputs_.store.user_file(name, std::move(*bytes));
+  bytes.error().place.file = name;
+  if (required || bytes.error().id != "missing-file") diagnostics_.add(std::move(bytes.error()));
+  return nullptr;
+}
+
+SourceModule* Checker::open_module(std::span<const std::string_view> path) {
+  const auto [known, is_new] = modules_by_path_.try_emplace(module_key(path));
+  if (!is_new || modules_.size() > max_modules) return known->second;
+  const std::string stem = file_stem(path);
+  std::shared_ptr<const ast::File> file;
+  if (path[0] == "std") {
+    file = inputs_.store.standard_file(stem + ".limn");
+  } else if (file = read_file(stem + ".limn", false); !file) {
+    file = read_file(stem + ".wgsl", false);
+  }
+  return file ? add_module({path.begin(), path.end()}, std::move(file)) : nullptr;
+}
+
+SourceModule* Checker::add_module(std::vector<std::string_view> path, std::shared_ptr<const ast::File> file) {
+  const uint32_t base = inputs_.sources.add(file->source);
+  SourceModule& module = modules_.emplace_back(std::move(path), std::move(file), base);
+  modules_by_path_[module_key(module.path)] = &module;
+  const Locals scope(*this, &module, {});
+  for (const SyntaxError& each : module.file->errors) diagnostics_.add(at(each.span), each.id, each.message);
+  if (module.file->lost_track) return &module;
+
+  const std::span<Entity> entities = arena_.make_array<Entity>(module.file->declarations.size());
+  module.names.reserve(entities.size());
+  size_t count = 0;
+  for (const ast::Decl& decl : module.file->declarations) {
+    if (!decl.damaged && !enabled(decl.attributes)) continue;
+    Entity& entity = entities[count++];
+    entity.decl = &decl;
+    entity.module = &module;
+    if (decl.damaged) entity.state = Entity::State::failed;
+    if (decl.name) add_entity(module, entity);
+  }
+  module.entities = entities.first(count);
+  return &module;
+}
+
+void Checker::add_entity(SourceModule& module, Entity& entity) {
+  const auto [slot, is_new] = module.names.emplace(entity.decl->name.symbol, &entity);
+  if (is_new) return;
+  Entity* last = slot->second;
+  if (last->decl->kind != ast::DeclKind::function || entity.decl->kind != ast::DeclKind::function) {
+    error(at(entity.decl->name.span), "redeclared", "'{}' is already declared", text(entity.decl->name.symbol));
+    diagnostics_.note(at(last->decl->name.span), "first declared here");
+    return;
+  }
+  while (last->next_overload != nullptr) last = last->next_overload;
+  last->next_overload = &entity;
+}
+
+bool Checker::enabled(ast::List<ast::Attribute> attributes) {
+  return std::ranges::all_of(attributes, [&](const ast::Attribute& each) {
+    if (each.name.symbol != Symbol::kw_if) return true;
+    if (each.arguments.size() == 1) return flag_holds(*each.arguments[0].value);
+    error(at(each.name.span), "bad-attribute", "@if takes one condition");
+    return true;
+  });
+}
+
+bool Checker::flag_holds(const ast::Expr& condition) {
+  if (const auto* name = condition.as_if<ast::Name>())
+    return std::ranges::count(inputs_.flags, text(name->symbol)) != 0;
+  if (const auto* node = condition.as_if<ast::Literal>(); node && node->scalar == ScalarKind::boolean) {
+    return node->integer != 0;
+  }
+  if (const auto* node = condition.as_if<ast::Unary>(); node && node->op == Tok::bang)
+    return !flag_holds(*node->operand);
+  if (const auto* node = condition.as_if<ast::Binary>()) {
+    if (node->op == Tok::and_and) return flag_holds(*node->left) && flag_holds(*node->right);
+    if (node->op == Tok::or_or) return flag_holds(*node->left) || flag_holds(*node->right);
+  }
+  error(at(condition.span), "bad-attribute", "@if takes the names of flags, joined by '!', '&&' and '||'");
+  return true;
+}
+
+void Checker::check_module(SourceModule& module) {
+  if (std::exchange(module.checked, true)) return;
+  for (Entity& entity : module.entities) {
+    if (!resolve(entity, {}) || entity.instances == nullptr || !entity.decl->type_parameters.empty()) continue;
+    function_of(*entity.instances);
+  }
+}
+
+Meaning Checker::follow(Entity* entity) {
+  if (entity->decl->kind != ast::DeclKind::import) return {.entity = entity};
+  return resolve(*entity, {}) ? entity->imported : Meaning{.failed = true};
+}
+
+/// What a module declares itself.
+Meaning Checker::find_in(SourceModule& module, Symbol symbol) {
+  const auto found = module.names.find(symbol);
+  if (found == module.names.end()) return {.failed = module.file->lost_track};
+  return found->second->decl->kind == ast::DeclKind::import ? Meaning() : Meaning{.entity = found->second};
+}
+
+Meaning Checker::find_global(Symbol symbol) {
+  if (const auto own = scope_.module->names.find(symbol); own != scope_.module->names.end()) return follow(own->second);
+  if (const Builtin* builtin = inputs_.store.predeclared.find(symbol)) return {.builtin = builtin};
+  const auto shared = prelude_->names.find(symbol);
+  return shared == prelude_->names.end() ? Meaning() : follow(shared->second);
+}
+
+Meaning Checker::find_path(ast::List<ast::Identifier> qualifiers, ast::Identifier last) {
+  const ast::Identifier root = qualifiers.empty() ? last : qualifiers[0];
+  const auto fail = [&](Span span, std::string_view id, const std::string& message) {
+    error(at(span), id, "{}", message);
+    return Meaning{.failed = true};
+  };
+  std::vector<std::string_view> path;
+  if (root.symbol == Symbol::super) {
+    for (path = scope_.module->path; !qualifiers.empty() && qualifiers[0].symbol == Symbol::super; path.pop_back()) {
+      if (path.size() == 1) return fail(qualifiers[0].span, "unknown-module", "this leaves the entry file's folder");
+      qualifiers = qualifiers.subspan(1);
+    }
+  } else if (!qualifiers.empty()) {
+    const bool absolute = root.symbol == Symbol::package || root.symbol == Symbol::standard;
+    const Meaning start = absolute ? Meaning() : find_global(root.symbol);
+    if (start.failed) return start;
+    if (absolute) path = {text(root.symbol)};
+    if (start.module != nullptr) path = start.module->path;
+    qualifiers = qualifiers.subspan(1);
+  }
+  if (path.empty()) {
+    return fail(root.span, "unknown-module",
+                "a path starts with 'package::', 'super::', 'std::' or an imported module");
+  }
+  for (const ast::Identifier& segment : qualifiers) path.push_back(text(segment.symbol));
+
+  const auto use = [&](SourceModule* module) {
+    std::vector<SourceModule*>& uses = scope_.module->uses;
+    if (module != nullptr && std::ranges::count(uses, module) == 0) uses.push_back(module);
+    return module;
+  };
+  SourceModule* parent = use(open_module(path));
+  if (parent != nullptr) {
+    if (const Meaning item = find_in(*parent, last.symbol); item.entity != nullptr || item.failed) return item;
+  }
+  const std::string parent_stem = file_stem(path);
+  path.push_back(text(last.symbol));
+  if (SourceModule* module = use(open_module(path))) return {.module = module};
+
+  const Span whole{root.span.start, last.span.start + last.span.length - root.span.start};
+  if (modules_.size() > max_modules) return fail(whole, "too-large", fmt::format("more than {} modules", max_modules));
+  if (parent == nullptr || parent_stem.empty()) {
+    const std::string stem = parent_stem.empty() ? file_stem(path) : parent_stem;
+    if (path[0] == "std") return fail(whole, "unknown-module", fmt::format("std has no module '{}'", stem));
+    return fail(whole, "missing-file",
+                fmt::format("there is no file '{}', nor a '.wgsl' of that name",
+                            inputs_.resolver->display_name(stem + ".limn")));
+  }
+  std::vector<std::string_view> known;
+  for (const auto& [symbol, entity] : parent->names) known.push_back(text(symbol));
+  return fail(last.span, "unknown-name",
+              fmt::format("{} does not declare '{}'{}", parent->file->source->name(), path.back(),
+                          suggest(path.back(), known)));
+}
+
+Meaning Checker::resolve_name(const ast::Name& name) {
+  if (!name.qualifiers.empty()) {
+    const Span before = name.qualifiers.back().span;
+    const auto length = static_cast<uint32_t>(text(name.symbol).size());
+    return find_path(name.qualifiers, {name.symbol, {before.start + before.length + 2, length}});
+  }
+  const Meaning meaning = find_global(name.symbol);
+  if (meaning.entity != nullptr || meaning.builtin != nullptr || meaning.module != nullptr || meaning.failed) {
+    return meaning;
+  }
+  unknown_name(name);
+  return {.failed = true};
+}
+
+void Checker::unknown_name(const ast::Name& name) {
+  std::vector<std::string_view> known;
+  for (size_t i = locals_.size(); i > scope_.first_local; --i) known.push_back(text(locals_[i - 1].symbol));
+  for (const SourceModule* module : {scope_.module, prelude_}) {
+    for (const Entity& entity : module->entities) known.push_back(text(entity.decl->name.symbol));
+  }
+  for (const Symbol symbol : inputs_.store.predeclared.names()) known.push_back(text(symbol));
+  error(at(name.span), "unknown-name", "nothing is named '{}'{}", text(name.symbol), suggest(text(name.symbol), known));
+}
+
+Entity* Checker::standard(std::string_view module, std::string_view name) {
+  const std::array<std::string_view, 2> path{"std", module};
+  Entity* entity = find_in(*open_module(path), inputs_.store.symbols.intern(name)).entity;
+  LIMN_CHECK(entity != nullptr);
+  return entity;
+}
+
+}  // namespace limn::front

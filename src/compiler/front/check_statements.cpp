@@ -1,0 +1,337 @@
+#include <algorithm>
+
+#include "compiler/front/checker.hpp"
+
+namespace limn::front {
+
+using ir::Op;
+using ir::to_string;
+
+namespace {
+
+Exits operator|(Exits a, Exits b) { return static_cast<Exits>(static_cast<unsigned>(a) | b); }
+Exits without(Exits exits, Exits removed) { return static_cast<Exits>(exits & ~static_cast<unsigned>(removed)); }
+
+/// How control leaves a loop or a switch, given how it leaves the body.
+Exits after_breaks(Exits exits) {
+  return (exits & exits_break) != 0 ? without(exits, exits_break) | exits_next : exits;
+}
+
+}  // namespace
+
+/// Statements that cannot be reached are checked, and then their code is dropped.
+Exits Checker::statements(ast::List<const ast::Stmt*> list, bool is_loop_body) {
+  Exits exits = exits_next;
+  std::optional<ValueId> first_dead;
+  for (const ast::Stmt* each : list) {
+    const Exits own = statement(*each);
+    if (!first_dead) exits = without(exits, exits_next) | own;
+    if (!first_dead && (own & exits_next) == 0) first_dead = body_->build.size();
+    if (is_loop_body && (first_dead || (own & exits_continue) != 0)) {
+      uint32_t& bypassed = body_->breakables.back().first_bypassed;
+      bypassed = std::min(bypassed, static_cast<uint32_t>(locals_.size()));
+    }
+  }
+  if (first_dead) body_->build.truncate(*first_dead);
+  return exits;
+}
+
+Exits Checker::statement(const ast::Stmt& stmt) {
+  switch (stmt.kind) {
+    case ast::StmtKind::block: {
+      const Locals scope(*this);
+      return statements(stmt.as<ast::Block>().statements);
+    }
+    case ast::StmtKind::attributed: {
+      const auto& node = stmt.as<ast::Attributed>();
+      allow_attributes(node.attributes, "");
+      return enabled(node.attributes) ? statement(*node.statement) : exits_next;
+    }
+    case ast::StmtKind::branch: return branch(stmt.as<ast::Branch>());
+    case ast::StmtKind::selection: return selection(stmt.as<ast::Selection>());
+    case ast::StmtKind::loop: return loop(stmt.as<ast::Loop>());
+    case ast::StmtKind::for_in: return for_in(stmt.as<ast::ForIn>());
+    case ast::StmtKind::jump: return jump(stmt.as<ast::Jump>());
+    case ast::StmtKind::binding: binding(stmt.as<ast::Binding>()); break;
+    case ast::StmtKind::assignment: assignment(stmt.as<ast::Assignment>()); break;
+    case ast::StmtKind::call: operand(*stmt.as<ast::CallStatement>().call); break;
+    case ast::StmtKind::assertion: assertion(stmt.as<ast::Assertion>()); break;
+    case ast::StmtKind::site: site(stmt.as<ast::Site>()); break;
+  }
+  return exits_next;
+}
+
+/// What a `var` or a `let` starts with. If only the value is at fault, the result still has the declared type.
+Value Checker::initial_value(const ast::Binding& node, const Value& given) {
+  if (node.type == nullptr) return concretize(given);
+  const TypeRef declared = type(*node.type);
+  if (node.value == nullptr) return zero_value(storable(declared, at(node.type->span)), at(node.name.span));
+  const Value result = convert(given, declared);
+  return result.failed() ? computed(build(given.span).emit(Op::zero, declared), given.span) : result;
+}
+
+Value Checker::constant_binding(const ast::Binding& node) {
+  const Value given = constant_value(*node.value);
+  return node.type != nullptr ? convert(given, type(*node.type)) : given;
+}
+
+void Checker::binding(const ast::Binding& node) {
+  if (node.keyword == Symbol::kw_const) return declare(node.name, constant_binding(node));
+  const Span span = at(node.name.span);
+  if (node.space && text(node.space.symbol) != "function") {
+    error(at(node.space.span), "bad-type", "var<{}> belongs at module scope", text(node.space.symbol));
+  }
+  const Value first = initial_value(node, node.value != nullptr ? value(*node.value) : Value());
+  if (first.failed() && node.keyword != Symbol::out) return declare(node.name, {});
+  if (node.keyword != Symbol::kw_var) {
+    const Value bound = computed(emit(first), span);
+    if (node.keyword == Symbol::out) stage_output(node.name, bound);
+    return declare(node.name, bound);
+  }
+  if (storable(first.type, span) != first.type) return declare(node.name, {});
+  const bool plain_zero = node.value == nullptr && !first.type->holds_lists;
+  const ValueId variable = plain_zero ? build(span).emit(Op::variable, module_.types.pointer(first.type))
+                                      : body_->build.variable(emit(first));
+  declare(node.name, place(variable, Value::Access::write, span));
+}
+
+bool Checker::require_writable(const Value& target) {
+  if (target.failed()) return false;
+  if (target.access == Value::Access::captured) {
+    error(target.span, "assigns-capture",
+          "GPU code cannot change a value that it captures; copy it into a 'var' first");
+  } else if (target.form != Value::Form::place || target.access != Value::Access::write) {
+    error(target.span, "not-assignable", "this cannot be changed; only what is declared with 'var' can");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+void Checker::assignment(const ast::Assignment& node) {
+  const Span span = at(node.span);
+  if (node.target == nullptr) {
+    value(*node.value);
+    return;
+  }
+  // The value to store, given a way to read the old one.
+  const auto new_value = [&](TypeRef type, FunctionRef<Value()> old) {
+    if (node.op == Tok::equal) return type != nullptr ? value(*node.value, type) : value(*node.value);
+    const Value before = old();
+    const Tok op = node.op == Tok::plus_plus ? Tok::plus : node.op == Tok::minus_minus ? Tok::minus : node.op;
+    const Value change =
+        node.value != nullptr ? value(*node.value) : integer(ir::scalar_type(ScalarKind::abstract_int), 1, span);
+    return convert(combine(op, before, change, span), before.type);
+  };
+  const auto store = [&](ValueId pointer, const Value& stored) {
+    const ValueId id = emit(stored);
+    build(span).statement(Op::store, {pointer, id});
+  };
+
+  Value target;
+  if (const auto* access = node.target->as_if<ast::Index>()) {
+    const Value object = operand(*access->object);
+    const Value index = value(*access->index);
+    if (object.type->is(TypeKind::texture)) {
+      const Value texture = load(object);
+      const Value color = new_value(nullptr, [&] { return index_of(texture, index, span); });
+      call_standard("texture", "set_element", {texture, convert(index, ir::vector_type(ScalarKind::i32, 2)), color},
+                    span);
+      return;
+    }
+    target = index_of(object, index, at(node.target->span));
+  } else if (const auto* field = node.target->as_if<ast::Member>()) {
+    const Value object = through_pointer(operand(*field->object));
+    const std::span<const uint32_t> picked = components(object.type, field->name.symbol);
+    if (picked.size() > 1 && require_writable(object)) {
+      if (std::ranges::any_of(picked, [&](uint32_t each) { return std::ranges::count(picked, each) > 1; })) {
+        error(at(field->name.span), "not-assignable", "this names a component twice");
+      }
+      const Value stored = new_value(ir::vector_type(object.type->scalar, picked.size()),
+                                     [&] { return swizzle(load(object), picked, span); });
+      for (uint32_t i = 0; i < picked.size() && !stored.failed(); ++i)
+        store(part(object, picked[i], span).id, part(stored, i, span));
+      return;
+    }
+    target = member_of(object, field->name, at(node.target->span));
+  } else {
+    target = operand(*node.target);
+  }
+  if (!require_writable(target)) target = {};
+  store(target.id, new_value(target.type, [&] { return load(target); }));
+}
+
+Exits Checker::branch(const ast::Branch& node) {
+  const Span span = at(node.span);
+  const ValueId condition = emit(value(*node.condition, ir::bool_type()));
+  build(span).statement(Op::if_block, {condition});
+  const Exits yes = statement(*node.yes);
+  if (node.no != nullptr) build(span).statement(Op::else_block);
+  const Exits no = node.no != nullptr ? statement(*node.no) : exits_next;
+  build(span).statement(Op::end);
+  return yes | no;
+}
+
+Exits Checker::selection(const ast::Selection& node) {
+  const Span span = at(node.span);
+  Value selector = value(*node.selector);
+  TypeRef type = selector.type;
+  std::vector<Value> labels;
+  size_t defaults = 0;
+  for (const ast::Case& each : node.cases) {
+    for (const ast::Expr* label : each.selectors) {
+      defaults += label == nullptr ? 1 : 0;
+      if (label == nullptr) continue;
+      labels.push_back(constant_value(*label));
+      if (const TypeRef common = common_type(type, labels.back().type)) type = common;
+    }
+  }
+  selector = concretize(convert(selector, type));
+  type = selector.type;
+  if (type != ir::i32_type() && type != ir::u32_type() && !type->is(TypeKind::enumeration) && !selector.failed()) {
+    type = error(selector.span, "type-mismatch", "a switch takes an integer or an enum, not {}", to_string(type)).type;
+  }
+  tsl::robin_map<int64_t, bool> seen;
+  for (Value& label : labels) {
+    label = convert(label, type);
+    if (label.failed()) defaults = 1;
+    if (!label.failed() && !seen.emplace(label.scalars->integer, true).second)
+      error(label.span, "redeclared", "this case is repeated");
+  }
+  const bool exhaustive = type->is(TypeKind::enumeration) && seen.size() == type->enumerators.size();
+  if (defaults > 1 || (defaults == 0 && !exhaustive && !selector.failed())) {
+    error(span, "missing-default", "a switch needs exactly one 'default', unless it lists every value of an enum");
+  }
+
+  const std::span<ValueId> label_ids = emit_all(labels);
+  const ValueId chosen = emit(selector);
+  build(span).statement(Op::switch_block, {chosen});
+  body_->breakables.push_back({.is_loop = false});
+  Exits exits = node.cases.empty() ? exits_next : exits_never;
+  size_t first = 0;
+  for (const ast::Case& each : node.cases) {
+    const size_t count = each.selectors.size() - std::ranges::count(each.selectors, nullptr);
+    const bool is_default = count < each.selectors.size() || (defaults == 0 && &each == &node.cases.back());
+    build(span).emit(Op::case_block, ir::none_type(), label_ids.subspan(first, count), is_default ? 1 : 0);
+    first += count;
+    exits = exits | statement(*each.body);
+  }
+  body_->breakables.pop_back();
+  build(span).statement(Op::end);
+  return after_breaks(exits);
+}
+
+Exits Checker::loop(const ast::Loop& node) {
+  const Span span = at(node.span);
+  const Locals header(*this);
+  if (node.start != nullptr) statement(*node.start);
+  build(span).statement(Op::loop_block);
+  Exits exits = exits_never;
+  if (node.condition != nullptr) {
+    const ValueId condition = emit(value(*node.condition, ir::bool_type()));
+    build(span).break_unless(condition);
+    exits = exits_break;
+  }
+  body_->breakables.push_back({.is_loop = true});
+  std::optional<ValueId> break_if;
+  {
+    const Locals body(*this);
+    exits = exits | statements(node.body->statements, true);
+    build(span).statement(Op::continuing);
+    body_->breakables.back().in_continuing = true;
+    body_->breakables.back().body_locals = static_cast<uint32_t>(locals_.size());
+    if (node.continuing != nullptr) {
+      const Locals continuing(*this);
+      ast::List<const ast::Stmt*> list = node.continuing->statements;
+      const ast::Jump* last = list.empty() ? nullptr : list.back()->as_if<ast::Jump>();
+      const bool breaks = last != nullptr && last->keyword == Tok::kw_break && last->value != nullptr;
+      statements(list.first(list.size() - (breaks ? 1 : 0)));
+      if (breaks) break_if = emit(value(*last->value, ir::bool_type()));
+    }
+  }
+  if (node.update != nullptr) statement(*node.update);
+  body_->breakables.pop_back();
+  build(span).emit(Op::end, ir::none_type(), break_if ? std::span(&*break_if, 1) : std::span<ValueId>());
+  exits = after_breaks(without(exits, exits_next | exits_continue) | (break_if ? exits_break : exits_never));
+  if (exits != exits_never) return exits;
+  error(span, "endless-loop", "nothing ends this loop");
+  return exits_return;
+}
+
+Exits Checker::for_in(const ast::ForIn& node) {
+  const Span span = at(node.span);
+  Value source = value(*node.first);
+  Value first = integer(ir::i32_type(), 0, span);
+  Value last;
+  if (node.last != nullptr) {
+    last = value(*node.last);
+    const TypeRef common = common_type(source.type, last.type);
+    const TypeRef type = concrete(common != nullptr ? common : source.type);
+    const bool counts = type->is(TypeKind::scalar) && type->scalar != ScalarKind::boolean;
+    first = source = convert(source, counts ? type : ir::i32_type());
+    last = convert(last, first.type);
+  } else if (source.type->is(TypeKind::array)) {
+    last = integer(ir::i32_type(), source.type->count, span);
+  } else if (!source.type->is(TypeKind::list) && !source.failed()) {
+    source = error(source.span, "type-mismatch", "'for' goes over a range 'a..b', an array or a list, not {}",
+                   to_string(source.type));
+  }
+  ir::Builder& b = body_->build;
+  const bool over_list = source.type->is(TypeKind::list);
+  const ValueId limit = over_list ? 0 : emit(last);
+  const ValueId start = emit(first);
+  Exits exits = exits_never;
+  body_->breakables.push_back({.is_loop = true});
+  build(span).count(
+      start, [&] { return over_list ? b.emit(Op::list_length, ir::i32_type(), {source.id}) : limit; },
+      [&](ValueId index) {
+        const Locals scope(*this);
+        const Value position = computed(index, span);
+        declare(node.name, node.last != nullptr ? position : load(index_of(source, position, span)));
+        exits = statement(*node.body);
+      });
+  body_->breakables.pop_back();
+  return without(exits, exits_break | exits_continue) | exits_next;
+}
+
+Exits Checker::jump(const ast::Jump& node) {
+  const Span span = at(node.span);
+  const std::vector<Breakable>& around = body_->breakables;
+  const auto misplaced = [&](std::string_view where) {
+    error(span, "misplaced-jump", "'{}' {}", spelling(node.keyword), where);
+    return exits_next;
+  };
+  if (node.keyword == Tok::kw_discard) {
+    build(span).statement(Op::discard);
+    return exits_next;
+  }
+  if (node.keyword == Tok::kw_return) {
+    if (std::ranges::any_of(around, &Breakable::in_continuing)) return misplaced("cannot leave a 'continuing' block");
+    const Value given = node.value != nullptr ? value(*node.value) : Value{.type = ir::none_type(), .span = span};
+    if (body_->site != nullptr) {
+      stage_return(given);
+    } else if (const Value result = convert(given, body_->build.function().result); node.value != nullptr) {
+      const ValueId id = emit(result);
+      build(span).statement(Op::return_from, {id});
+      return exits_return;
+    }
+    build(span).statement(Op::return_from);
+    return exits_return;
+  }
+  if (node.value != nullptr) return misplaced("with 'if' must end a 'continuing' block");
+  const bool is_break = node.keyword == Tok::kw_break;
+  const auto target =
+      std::find_if(around.rbegin(), around.rend(), [&](const Breakable& each) { return is_break || each.is_loop; });
+  if (target == around.rend())
+    return misplaced(is_break ? "needs a loop or a switch around it" : "needs a loop around it");
+  if (target->in_continuing) return misplaced("cannot leave a 'continuing' block");
+  build(span).statement(is_break ? Op::break_out : Op::continue_loop);
+  return is_break ? exits_break : exits_continue;
+}
+
+void Checker::assertion(const ast::Assertion& node) {
+  const Value holds = convert(constant_value(*node.condition), ir::bool_type());
+  if (!holds.failed() && holds.scalars->integer == 0) error(at(node.condition->span), "assertion", "this is false");
+}
+
+}  // namespace limn::front

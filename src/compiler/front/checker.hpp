@@ -1,0 +1,403 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "compiler/front/check.hpp"
+#include "compiler/ir/builder.hpp"
+
+namespace limn::front {
+
+using ir::TypeKind;
+using ir::TypeRef;
+using ir::ValueId;
+
+/// Sets a variable until the end of the scope.
+template <class T>
+class Override {
+ public:
+  Override(T& variable, T value) : variable_(variable), outer_(std::exchange(variable, std::move(value))) {}
+  ~Override() { variable_ = std::move(outer_); }
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+
+ private:
+  T& variable_;
+  T outer_;
+};
+
+/// What an expression stands for.
+struct Value {
+  enum class Form : uint8_t {
+    constant,
+    computed,
+    place,   ///< Memory; `id` is a pointer to it.
+    record,  ///< The input of a stage. Only the fields that are named get read.
+    type,    ///< A type parameter.
+  };
+  enum class Access : uint8_t { write, read, captured };
+
+  TypeRef type = ir::simple_type(TypeKind::error);
+  const ir::Scalar* scalars = nullptr;
+  Span span;
+  ValueId id = 0;
+  Form form = Form::computed;
+  Access access = Access::read;
+
+  bool failed() const { return type->is(TypeKind::error); }
+  bool is_constant() const { return form == Form::constant; }
+  ir::Constant constant() const { return {type, scalars}; }
+};
+
+struct Argument {
+  Value value;
+  Symbol label = Symbol::none;
+  const Value* receiver = nullptr;  ///< For `x` in `x.f()`: what it was before it was loaded.
+};
+
+/// A type, or the size of a vector, a matrix or an array.
+struct TemplateArgument {
+  TypeRef type = nullptr;
+  uint32_t size = 0;
+
+  bool operator==(const TemplateArgument&) const = default;
+};
+
+struct Entity;
+
+/// A function with its type parameters bound. Its body is checked once something needs it.
+struct Instance {
+  Entity* entity;
+  std::span<const TemplateArgument> arguments;
+  std::span<const TypeRef> parameters;
+  TypeRef result;
+  Span origin;  ///< The place in the user's code that first called it.
+  std::optional<ir::FunctionId> function;
+  bool lowered = false;
+  Instance* next = nullptr;
+};
+
+struct SourceModule {
+  std::vector<std::string_view> path;  ///< Starts with `package` or `std`.
+  std::shared_ptr<const ast::File> file;
+  uint32_t base;  ///< In the source map.
+  std::span<Entity> entities;
+  tsl::robin_map<Symbol, Entity*> names;
+  std::vector<SourceModule*> uses;
+  bool checked = false;
+  bool ordered = false;
+};
+
+/// What a name that is not a local resolves to. With nothing set, it is unknown.
+struct Meaning {
+  Entity* entity = nullptr;
+  const Builtin* builtin = nullptr;
+  SourceModule* module = nullptr;
+  bool failed = false;  ///< An error about it has been reported.
+};
+
+/// A module-scope declaration. Declarations may come in any order, so each is resolved when first needed.
+struct Entity {
+  enum class State : uint8_t { waiting, resolving, resolved, failed };
+
+  const ast::Decl* decl;
+  SourceModule* module;
+  Entity* next_overload = nullptr;
+  State state = State::waiting;
+  Value value;  ///< A type's type, a constant's value, or a variable's type and index.
+  Meaning imported;
+  Instance* instances = nullptr;
+  // From a function's attributes.
+  bool evaluable = false;
+  bool property = false;
+  bool appends_parts = false;
+  std::optional<ir::Op> intrinsic;
+  std::optional<Primitive> primitive;
+  std::optional<ir::Native> native;
+};
+
+/// The ways in which control can leave a statement.
+enum Exits : uint8_t { exits_never = 0, exits_next = 1, exits_break = 2, exits_continue = 4, exits_return = 8 };
+
+/// Checks a program and lowers it to IR in one walk. Each `check_*.cpp` holds one part; see the groups below.
+class Checker {
+ public:
+  Checker(Inputs& inputs, ir::Module& module, Diagnostics& diagnostics);
+  void run();
+
+ private:
+  static constexpr uint32_t max_depth = 1000;
+  static constexpr uint32_t max_instances = 10000;
+
+  struct Local {
+    Symbol symbol;
+    uint32_t shadowed;
+    Value value;
+  };
+
+  /// Which names are visible.
+  struct Scope {
+    SourceModule* module = nullptr;
+    uint32_t first_local = 0;
+    uint32_t first_in_block = 0;
+    Span origin;  ///< Where to show errors that arise in `std/`.
+  };
+
+  /// A loop or a switch around the statement being checked.
+  struct Breakable {
+    bool is_loop;
+    bool in_continuing = false;
+    uint32_t first_bypassed = UINT32_MAX;  ///< The loop's locals from here on may be skipped by a `continue`.
+    uint32_t body_locals = 0;              ///< The end of the locals that its body has declared so far.
+  };
+
+  struct SiteState;
+
+  /// The function being lowered.
+  struct Body {
+    ir::Builder build;
+    SiteState* site = nullptr;  ///< Set in a shader stage.
+    ShaderStage stage = ShaderStage::vertex;
+    std::vector<Breakable> breakables;
+  };
+
+  struct SiteState {
+    ir::Site site;
+    Body* host;
+    uint32_t first_local;  ///< Locals below this belong to the host.
+    std::vector<ValueId> operands;
+    std::vector<Symbol> varyings;
+    std::optional<ValueId> target_size;
+  };
+
+  /// Opens a block of locals, or a whole new scope in another module.
+  class Locals {
+   public:
+    explicit Locals(Checker& checker);
+    Locals(Checker& checker, SourceModule* module, Span origin);
+    ~Locals();
+
+   private:
+    Checker& checker_;
+    Scope outer_;
+  };
+
+  struct Call {
+    std::string_view name;
+    Span span;
+    std::span<const Argument> arguments;
+    std::span<const TemplateArgument> templates;
+  };
+
+  struct Match {
+    Instance* instance = nullptr;
+    std::span<const Argument*> slots;  ///< For each parameter; null where the default applies.
+    int cost = 0;
+  };
+
+  // checker.cpp: errors, locals and the order of work.
+  template <class... Args>
+  Value error(Span span, std::string_view id, fmt::format_string<const Args&...> format, const Args&... args) {
+    return report(span, id, format, fmt::make_format_args(args...));
+  }
+  [[gnu::cold]] Value report(Span span, std::string_view id, fmt::string_view format, fmt::format_args args);
+  [[gnu::cold]] static std::string suggest(std::string_view wrong, std::span<const std::string_view> known);
+  Span at(Span in_file) const { return {in_file.start + scope_.module->base, in_file.length}; }
+  Span user_span(Span span) const { return inputs_.sources.in_user_code(span) ? span : scope_.origin; }
+  std::string_view text(Symbol symbol) const { return inputs_.store.symbols.text(symbol); }
+  ir::Builder& build(Span span) {
+    body_->build.span = span;
+    return body_->build;
+  }
+  void declare(ast::Identifier name, Value value);
+  const Local* find_local(Symbol symbol) const;
+  void lower_pending();
+  void find_entries(SourceModule& entry);
+  void order_variables(SourceModule& entry);
+  void reach_from_host(ir::FunctionId root);
+
+  // check_modules.cpp: files, imports and names.
+  SourceModule* open_entry();
+  SourceModule* open_module(std::span<const std::string_view> path);
+  std::shared_ptr<const ast::File> read_file(const std::string& path, bool required);
+  SourceModule* add_module(std::vector<std::string_view> path, std::shared_ptr<const ast::File> file);
+  void add_entity(SourceModule& module, Entity& entity);
+  bool enabled(ast::List<ast::Attribute> attributes);
+  bool flag_holds(const ast::Expr& condition);
+  void check_module(SourceModule& module);
+  Meaning follow(Entity* entity);
+  Meaning find_in(SourceModule& module, Symbol symbol);
+  Meaning find_global(Symbol symbol);
+  Meaning find_path(ast::List<ast::Identifier> qualifiers, ast::Identifier last);
+  Meaning resolve_name(const ast::Name& name);
+  [[gnu::cold]] void unknown_name(const ast::Name& name);
+  Entity* standard(std::string_view module, std::string_view name);
+
+  // check_declarations.cpp
+  bool resolve(Entity& entity, Span use);
+  Value resolve_kind(Entity& entity);
+  const ast::Attribute* attribute(const ast::Decl& decl, std::string_view name) const;
+  void allow_attributes(ast::List<ast::Attribute> attributes, std::string_view anywhere, std::string_view in_std = {});
+  std::string_view attribute_word(const ast::Attribute& attribute);
+  TypeRef structure(Entity& entity);
+  TypeRef enumeration(Entity& entity);
+  TypeRef field_type(const ast::Field& field);
+  Value variable(Entity& entity);
+  std::optional<Widget> widget(const ast::Decl& decl, TypeRef type);
+  void function_attributes(Entity& entity);
+  void bind_templates(const Entity& entity, std::span<const TemplateArgument> arguments);
+  Instance* instantiate(Entity& entity, std::span<const TemplateArgument> arguments, Span origin);
+  ir::FunctionId function_of(Instance& instance);
+  ir::FunctionId new_function(std::string_view name);
+  void lower(Instance& instance);
+
+  // check_types.cpp: type expressions and conversions.
+  TypeRef type(const ast::Expr& expr);
+  bool names_type(const ast::Expr& expr);
+  TypeRef builtin_type(const Builtin& builtin, const ast::Name& name);
+  TypeRef host_enum(std::string_view name);
+  TypeRef storable(TypeRef type, Span span);
+  TypeRef array_of(TypeRef element, int64_t count, Span span);
+  std::optional<int64_t> constant_size(const ast::Expr& expr, int64_t low, int64_t high);
+  TypeRef concrete(TypeRef type);
+  int conversion_cost(const Value& value, TypeRef to) const;
+  TypeRef common_type(TypeRef a, TypeRef b);
+  Value convert(const Value& value, TypeRef to);
+  Value concretize(const Value& value);
+  Value cast(const Value& value, ScalarKind to, Span span);
+  ValueId emit(const Value& value);
+  std::span<ValueId> emit_all(std::span<const Value> values);
+  Value computed(ValueId id, Span span) const { return {.type = body_->build.type_of(id), .span = span, .id = id}; }
+  static Value constant(ir::Constant value, Span span) {
+    return {value.type, value.scalars, span, 0, Value::Form::constant};
+  }
+  Value integer(TypeRef type, int64_t value, Span span);
+  Value fold_each(TypeRef type, Span span, FunctionRef<ir::Folded(uint32_t)> component);
+
+  // check_expressions.cpp: names, members and indices.
+  Value operand(const ast::Expr& expr);
+  Value load(const Value& value);
+  Value value(const ast::Expr& expr) { return load(operand(expr)); }
+  Value value(const ast::Expr& expr, TypeRef type) { return convert(value(expr), type); }
+  Value detached(const ast::Expr& expr);
+  Value constant_value(const ast::Expr& expr);
+  Value require_constant(const Value& value);
+  Value named(const ast::Name& name);
+  Value local_value(const Local& local, Span span);
+  Value place(ValueId pointer, Value::Access access, Span span) const;
+  Value through_pointer(const Value& value);
+  Value member(const ast::Member& node);
+  Value member_of(Value object, ast::Identifier name, Span span);
+  Value part(const Value& object, uint32_t index, Span span);
+  std::span<const uint32_t> components(TypeRef vector, Symbol name);
+  Value swizzle(const Value& vector, std::span<const uint32_t> components, Span span);
+  Value index_of(Value object, const Value& index, Span span);
+
+  // check_operators.cpp
+  Value unary(const ast::Unary& node);
+  Value binary(const ast::Binary& node);
+  Value combine(Tok op, const Value& left, const Value& right, Span span);
+  Value combine_composites(ScalarOp op, const Value& left, const Value& right, Span span);
+  Value short_circuit(const ast::Binary& node);
+  Value choice(const ast::Choice& node);
+  Value scalar_op(ScalarOp op, std::span<const Value> operands, Span span);
+  Value splat(const Value& value, uint32_t width);
+  Value select(std::span<const Value> operands, Span span);
+  Value bitcast(TypeRef to, const Value& value, Span span);
+
+  // check_constructors.cpp
+  Value construct(TypeRef type, const Call& call);
+  Value construct_inferred(const Builtin& builtin, const Call& call);
+  Value construct_numeric(TypeRef type, std::span<const Value> values, Span span);
+  Value construct_struct(TypeRef type, const Call& call);
+  Value array_literal(std::span<const Value> values, Span span);
+  Value assemble(TypeRef type, std::span<const Value> parts, Span span);
+  Value zero_value(TypeRef type, Span span);
+
+  // check_calls.cpp
+  Value call(const ast::Call& node);
+  std::span<const Argument> arguments(ast::List<ast::Argument> list, const Value* receiver);
+  std::optional<std::span<const Value>> positional(const Call& call);
+  Value call_builtin(const Builtin& builtin, const ast::Name& name, const Call& call);
+  std::optional<Value> call_method(ast::Identifier name, const Call& call, bool property);
+  Value call_standard(std::string_view module, std::string_view name, std::initializer_list<Value> values, Span span);
+  Value call_overloads(Entity& first, const Call& call);
+  std::optional<Match> choose(Entity& first, const Call& call);
+  Value explain_mismatch(Entity& first, const Call& call);
+  bool assign_slots(ast::List<ast::Field> fields, const Call& call, std::span<const Argument*> slots, bool explain);
+  std::optional<Match> match(Entity& entity, const Call& call, bool explain);
+  Value invoke(const Match& match, Span span);
+  Value default_value(SourceModule* module, const ast::Field& field, TypeRef type, Span span,
+                      const Instance* of = nullptr);
+  Value evaluate(Instance& instance, std::span<const Value> values, Span span);
+
+  // check_generics.cpp
+  std::optional<std::span<const TemplateArgument>> deduce(Entity& entity, const Call& call,
+                                                          std::span<const Argument*> slots);
+  bool deduce_from(const ast::Decl& decl, const ast::Expr& pattern, TemplateArgument actual,
+                   std::span<TemplateArgument> bound);
+  TypeRef constrain(const Entity& entity, const ast::Field& parameter, TypeRef type, bool stay_abstract);
+
+  // check_statements.cpp
+  Exits statements(ast::List<const ast::Stmt*> list, bool is_loop_body = false);
+  Exits statement(const ast::Stmt& stmt);
+  Value initial_value(const ast::Binding& node, const Value& given);
+  Value constant_binding(const ast::Binding& node);
+  void binding(const ast::Binding& node);
+  void assignment(const ast::Assignment& node);
+  bool require_writable(const Value& target);
+  Exits branch(const ast::Branch& node);
+  Exits selection(const ast::Selection& node);
+  Exits loop(const ast::Loop& node);
+  Exits for_in(const ast::ForIn& node);
+  Exits jump(const ast::Jump& node);
+  void assertion(const ast::Assertion& node);
+
+  // check_sites.cpp
+  void site(const ast::Site& node);
+  void site_arguments(const ast::Site& node, SiteState& state);
+  bool site_option(Symbol label, const ast::Expr& expr, DrawState& draw);
+  std::vector<ValueId> site_targets(const ast::Expr* expr, Span span);
+  ir::FunctionId stage(const ast::Stage& node, ShaderStage stage, SiteState& state);
+  Value capture(ValueId host_value, ir::Capture description, Span span);
+  std::optional<Value> stage_field(std::string_view name, Span span);
+  std::optional<Value> vertex_field(std::string_view name, Span span);
+  std::optional<Value> pixel_field(std::string_view name, Span span);
+  Value stage_record(const Value& record);
+  void stage_output(ast::Identifier name, const Value& value);
+  void stage_return(const Value& value);
+
+  // check_text.cpp
+  Value string_constant(std::string_view text, Span span);
+  Value interpolate(const ast::String& node);
+  Value print(std::span<const Value> values, Span span);
+  void append(const Value& text, const Value& value);
+  void append_parts(const Value& text, const Value& value);
+
+  Inputs& inputs_;
+  ir::Module& module_;
+  Diagnostics& diagnostics_;
+  Arena& arena_;
+
+  std::deque<SourceModule> modules_;
+  std::map<std::string, SourceModule*> modules_by_path_;
+  SourceModule* entry_ = nullptr;
+  SourceModule* prelude_ = nullptr;
+  std::map<std::string_view, TypeRef> host_enums_;
+  tsl::robin_map<TypeRef, Entity*> type_entities_;
+  std::vector<Instance*> instances_;  ///< By function; null for an initialiser or a stage.
+  std::vector<Instance*> pending_;
+
+  Scope scope_;
+  Body* body_ = nullptr;
+  const Instance* instance_ = nullptr;
+  std::vector<Local> locals_;
+  std::vector<uint32_t> local_of_symbol_;  ///< One more than the index of the newest local of that name.
+  uint32_t depth_ = 0;
+  uint32_t generic_functions_ = 0;
+};
+
+}  // namespace limn::front
