@@ -7,6 +7,7 @@ limn_compile_options(limn_test_support)
 target_include_directories(limn_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(limn_test_support PRIVATE LIMN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(limn_test_support PUBLIC limn_base GTest::gtest GTest::gmock ${RAPIDCHECK_LIBRARY})
+target_link_options(limn_test_support INTERFACE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/support/exports.map)
 
 # Declares the program <layer>_test. Test code is not optimised, because it takes longer to build than to run.
 function(limn_test layer)
