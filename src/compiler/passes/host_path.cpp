@@ -17,6 +17,8 @@ int64_t constant_value(const HostPath& path) {
   return path.type == i32_type() ? int64_t{static_cast<int32_t>(path.immediate)} : int64_t{path.immediate};
 }
 
+std::string_view unqualified(std::string_view name) { return name.substr(name.rfind(':') + 1); }
+
 bool is_pointer(const Builder& build, ValueId value) { return build.type_of(value)->is(TypeKind::pointer); }
 
 ValueId loaded(Builder& build, ValueId value) { return is_pointer(build, value) ? build.load(value) : value; }
@@ -87,7 +89,7 @@ void HostPaths::append_name(std::string& text, PathId id, uint32_t nesting) cons
   if (path.op != Op::call) append_name(text, path.base, nesting);
   switch (path.op) {
     case Op::capture: text += site_->captures[path.immediate - site_->first_capture()].name; break;
-    case Op::global: text += module_->globals[path.immediate].name; break;
+    case Op::global: text += unqualified(module_->globals[path.immediate].name); break;
     case Op::string: text.append("\"").append(module_->strings[path.immediate]).append("\""); break;
     case Op::zero: text.append(to_string(path.type)).append("()"); break;
     case Op::constant: text += std::to_string(constant_value(path)); break;

@@ -115,7 +115,7 @@ class Cloner {
     for (const Cloner* each = &place; each->caller_ != nullptr && notes < max_call_notes;
          each = each->caller_, ++notes) {
       if (!each->caller_->in_user_code()) continue;
-      diagnostics.note(each->caller_->build_.span, fmt::format("`{}` is called here", each->source_.name));
+      diagnostics.note(each->caller_->build_.span, fmt::format("'{}' is called here", each->source_.name));
     }
     if (place.caller_ != nullptr) diagnostics.note(context_.site.span, "this site runs it on the GPU");
     return {};
@@ -131,27 +131,27 @@ class Cloner {
     const Cloner& place = blamed();
     const Cloner* called = this;
     while (called != &place && called->caller_ != &place) called = called->caller_;
-    const std::string subject = called == &place ? std::string(what) : fmt::format("`{}`", called->source_.name);
+    const std::string subject = called == &place ? std::string(what) : fmt::format("'{}'", called->source_.name);
     return fail("host-only", "{} works only on the CPU; do this before the site", subject);
   }
 
   Value fail_to_hold(TypeRef type) const {
     if (type->is_reference() && !type->is(TypeKind::string)) {
-      return fail("chosen-on-gpu", "GPU code cannot choose a `{}` or keep one in a `var`; choose it before the site",
+      return fail("chosen-on-gpu", "GPU code cannot choose a '{}' or keep one in a 'var'; choose it before the site",
                   to_string(type));
     }
-    return fail("host-only", "a `{}` exists only on the CPU; make it before the site, and use its parts here",
+    return fail("host-only", "a '{}' exists only on the CPU; make it before the site, and use its parts here",
                 to_string(type));
   }
 
   Value fail_to_assign(const Value& pointer) const {
-    const std::string name = pointer.path != 0 ? fmt::format("`{}`", paths_.name(pointer.path)) : "this value";
+    const std::string name = pointer.path != 0 ? fmt::format("'{}'", paths_.name(pointer.path)) : "this value";
     return fail("assigns-capture",
-                "{} is captured from the CPU, so GPU code cannot change it; copy it to a `var` inside the site", name);
+                "{} is captured from the CPU, so GPU code cannot change it; copy it to a 'var' inside the site", name);
   }
 
   Value fail_in_vertex_stage(std::string_view what) const {
-    return fail("wrong-stage", "`{}` works only in a fragment stage, and this is a vertex stage", what);
+    return fail("wrong-stage", "'{}' works only in a fragment stage, and this is a vertex stage", what);
   }
 
   // Moving between paths, the block and GPU values
@@ -175,7 +175,7 @@ class Cloner {
     const std::optional<SiteInputs::Uniform> uniform = context_.inputs.uniform(value.path);
     if (!uniform) {
       return fail("uniforms-too-large",
-                  "with `{}` this site captures more than {} KiB, counting at least 16 bytes for each element of an "
+                  "with '{}' this site captures more than {} KiB, counting at least 16 bytes for each element of an "
                   "array; keep large data in a texture",
                   paths_.name(value.path), SiteInputs::max_block_bytes / 1024);
     }
@@ -269,7 +269,7 @@ class Cloner {
         break;
       case Op::input: note_input(static_cast<Port>(instruction.immediate)); break;
       case Op::list_new:
-      case Op::box_new: return fail_host_only(fmt::format("making a `{}`", to_string(type)));
+      case Op::box_new: return fail_host_only(fmt::format("making a '{}'", to_string(type)));
       case Op::list_resize:
       case Op::list_push: return fail_host_only("changing a list");
       case Op::site: return fail_host_only("starting a site");
@@ -282,7 +282,7 @@ class Cloner {
     const TypeRef held = without_pointer(type);
     if (held->holds_references) return fail_to_hold(held);
     if (held->words > max_value_words) {
-      return fail("shader-too-large", "a `{}` is too large for GPU code, where a value has at most {} numbers",
+      return fail("shader-too-large", "a '{}' is too large for GPU code, where a value has at most {} numbers",
                   to_string(held), max_value_words);
     }
     context_.operands.clear();
@@ -334,7 +334,7 @@ class Cloner {
     const PathId index = path_of(operand(1));
     if (index != 0) return intern({.op = op, .base = operand(0).path, .other = index, .type = type});
     return fail("chosen-on-gpu",
-                "`{}` is a `{}`, which stays on the CPU, but this index is worked out on the GPU; choose the element "
+                "'{}' is a '{}', which stays on the CPU, but this index is worked out on the GPU; choose the element "
                 "before the site",
                 paths_.name(operand(0).path), to_string(paths_[operand(0).path].type));
   }
@@ -375,7 +375,7 @@ class Cloner {
 
   static std::string describe(const Function& function) {
     if (*function.primitive < Primitive::stop) return "printing or working with text";
-    return fmt::format("`{}`", function.name);
+    return fmt::format("'{}'", function.name);
   }
 
   /// Has the host make the call, if it can.
@@ -402,7 +402,7 @@ class Cloner {
     if (known) return found->second;
     for (const Cloner* each = this; each != nullptr; each = each->caller_) {
       if (&each->source_ != &callee) continue;
-      fail("gpu-recursion", "`{}` calls itself, which GPU code cannot do; use a loop", callee.name);
+      fail("gpu-recursion", "'{}' calls itself, which GPU code cannot do; use a loop", callee.name);
       return std::nullopt;
     }
     if (context_.instructions > max_instructions) {
@@ -453,7 +453,7 @@ class Cloner {
     const PathId filter = path_of(operand(1));
     const PathId wrap = path_of(operand(2));
     if (filter == 0 || wrap == 0) {
-      return fail("chosen-on-gpu", "the `{}` of a sample cannot be worked out on the GPU; choose it before the site",
+      return fail("chosen-on-gpu", "the '{}' of a sample cannot be worked out on the GPU; choose it before the site",
                   filter == 0 ? "filter" : "wrap");
     }
     const std::optional<uint32_t> binding = context_.inputs.sampler(texture_binding, filter, wrap, context_.stage);
@@ -472,7 +472,7 @@ class Cloner {
   }
 
   Value fail_to_bind(std::string_view id, std::string_view what) const {
-    return fail(id, "with `{}` this stage uses more than {} {}; split the work between sites",
+    return fail(id, "with '{}' this stage uses more than {} {}; split the work between sites",
                 paths_.name(operand(0).path), SiteInputs::max_bindings_of_a_kind, what);
   }
 
