@@ -7,7 +7,7 @@
 #include "blueprint/blueprint.hpp"
 #include "blueprint/source.hpp"
 
-/// Typed register code over one memory of words: the environment, constant tables, variables, then the stack.
+/// Typed register code over one memory of words: the environment, the variables, constant tables, then the stack.
 /// A register is a word of the current frame; a frame starts with the result, the parameters and the constants.
 /// A pointer is two words: a list (or none, for the machine's memory) and an offset into it.
 namespace limn {
@@ -17,8 +17,13 @@ using FunctionIndex = uint32_t;
 /// The values are in `blueprint/opcodes.hpp`.
 enum class Opcode : uint16_t;
 
+/// What an instruction's index is, so that an error can show it as the program had it.
+enum class IndexKind : uint8_t { offset, i32, u32 };
+
 struct Instruction {
   Opcode op;
+  uint8_t words = 1;  ///< How many registers in a row an operand stands for.
+  IndexKind index = IndexKind::offset;
   uint32_t a = 0;
   uint32_t b = 0;
   uint32_t c = 0;
@@ -27,11 +32,9 @@ struct Instruction {
 
 struct FunctionCode {
   std::string name;
-  uint32_t entry = 0;  ///< Into `Bytecode::code`.
+  uint32_t entry = 0;  ///< Its `enter` in `Bytecode::code`.
   uint32_t result_words = 0;
   uint32_t parameter_words = 0;
-  uint32_t frame_words = 0;
-  std::vector<Word> constants;  ///< Copied into the frame on entry.
 };
 
 struct StringConstant {
@@ -40,13 +43,17 @@ struct StringConstant {
 };
 
 struct Bytecode {
+  static constexpr uint32_t max_static_words = 1U << 26U;
+
   std::vector<Instruction> code;
   std::vector<Span> spans;  ///< One for each instruction.
   std::vector<FunctionCode> functions;
-  std::vector<Word> tables;   ///< Large constants, which lie straight after the environment.
-  uint32_t static_words = 0;  ///< The environment, the tables, the strings and the variables.
+  uint32_t tables_address = 0;  ///< Where the variables end.
+  std::vector<Word> tables;     ///< Constants, with a gap for each string.
   std::vector<StringConstant> strings;
   SourceMap sources;
+
+  uint32_t static_words() const { return tables_address + static_cast<uint32_t>(tables.size()); }
 };
 
 }  // namespace limn

@@ -42,6 +42,8 @@ class Heap {
   static constexpr uint32_t max_objects = (1U << 22U) - 2;
   /// Of one string or list.
   static constexpr size_t max_object_bytes = size_t{1} << 30U;
+  /// Of all strings and lists together.
+  static constexpr size_t max_bytes = size_t{2} << 30U;
 
   /// Resources that are left when the heap is destroyed are not released.
   explicit Heap(ResourceOwner& owner) : owner_(owner) {}
@@ -71,7 +73,11 @@ class Heap {
   void tidy();
   /// Whether so much was made since the last collection that the next should not wait for the frame to end.
   bool crowded() const { return made_ > survivors_ + 4096 || grown_bytes_ > surviving_bytes_ + (size_t{64} << 20U); }
-  /// Tells the heap that a string or a list became longer.
+  /// Whether another object, and `bytes` more, are within the limits. Garbage counts until it is collected.
+  bool has_room(size_t bytes) const {
+    return live_objects() < max_objects && surviving_bytes_ + grown_bytes_ + bytes <= max_bytes;
+  }
+  /// Tells the heap that a string or a list took more memory.
   void note_growth(size_t bytes) { grown_bytes_ += bytes; }
   void collect();
 
@@ -87,7 +93,11 @@ class Heap {
     Kind kind = Kind::free;
     ResourceKind resource_kind = ResourceKind::texture;
     bool marked = false;
+    bool young = false;  ///< Made since the last collection.
     std::string text;
+
+    size_t bytes() const { return words.capacity() * sizeof(Word) + text.capacity(); }
+    void trim();
   };
 
   /// References are signalling NaNs when read as floats and huge when read as integers, so few numbers look like one.
@@ -107,6 +117,7 @@ class Heap {
   size_t survivors_ = 0;
   size_t grown_bytes_ = 0;
   size_t surviving_bytes_ = 0;
+  size_t searched_words_ = 0;  ///< By the last collection.
   bool made_resource_ = false;
 };
 

@@ -48,12 +48,7 @@ class Machine final : Roots {
   void set_time_limit(std::chrono::duration<double> limit) { time_limit_ = limit; }
 
  private:
-  friend class Interpreter;
-
-  struct Return {
-    const Instruction* call;
-    uint32_t frame;
-  };
+  friend class Runtime;
 
   void visit_roots(FunctionRef<void(std::span<const Word>)> visit) const override;
 
@@ -61,8 +56,8 @@ class Machine final : Roots {
   Heap& heap_;
   Host& host_;
   std::vector<Word> memory_;
-  std::vector<Return> returns_;
-  uint32_t stack_top_;  ///< Roots end here. It is kept up to date only where the heap may collect.
+  std::vector<const Instruction*> calls_;  ///< Room for the calls that have not returned.
+  uint32_t stack_top_;                     ///< Roots end here. It is kept up to date only where the heap may collect.
   std::chrono::duration<double> time_limit_{};
 };
 

@@ -1,0 +1,55 @@
+#include "vm/machine.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/check.hpp"
+#include "vm/interpreter.hpp"
+
+namespace limn::vm {
+
+Machine::Machine(std::shared_ptr<const Program> program, Heap& heap, Host& host)
+    : program_(std::move(program)), heap_(heap), host_(host), stack_top_(program_->bytecode.static_words()) {
+  constexpr uint32_t first_stack_words = 1024;
+  constexpr uint32_t first_call_depth = 32;
+  const Bytecode& bytecode = program_->bytecode;
+  memory_.resize(stack_top_ + first_stack_words);
+  calls_.resize(first_call_depth);
+  std::ranges::copy(bytecode.tables, memory_.begin() + bytecode.tables_address);
+  for (const StringConstant& string : bytecode.strings) memory_[string.address] = heap_.make_string(string.text);
+  heap_.add_roots(*this);
+}
+
+Machine::~Machine() { heap_.remove_roots(*this); }
+
+Result<> Machine::call(FunctionIndex function, std::span<const Word> arguments, std::span<Word> result) {
+  const FunctionCode& callee = program_->bytecode.functions[function];
+  LIMN_CHECK(arguments.size() == callee.parameter_words && result.size() <= callee.result_words);
+  const uint32_t base = program_->bytecode.static_words();
+  const size_t first_argument = base + callee.result_words;
+  memory_.resize(std::max(memory_.size(), first_argument + arguments.size()));
+  std::ranges::copy(arguments, memory_.data() + first_argument);
+
+  Runtime runtime(*this, callee.entry);
+  const bool finished = interpret(runtime);
+  stack_top_ = base;
+  if (!finished) return runtime.take_error();
+  std::copy_n(memory_.data() + base, result.size(), result.begin());
+  return {};
+}
+
+void Machine::set_environment(const Environment& environment) {
+  std::memcpy(memory_.data(), &environment, sizeof environment);
+}
+
+void Machine::visit_roots(FunctionRef<void(std::span<const Word>)> visit) const {
+  const std::span<const Word> memory = memory_;
+  const Bytecode& bytecode = program_->bytecode;
+  for (const Variable& variable : program_->variables) {
+    if (variable.holds_references) visit(memory.subspan(variable.address, variable.words));
+  }
+  for (const StringConstant& string : bytecode.strings) visit(memory.subspan(string.address, 1));
+  visit(memory.first(stack_top_).subspan(bytecode.static_words()));
+}
+
+}  // namespace limn::vm

@@ -1,0 +1,242 @@
+#include "vm/runtime.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "base/check.hpp"
+#include "base/utf8.hpp"
+#include "blueprint/opcodes.hpp"
+
+namespace limn::vm {
+namespace {
+
+/// One unit of fuel pays for touching about this much memory.
+constexpr size_t bytes_per_fuel = 32;
+
+int64_t index_value(IndexKind kind, Word index) {
+  return kind == IndexKind::i32 ? int64_t{static_cast<int32_t>(index)} : int64_t{index};
+}
+
+}  // namespace
+
+Runtime::Runtime(Machine& machine, uint32_t entry)
+    : heap(machine.heap_),
+      code(machine.program().bytecode.code.data()),
+      machine_(machine),
+      start_{{{.op = Opcode::call, .b = entry}, {.op = Opcode::halt}}} {
+  find_stacks();
+  if (timed()) started_ = Clock::now();
+}
+
+void Runtime::find_stacks() {
+  memory = machine_.memory_.data();
+  memory_end = memory + machine_.memory_.size();
+  calls = machine_.calls_.data();
+  calls_end = calls + machine_.calls_.size();
+}
+
+bool Runtime::grow_stacks(Word*& frame, const Instruction**& next_call, uint32_t words) {
+  const size_t depth = next_call - calls;
+  const size_t base = first_frame() - memory;
+  const size_t used = frame - first_frame();
+  if (depth >= Machine::max_call_depth) {
+    return stop(fail("stack-overflow", "calls are nested more than {} deep; check that the recursion ends",
+                     Machine::max_call_depth));
+  }
+  if (used + words > Machine::max_stack_words) {
+    return stop(fail("stack-overflow", "local values need more than {} MiB; keep large arrays in a list instead",
+                     Machine::max_stack_words * sizeof(Word) >> 20U));
+  }
+  if (next_call == calls_end) machine_.calls_.resize(std::min<size_t>(depth * 2, Machine::max_call_depth));
+  machine_.memory_.resize(std::max(machine_.memory_.size(), base + std::bit_ceil(used + words)));
+  find_stacks();
+  frame = first_frame() + used;
+  next_call = calls + depth;
+  return true;
+}
+
+bool Runtime::within_time_limit() {
+  if (!timed() || Clock::now() - started_ <= machine_.time_limit_) return true;
+  return stop(fail("time-limit", "the program ran for more than {} s without returning; check that this loop ends",
+                   machine_.time_limit_.count()));
+}
+
+bool Runtime::stop(Diagnostic&& error) {
+  error_ = std::move(error);
+  return false;
+}
+
+bool Runtime::fail_none() {
+  return stop(fail("none-reference", "this list or reference was never given a value; assign one before using it"));
+}
+
+bool Runtime::fail_shrunk() {
+  return stop(fail("out-of-range", "the list has become too short for the element that this points to"));
+}
+
+void Runtime::fail_index(const Instruction& instruction, Word index, size_t length) {
+  stop(fail("out-of-range", "index {} is out of range for a length of {}", index_value(instruction.index, index),
+            length));
+}
+
+void Runtime::fail_list(const Instruction& instruction, const Word* frame) {
+  const Ref list = frame[instruction.d];
+  if (list == 0) {
+    fail_none();
+  } else if (instruction.index == IndexKind::offset) {
+    fail_shrunk();
+  } else {
+    const uint32_t stride = instruction.op == Opcode::list_index ? instruction.b : 1;
+    fail_index(instruction, frame[instruction.c], heap.list(list).size() / stride);
+  }
+}
+
+void Runtime::locate(const Instruction* current, const Instruction* const* next_call) {
+  if (error_->place.line != 0) return;
+  const Bytecode& bytecode = machine_.program().bytecode;
+  const auto span_of = [&](const Instruction* at) { return bytecode.spans[at == start() ? at->b : at - code]; };
+  Span span = span_of(current);
+  while (!bytecode.sources.in_user_code(span) && next_call != calls) span = span_of(*--next_call);
+  error_->place = bytecode.sources.place(bytecode.sources.in_user_code(span) ? span : span_of(current));
+}
+
+Word* Runtime::follow(const Word* pointer, uint32_t words) {
+  work_ += words * sizeof(Word) / bytes_per_fuel;
+  if (pointer[0] == 0) return memory + pointer[1];
+  std::vector<Word>& list = heap.list(pointer[0]);
+  if (size_t{pointer[1]} + words <= list.size()) return list.data() + pointer[1];
+  fail_shrunk();
+  return nullptr;
+}
+
+bool Runtime::make_room(size_t bytes) {
+  if (!heap.crowded() && heap.has_room(bytes)) return true;
+  heap.collect();
+  work_ += full_tank;
+  if (heap.has_room(bytes)) return true;
+  return stop(fail("out-of-memory", "the program holds more than {} objects or {} MiB of lists and strings; keep fewer",
+                   Heap::max_objects, Heap::max_bytes >> 20U));
+}
+
+template <class Buffer>
+bool Runtime::reserve(Buffer& buffer, size_t size) {
+  if (size <= buffer.capacity()) return true;
+  constexpr size_t unit = sizeof(typename Buffer::value_type);
+  constexpr size_t limit = Heap::max_object_bytes / unit;
+  if (size > limit) {
+    return stop(fail("out-of-memory", "a list or a string cannot grow past {} MiB", Heap::max_object_bytes >> 20U));
+  }
+  const size_t capacity = std::clamp(buffer.capacity() * 2, size, limit);
+  const size_t growth = (capacity - buffer.capacity()) * unit;
+  if (!make_room(growth)) return false;
+  buffer.reserve(capacity);
+  heap.note_growth(growth);
+  return true;
+}
+
+bool Runtime::push(Ref list, std::span<const Word> element) {
+  if (list == 0) return fail_none();
+  std::vector<Word>& words = heap.list(list);
+  if (!reserve(words, words.size() + element.size())) return false;
+  words.insert(words.end(), element.begin(), element.end());
+  work_ += element.size_bytes() / bytes_per_fuel;
+  return true;
+}
+
+bool Runtime::resize(Ref list, int64_t length, uint32_t stride) {
+  if (list == 0) return fail_none();
+  if (length < 0) return stop(fail("bad-argument", "a list cannot have a length of {}", length));
+  std::vector<Word>& words = heap.list(list);
+  const size_t size = static_cast<size_t>(length) * stride;
+  if (!reserve(words, size)) return false;
+  work_ += (size - std::min(size, words.size())) * sizeof(Word) / bytes_per_fuel;
+  words.resize(size);
+  return true;
+}
+
+bool Runtime::append(Ref string, Ref tail) {
+  std::string& buffer = heap.string_buffer(string);
+  const size_t added = heap.string(tail).size();
+  if (!reserve(buffer, buffer.size() + added)) return false;
+  buffer += heap.string(tail);  // Looked up again, because a collection may have moved its characters.
+  work_ += added / bytes_per_fuel;
+  return true;
+}
+
+template <class T>
+bool Runtime::append_number(Ref string, Word number) {
+  T value = std::bit_cast<T>(number);
+  if (std::isnan(value)) value = std::numeric_limits<T>::quiet_NaN();  // Its sign depends on the processor.
+  std::array<char, 32> digits{};
+  const std::string_view text(digits.data(), fmt::format_to(digits.data(), "{}", value));
+  std::string& buffer = heap.string_buffer(string);
+  if (!reserve(buffer, buffer.size() + text.size())) return false;
+  buffer += text;
+  return true;
+}
+
+bool Runtime::call_host(Primitive primitive, const Word* arguments, Word* result) {
+  const PrimitiveInfo& info = primitive_info(primitive);
+  if (info.result_words > 0 && !make_room(0)) return false;
+  // Only what acts on the world can take long, and the clock costs more than the other primitives do.
+  const bool stops_clock = timed() && info.effect == PrimitiveEffect::acts;
+  const Clock::time_point before = stops_clock ? Clock::now() : Clock::time_point();
+  const bool served = succeeded(machine_.host_.call(primitive, arguments, result));
+  if (stops_clock) started_ += Clock::now() - before;
+  work_ += 16;
+  return served;
+}
+
+bool Runtime::call_primitive(Primitive primitive, const Word* arguments, Word* result) {
+  const auto text = [&](size_t argument) {
+    const std::string_view string = heap.string(arguments[argument]);
+    work_ += string.size() / bytes_per_fuel;
+    return string;
+  };
+  switch (primitive) {
+    case Primitive::text_new:
+      if (!make_room(0)) return false;
+      *result = heap.make_string({});
+      return true;
+    case Primitive::text_append: return append(arguments[0], arguments[1]);
+    case Primitive::text_append_i32: return append_number<int32_t>(arguments[0], arguments[1]);
+    case Primitive::text_append_u32: return append_number<uint32_t>(arguments[0], arguments[1]);
+    case Primitive::text_append_f32: return append_number<float>(arguments[0], arguments[1]);
+    case Primitive::text_equal: *result = text(0) == text(1); return true;
+    case Primitive::text_length: *result = count_code_points(text(0)); return true;
+    case Primitive::stop:
+      if (static_cast<StopReason>(arguments[0]) == StopReason::assertion) return stop(fail("assertion", "{}", text(1)));
+      return stop(fail("bad-argument", "{}", text(1)));
+    default: return call_host(primitive, arguments, result);
+  }
+}
+
+bool Runtime::perform(const Instruction& instruction, Word* frame) {
+  const auto [op, words, index, a, b, c, d] = instruction;
+  set_top(frame + d);
+  switch (op) {
+    case Opcode::copy: {
+      const Word* from = follow(frame + b, c);
+      Word* to = from != nullptr ? follow(frame + a, c) : nullptr;
+      if (to != nullptr) std::memmove(to, from, c * sizeof(Word));
+      return to != nullptr;
+    }
+    case Opcode::clear: {
+      Word* to = follow(frame + a, c);
+      if (to != nullptr) std::fill_n(to, c, 0);
+      return to != nullptr;
+    }
+    case Opcode::list_new:
+    case Opcode::list_of_references_new:
+      if (!make_room(c * sizeof(Word))) return false;
+      frame[a] = heap.make_list({frame + b, c}, op == Opcode::list_of_references_new);
+      return true;
+    case Opcode::list_push: return push(frame[a], {frame + b, c});
+    case Opcode::list_resize: return resize(frame[a], index_value(index, frame[b]), c);
+    case Opcode::primitive: return call_primitive(static_cast<Primitive>(b), frame + c, frame + a);
+    default: LIMN_UNREACHABLE();
+  }
+}
+
+}  // namespace limn::vm

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <optional>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "vm/machine.hpp"
+
+namespace limn::vm {
+
+/// One call into a machine: all that the interpreter leaves out of its loop, because it is slow or rare.
+/// A function that returns false or null has recorded an error, to which `locate` then gives its place.
+class Runtime {
+ public:
+  /// Jumps and calls between two looks at the clock.
+  static constexpr int64_t full_tank = 1 << 15;
+
+  Runtime(Machine& machine, uint32_t entry);
+
+  /// Calls the function, then halts.
+  const Instruction* start() const { return start_.data(); }
+  Word* first_frame() const { return memory + machine_.program().bytecode.static_words(); }
+
+  /// Makes room for one more call, with a frame of `words`. Both stacks may move, and the arguments with them.
+  [[gnu::cold]] bool grow_stacks(Word*& frame, const Instruction**& next_call, uint32_t words);
+  [[gnu::cold]] bool within_time_limit();
+  /// Runs an instruction that makes or grows an object, moves a block or calls a primitive.
+  bool perform(const Instruction& instruction, Word* frame);
+  /// The fuel that `perform` has used since this was last asked.
+  int64_t take_work() { return std::exchange(work_, 0); }
+
+  bool site(const Instruction& instruction, Word* frame) {
+    set_top(frame + instruction.d);
+    return succeeded(machine_.host_.site(instruction.b, frame + instruction.a));
+  }
+
+  [[gnu::cold]] void fail_index(const Instruction& instruction, Word index, size_t length);
+  /// For an instruction that found its list `d` missing or too short.
+  [[gnu::cold]] void fail_list(const Instruction& instruction, const Word* frame);
+  [[gnu::cold]] void locate(const Instruction* current, const Instruction* const* next_call);
+  Failure take_error() { return Failure(std::move(*error_)); }
+
+  Heap& heap;
+  const Instruction* const code;
+  Word* memory = nullptr;
+  const Word* memory_end = nullptr;
+  const Instruction** calls = nullptr;
+  const Instruction** calls_end = nullptr;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void find_stacks();
+  void set_top(const Word* top) { machine_.stack_top_ = static_cast<uint32_t>(top - memory); }
+  bool timed() const { return machine_.time_limit_.count() > 0; }
+  bool succeeded(Result<>&& result) { return result || stop(std::move(result.error())); }
+  [[gnu::cold]] bool stop(Diagnostic&& error);
+  bool stop(Failure&& failure) { return stop(std::move(failure.value())); }
+  bool fail_none();
+  bool fail_shrunk();
+
+  Word* follow(const Word* pointer, uint32_t words);
+  bool make_room(size_t bytes);
+  template <class Buffer>
+  bool reserve(Buffer& buffer, size_t size);
+  bool push(Ref list, std::span<const Word> element);
+  bool resize(Ref list, int64_t length, uint32_t stride);
+  bool append(Ref string, Ref tail);
+  template <class T>
+  bool append_number(Ref string, Word number);
+  bool call_primitive(Primitive primitive, const Word* arguments, Word* result);
+  bool call_host(Primitive primitive, const Word* arguments, Word* result);
+
+  Machine& machine_;
+  std::array<Instruction, 2> start_;
+  Clock::time_point started_;  ///< Moved on by the time that the host takes.
+  int64_t work_ = 0;
+  std::optional<Diagnostic> error_;
+};
+
+}  // namespace limn::vm
