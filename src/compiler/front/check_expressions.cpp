@@ -211,9 +211,10 @@ Value Checker::index_of(Value object, const Value& index, Span span) {
     if (which >= 0 && which < object.type->count) return part(object, which, span);
     return error(index.span, "out-of-range", "index {} is outside {}", which, to_string(object.type));
   }
-  if (object.form == Form::place) return place(build(span).element_pointer(object.id, index.id), object.access, span);
+  const ValueId which = emit(index);
+  if (object.form == Form::place) return place(build(span).element_pointer(object.id, which), object.access, span);
   const ValueId whole = emit(object);
-  return computed(build(span).emit(Op::element, concrete(object.type)->element, {whole, index.id}), span);
+  return computed(build(span).emit(Op::element, concrete(object.type)->element, {whole, which}), span);
 }
 
 }  // namespace limn::front

@@ -195,7 +195,10 @@ Value Checker::choice(const ast::Choice& node) {
   const ValueId first_arm = b.size();
   std::array<Value, 2> arms{value(*node.yes)};
   const bool first_is_free = b.size() == first_arm;
-  if (!arms[0].is_constant()) build(span).statement(Op::store, {result, emit(arms[0])});
+  if (!arms[0].is_constant()) {
+    arms[0] = concretize(arms[0]);
+    build(span).statement(Op::store, {result, emit(arms[0])});
+  }
   b.statement(Op::else_block);
   const ValueId second_arm = b.size();
   arms[1] = value(*node.no);
@@ -206,6 +209,11 @@ Value Checker::choice(const ast::Choice& node) {
   if (condition.is_constant() && all_constant(arms)) {
     b.truncate(start);
     return convert(arms[condition.scalars->integer != 0 ? 0 : 1], type);
+  }
+  if (all_constant(arms) && type->is_abstract() && type->is(TypeKind::scalar)) {
+    b.truncate(start);
+    const std::array both{*convert(arms[1], type).scalars, *convert(arms[0], type).scalars};
+    return {type, arena_.copy<ir::Scalar>(both).data(), span, test, Value::Form::either};
   }
   type = storable(concrete(type), span);
   for (Value& arm : arms) arm = concretize(convert(arm, type));

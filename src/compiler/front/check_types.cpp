@@ -190,6 +190,11 @@ Value Checker::cast(const Value& value, ScalarKind to, Span span) {
   const bool is_enum = value.type->is(TypeKind::enumeration);
   if (value.failed() || (value.type->scalar == to && !is_enum)) return value;
   const TypeRef result = is_enum ? ir::scalar_type(to) : module_.types.with_scalar(value.type, to);
+  if (value.form == Value::Form::either) {
+    const auto arm = [&](size_t i) { return cast(constant({value.type, value.scalars + i}, span), to, span); };
+    const std::array operands{arm(0), arm(1), computed(value.id, span)};
+    return operands[0].failed() || operands[1].failed() ? Value() : select(operands, span);
+  }
   if (!value.is_constant()) return computed(build(span).emit(Op::convert, result, {value.id}), span);
   return fold_each(result, span,
                    [&](uint32_t i) { return ir::fold_conversion(value.type->scalar, to, value.scalars[i]); });

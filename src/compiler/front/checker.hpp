@@ -34,6 +34,7 @@ struct Value {
   enum class Form : uint8_t {
     constant,
     computed,
+    either,  ///< `c ? 1 : 0`, as abstract as its two `scalars` until something gives it a type. `id` is `c`.
     place,   ///< Memory; `id` is a pointer to it.
     record,  ///< The input of a stage. Only the fields that are named get read.
     type,    ///< A type parameter.
