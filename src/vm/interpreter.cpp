@@ -178,7 +178,7 @@ grow_stacks: {
   goto call;
 }
 refuel:
-  REQUIRE(runtime.within_time_limit(), failed);
+  REQUIRE(runtime.may_go_on(), failed);
   fuel = Runtime::full_tank;
   if (has_target(pc->op)) pc += static_cast<int32_t>(pc->c);
   DISPATCH();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <memory>
 #include <span>
@@ -46,6 +47,9 @@ class Machine final : Roots {
 
   /// A call that runs its own code for longer ends with the error `time-limit`. Zero, the default, means no limit.
   void set_time_limit(std::chrono::duration<double> limit) { time_limit_ = limit; }
+  /// While `*flag` is true, a call that keeps running ends with the error `interrupted`. Any thread or signal handler
+  /// may set the flag; the machine only reads it. It outlives the machine, or is null.
+  void set_interrupt_flag(const std::atomic<bool>* flag) { interrupt_ = flag; }
 
  private:
   friend class Runtime;
@@ -59,6 +63,7 @@ class Machine final : Roots {
   std::vector<const Instruction*> calls_;  ///< Room for the calls that have not returned.
   uint32_t stack_top_;                     ///< Roots end here. It is kept up to date only where the heap may collect.
   std::chrono::duration<double> time_limit_{};
+  const std::atomic<bool>* interrupt_ = nullptr;
 };
 
 }  // namespace limn::vm

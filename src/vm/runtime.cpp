@@ -56,7 +56,8 @@ bool Runtime::grow_stacks(Word*& frame, const Instruction**& next_call, uint32_t
   return true;
 }
 
-bool Runtime::within_time_limit() {
+bool Runtime::may_go_on() {
+  if (interrupted()) return stop(fail("interrupted", "the program was interrupted here"));
   if (!timed() || Clock::now() - started_ <= machine_.time_limit_) return true;
   return stop(fail("time-limit", "the program ran for more than {} s without returning; check that this loop ends",
                    machine_.time_limit_.count()));
@@ -184,7 +185,7 @@ bool Runtime::call_host(Primitive primitive, const Word* arguments, Word* result
   const Clock::time_point before = stops_clock ? Clock::now() : Clock::time_point();
   const bool served = succeeded(machine_.host_.call(primitive, arguments, result));
   if (stops_clock) started_ += Clock::now() - before;
-  work_ += 16;
+  work_ += interrupted() ? full_tank : 16;
   return served;
 }
 

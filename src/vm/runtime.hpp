@@ -25,7 +25,8 @@ class Runtime {
 
   /// Makes room for one more call, with a frame of `words`. Both stacks may move, and the arguments with them.
   [[gnu::cold]] bool grow_stacks(Word*& frame, const Instruction**& next_call, uint32_t words);
-  [[gnu::cold]] bool within_time_limit();
+  /// Fails if the call is interrupted or out of time.
+  [[gnu::cold]] bool may_go_on();
   /// Runs an instruction that makes or grows an object, moves a block or calls a primitive.
   bool perform(const Instruction& instruction, Word* frame);
   /// The fuel that `perform` has used since this was last asked.
@@ -55,6 +56,7 @@ class Runtime {
   void find_stacks();
   void set_top(const Word* top) { machine_.stack_top_ = static_cast<uint32_t>(top - memory); }
   bool timed() const { return machine_.time_limit_.count() > 0; }
+  bool interrupted() const { return machine_.interrupt_ != nullptr && machine_.interrupt_->load(); }
   bool succeeded(Result<>&& result) { return result || stop(std::move(result.error())); }
   [[gnu::cold]] bool stop(Diagnostic&& error);
   bool stop(Failure&& failure) { return stop(std::move(failure.value())); }

@@ -1,0 +1,65 @@
+#include "compiler/compiler.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "compiler/back/bytecode.hpp"
+#include "compiler/back/spirv.hpp"
+#include "compiler/front/check.hpp"
+#include "compiler/passes/extract_sites.hpp"
+#include "compiler/passes/state.hpp"
+
+namespace limn {
+namespace {
+
+/// Each stage runs only if those before it found nothing wrong.
+void translate(front::Inputs& inputs, bool check_only, Program& program, Diagnostics& diagnostics) {
+  ir::Module module;
+  front::check(inputs, module, diagnostics);
+  if (diagnostics.failed()) return;
+
+  std::vector<passes::ExtractedSite> sites = passes::extract_sites(module, diagnostics);
+  if (diagnostics.failed()) return;
+  for (passes::ExtractedSite& site : sites) {
+    if (!check_only) back::write_spirv(module, site.shader, site.blueprint);
+    program.blueprints.push_back(std::move(site.blueprint));
+  }
+
+  passes::describe_state(module, program, diagnostics);
+  if (!diagnostics.failed()) back::write_bytecode(module, program, diagnostics);
+}
+
+Compilation compile_inputs(front::Inputs inputs, bool check_only) {
+  Diagnostics diagnostics(inputs.sources);
+  auto program = std::make_shared<Program>();
+  translate(inputs, check_only, *program, diagnostics);
+  if (diagnostics.failed() || check_only) {
+    program.reset();
+  } else {
+    program->bytecode.sources = std::move(inputs.sources);
+  }
+  return {std::move(program), diagnostics.take(), std::move(inputs.paths), inputs.hash};
+}
+
+}  // namespace
+
+bool Compilation::failed() const {
+  return std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity) != 0;
+}
+
+Compiler::Compiler() : modules_(std::make_unique<front::ModuleStore>()) {}
+Compiler::~Compiler() = default;
+
+Compilation Compiler::compile(Resolver& resolver, std::string_view entry, const CompileOptions& options) {
+  return compile_inputs({*modules_, &resolver, entry, options.flags}, options.check_only);
+}
+
+std::shared_ptr<const Program> Compiler::compile_standard(std::string_view name) {
+  const std::string entry = std::string(name) + ".limn";
+  Compilation result = compile_inputs({*modules_, nullptr, entry}, false);
+  for (const Diagnostic& each : result.diagnostics) std::fputs(to_string(each).c_str(), stderr);
+  LIMN_CHECK(result.program != nullptr);
+  return std::move(result.program);
+}
+
+}  // namespace limn
