@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/jobs.hpp"
+#include "scene/model.hpp"
+#include "sketch/readings.hpp"
+
+namespace limn::sketch {
+
+enum class AssetKind : uint8_t { color_image, data_image, mesh, model, shape };
+
+/// `name` is a path, or the bytes of a `ShapeRecord`.
+struct AssetKey {
+  AssetKind kind;
+  std::string_view name;
+
+  auto operator<=>(const AssetKey&) const = default;
+};
+
+/// The outcome of one load. It never changes, so threads can share it.
+struct Asset {
+  AssetKind kind;
+  std::string name;
+  Readings readings;
+  Result<scene::Model> content;  ///< An image, a mesh or a shape is a model that holds only that.
+  scene::Box bounds{};           ///< Only of a model.
+  std::vector<Diagnostic> warnings;
+
+  AssetKey key() const { return {kind, name}; }
+  size_t bytes() const;
+};
+
+using SharedAsset = std::shared_ptr<const Asset>;
+
+/// Orders assets by key, and finds them by it.
+struct ByKey {
+  using is_transparent = void;
+  static AssetKey key(AssetKey key) { return key; }
+  static AssetKey key(const SharedAsset& asset) { return asset->key(); }
+  bool operator()(const auto& a, const auto& b) const { return key(a) < key(b); }
+};
+using AssetSet = std::set<SharedAsset, ByKey>;
+
+SharedAsset load_asset(AssetKey key, Resolver& resolver, Jobs& jobs);
+
+/// Whether `assets` has this one as made from other bytes.
+bool superseded(const Asset& asset, const AssetSet& assets);
+
+}  // namespace limn::sketch

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "sketch/senses.hpp"
+#include "sketch/sketch.hpp"
+
+namespace limn::sketch {
+
+/// What every version of one sketch's program runs with.
+struct Context {
+  sites::Executor& executor;
+  Resolver& resolver;
+  Jobs& jobs;
+  SketchOptions options;
+  Senses senses;
+  std::string printed;  ///< Lines that the embedder has not been given yet.
+
+  void flush_printed() {
+    if (!printed.empty() && options.on_print) options.on_print(printed);
+    printed.clear();
+  }
+
+  /// What the program printed before it comes first.
+  void report(const Diagnostic& diagnostic) {
+    flush_printed();
+    if (options.on_diagnostic) options.on_diagnostic(diagnostic);
+  }
+};
+
+}  // namespace limn::sketch

@@ -1,0 +1,110 @@
+#include "sketch/saves.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+
+namespace limn::sketch {
+namespace {
+
+bool has_frame(const Program& program) { return program.find_export("frame").has_value(); }
+
+bool has_hook(const Program& program) { return program.setup || has_frame(program); }
+
+bool loses_hook(const Program& before, const Program& after) {
+  return (before.setup && !after.setup) || (has_frame(before) && !has_frame(after));
+}
+
+bool has_shorter_file(const Readings& before, const Readings& after) {
+  return std::ranges::any_of(after, [&](const auto& file) {
+    const auto old = before.find(file.first);
+    return old != before.end() && file.second.size < old->second.size;
+  });
+}
+
+bool has_newly_broken_asset(const AssetSet& before, const AssetSet& after) {
+  return std::ranges::any_of(after,
+                             [&](const SharedAsset& asset) { return !asset->content && superseded(*asset, before); });
+}
+
+Diagnostic nothing_to_run(std::string file) {
+  Diagnostic warning =
+      fail("nothing-to-run", "this has neither 'setup' nor 'frame', so the last program goes on").value();
+  warning.place = {std::move(file), 1, 1};
+  warning.severity = Severity::warning;
+  return warning;
+}
+
+}  // namespace
+
+Saves::Saves(Context& context) : context_(context), reloader_(context.resolver, context.jobs, context.options.entry) {
+  advance(nullptr);
+}
+
+const Program* Saves::next_program() const { return next_ && next_->version ? &next_->version->program() : nullptr; }
+
+bool Saves::is_news(const Save& save) const {
+  return !sources_ || save.sources->compilation.input_hash != sources_->compilation.input_hash ||
+         std::ranges::any_of(save.assets, [&](const SharedAsset& asset) { return superseded(*asset, assets_); });
+}
+
+/// A file that is cut short either fails, or loses a hook, or at worst loses an overload that state was built with.
+Candidate Saves::judge(Save save, const Version* running) const {
+  Candidate candidate{std::move(save)};
+  const Sources& sources = *candidate.save.sources;
+  const std::shared_ptr<const Program>& program = sources.compilation.program;
+  if (!program) {
+    candidate.problems = sources.compilation.diagnostics;
+  } else if (running && has_hook(running->program()) && !has_hook(*program)) {
+    candidate.problems = {nothing_to_run(context_.resolver.display_name(context_.options.entry))};
+  } else {
+    candidate.version = std::make_unique<Version>(context_, program, running);
+    candidate.plan = candidate.version->plan(running, candidate.save.assets);
+  }
+
+  if (!sources_) return candidate;
+  if (program && running && loses_hook(running->program(), *program)) {
+    candidate.doubted_until = candidate.save.time + context_.options.patience;
+  } else if (!program || has_newly_broken_asset(assets_, candidate.save.assets) ||
+             (candidate.plan.runs_code() && has_shorter_file(sources_->readings, sources.readings))) {
+    candidate.doubted_until = candidate.save.time + context_.options.patience / 10;
+  }
+  return candidate;
+}
+
+bool Saves::advance(const Version* running) {
+  if (std::optional<Save> save = reloader_.take()) {
+    next_ = is_news(*save) ? std::optional(judge(std::move(*save), running)) : std::nullopt;
+  }
+  if (!next_) return false;
+  if (next_->doubted_until && (Clock::now() < *next_->doubted_until || reloader_.busy())) return false;
+  return !next_->version || next_->version->ready();
+}
+
+Candidate Saves::take() {
+  Candidate candidate = std::move(*next_);
+  next_.reset();
+  sources_ = candidate.save.sources;
+  wanted_.clear();
+  taken_ = true;
+  return candidate;
+}
+
+bool Saves::update_paths(Version* running) {
+  const bool loaded = running && running->library().take_files_changed();
+  if (!std::exchange(taken_, false) && !loaded) return false;
+  assets_ = wanted_;
+  if (running) assets_.merge(running->library().files());
+  reloader_.track(assets_);
+
+  PathSet paths;
+  for (const auto& [path, reading] : sources_->readings) paths.insert(path);
+  for (const SharedAsset& asset : assets_) {
+    for (const auto& [path, reading] : asset->readings) paths.insert(path);
+  }
+  if (std::ranges::equal(paths, paths_)) return false;
+  paths_.assign(paths.begin(), paths.end());
+  return true;
+}
+
+}  // namespace limn::sketch

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "sketch/reloader.hpp"
+#include "sketch/version.hpp"
+
+namespace limn::sketch {
+
+/// A save on its way to the screen.
+struct Candidate {
+  Save save;
+  std::unique_ptr<Version> version;  ///< Null if `problems` rules the save out.
+  ResetPlan plan;
+  std::vector<Diagnostic> problems;
+  /// Set if the save looks like a file that is still being written. It waits until then for a better one.
+  std::optional<Clock::time_point> doubted_until;
+};
+
+/// Decides, on the frame's thread, which save is next and when, and which files matter.
+class Saves {
+ public:
+  explicit Saves(Context& context);
+
+  Reloader& reloader() { return reloader_; }
+  /// The program of the save that is next, if it compiled.
+  const Program* next_program() const;
+  bool waiting() const { return next_.has_value(); }
+  bool busy() const { return waiting() || reloader_.busy(); }
+
+  /// Takes the latest save and starts its pipelines. Returns whether a save is due. `running` may be null.
+  bool advance(const Version* running);
+  /// The save that is due.
+  Candidate take();
+
+  /// Names the assets that a rejected save needs, so that it is tried again when they change. `take` forgets them.
+  void wait_for(AssetSet assets) { wanted_ = std::move(assets); }
+  /// Brings `paths` up to date, and says whether it changed.
+  bool update_paths(Version* running);
+  const std::vector<std::string>& paths() const { return paths_; }
+
+ private:
+  bool is_news(const Save& save) const;
+  Candidate judge(Save save, const Version* running) const;
+
+  Context& context_;
+  Reloader reloader_;
+  std::optional<Candidate> next_;
+  // The files as they were in the last save that was taken in or rejected.
+  std::shared_ptr<const Sources> sources_;
+  AssetSet assets_;
+  AssetSet wanted_;
+  bool taken_ = false;
+  std::vector<std::string> paths_;
+};
+
+}  // namespace limn::sketch

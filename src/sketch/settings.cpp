@@ -1,0 +1,119 @@
+#include "sketch/settings.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+#include "base/check.hpp"
+#include "base/fail.hpp"
+#include "scene/image.hpp"
+
+namespace limn::sketch {
+namespace {
+
+using Words = std::optional<std::vector<Word>>;
+
+std::string_view trim(std::string_view text) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
+  return text;
+}
+
+template <class Number, class... Base>
+std::optional<Number> parse_number(std::string_view text, Base... base) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number)) return std::nullopt;
+  return number;
+}
+
+template <class Number>
+Words parse_slider(std::string_view text, const Widget& widget) {
+  const std::optional<Number> number = parse_number<Number>(text);
+  const auto [low, high] = std::minmax(widget.range[0], widget.range[1]);
+  if (!number || static_cast<float>(*number) < low || static_cast<float>(*number) > high) return std::nullopt;
+  return std::vector{std::bit_cast<Word>(*number)};
+}
+
+Words parse_toggle(std::string_view text) {
+  if (text == "true" || text == "1") return std::vector<Word>{1};
+  if (text == "false" || text == "0") return std::vector<Word>{0};
+  return std::nullopt;
+}
+
+Words parse_hex_channels(std::string_view digits) {
+  std::vector<Word> channels;
+  for (; digits.size() >= 2; digits.remove_prefix(2)) {
+    const std::optional<uint8_t> byte = parse_number<uint8_t>(digits.substr(0, 2), 16);
+    if (!byte) return std::nullopt;
+    const float value = static_cast<float>(*byte) / 255;
+    channels.push_back(std::bit_cast<Word>(channels.size() < 3 ? scene::decode_srgb(value) : value));
+  }
+  return digits.empty() ? Words(channels) : std::nullopt;
+}
+
+Words parse_listed_channels(std::string_view text) {
+  std::vector<Word> channels;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find(',', start), text.size());
+    const std::optional<float> value = parse_number<float>(trim(text.substr(start, end - start)));
+    if (!value) return std::nullopt;
+    channels.push_back(std::bit_cast<Word>(*value));
+    start = end + 1;
+  }
+  return channels;
+}
+
+Words parse_color(std::string_view text, uint32_t count) {
+  Words channels = text.starts_with('#') ? parse_hex_channels(text.substr(1)) : parse_listed_channels(text);
+  if (channels && channels->size() == 3) channels->resize(count, std::bit_cast<Word>(1.F));
+  return channels && channels->size() == count ? channels : std::nullopt;
+}
+
+Result<std::vector<Word>> parse_value(const Variable& variable, std::string_view text) {
+  const auto expecting = [&](Words words, std::string_view wanted) -> Result<std::vector<Word>> {
+    if (words) return std::move(*words);
+    return fail("bad-setting", "cannot set '{}' to '{}': it takes {}", variable.name, text, wanted);
+  };
+  const Widget& widget = *variable.widget;
+  switch (widget.kind) {
+    case WidgetKind::slider:
+      return expecting(
+          widget.integer ? parse_slider<int32_t>(text, widget) : parse_slider<float>(text, widget),
+          fmt::format("a {}number from {} to {}", widget.integer ? "whole " : "", widget.range[0], widget.range[1]));
+    case WidgetKind::toggle: return expecting(parse_toggle(text), "true or false");
+    case WidgetKind::color:
+      return expecting(parse_color(text, variable.words),
+                       variable.words == 3 ? "r,g,b or #rrggbb" : "r,g,b, r,g,b,a, #rrggbb or #rrggbbaa");
+  }
+  LIMN_UNREACHABLE();
+}
+
+std::string widget_names(const Program& program) {
+  std::string names;
+  for (const Variable& variable : program.variables) {
+    if (variable.widget) names += (names.empty() ? "" : ", ") + variable.name;
+  }
+  return names.empty() ? "none" : names;
+}
+
+}  // namespace
+
+Result<Setting> parse_setting(const Program& program, std::string_view text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string_view::npos)
+    return fail("bad-setting", "the setting '{}' must have the form name=value", text);
+  const std::string_view name = trim(text.substr(0, equals));
+  const auto variable = std::ranges::find(program.variables, name, &Variable::name);
+  if (variable == program.variables.end() || !variable->widget) {
+    return fail("unknown-setting",
+                "cannot set '{}': only variables marked @slider, @toggle or @color can be set, and "
+                "this program has {}",
+                name, widget_names(program));
+  }
+  LIMN_LET(std::vector<Word> value, parse_value(*variable, trim(text.substr(equals + 1))));
+  return Setting{static_cast<uint32_t>(variable - program.variables.begin()), std::move(value)};
+}
+
+}  // namespace limn::sketch

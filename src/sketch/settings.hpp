@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "blueprint/program.hpp"
+
+namespace limn::sketch {
+
+/// A value for a widget variable.
+struct Setting {
+  uint32_t variable;
+  std::vector<Word> value;
+};
+
+/// Reads `name=value`. A slider takes a number in its range, a toggle `true` or `false`, and a colour `r,g,b` in linear
+/// values or `#rrggbb` in sRGB, each with an alpha too if the variable has one.
+Result<Setting> parse_setting(const Program& program, std::string_view text);
+
+}  // namespace limn::sketch

@@ -1,0 +1,156 @@
+#include "sketch/sketch.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "sketch/saves.hpp"
+#include "sketch/settings.hpp"
+
+namespace limn::sketch {
+
+/// Pipelines can only be polled.
+constexpr std::chrono::microseconds poll_interval(200);
+
+class Sketch::Loop {
+ public:
+  Loop(std::unique_ptr<engine::Engine> engine, std::unique_ptr<sites::Executor> executor, Resolver& resolver,
+       Jobs& jobs, SketchOptions options)
+      : engine_(std::move(engine)),
+        executor_(std::move(executor)),
+        context_{*executor_, resolver, jobs, std::move(options)},
+        saves_(context_) {}
+
+  Result<> check_settings() const {
+    const Program* program = saves_.next_program();
+    if (!program) return {};
+    for (const std::string& setting : context_.options.settings) LIMN_TRY(parse_setting(*program, setting));
+    return {};
+  }
+
+  Result<FrameReport> frame(Input& input, const rhi::SurfaceTexture* surface, const Overlay& overlay) {
+    LIMN_TRY(executor_->begin_frame(input.size));
+    context_.senses.freeze(input, executor_->canvas_size(), context_.options.offline);
+    FrameReport report;
+    if (saves_.advance(version_.get())) {
+      LIMN_LET(report.reloaded, take_in(saves_.take()));
+    }
+    if (running()) {
+      if (Result<> ran = version_->frame(); !ran) stop(std::move(ran.error()));
+    }
+    context_.flush_printed();
+    LIMN_TRY(finish_frame(surface, overlay));
+    report.paths_changed = saves_.update_paths(version_.get());
+    saves_.advance(version_.get());
+    return report;
+  }
+
+  bool idle_until(Clock::time_point deadline) {
+    while (!saves_.advance(version_.get())) {
+      const Clock::time_point now = Clock::now();
+      if (now >= deadline) return false;
+      saves_.reloader().wait_until(saves_.waiting() ? std::min(deadline, now + poll_interval) : deadline);
+    }
+    return true;
+  }
+
+  bool running() const { return version_ && !stopped_; }
+  std::span<const Diagnostic> errors() const { return errors_; }
+  Saves& saves() { return saves_; }
+  sites::Executor& executor() { return *executor_; }
+
+ private:
+  /// Returns whether the candidate replaced a program. A frame is open before and after.
+  Result<bool> take_in(Candidate candidate) {
+    if (!candidate.version) {
+      reject(std::move(candidate.problems), std::move(candidate.save.assets));
+      return false;
+    }
+    for (const Diagnostic& warning : candidate.save.sources->compilation.diagnostics) context_.report(warning);
+    Result<> started = candidate.version->start(version_.get(), candidate.save.assets, candidate.plan);
+    if (!started) {
+      executor_->drop();
+    } else if (candidate.plan.runs_code()) {
+      // An error in the first frame must not take back what the new state was built with.
+      started = executor_->submit();
+      LIMN_TRY(executor_->begin_frame(executor_->canvas_size()));
+    }
+    if (!started) {
+      reject({std::move(started.error())}, candidate.version->library().files());
+      return false;
+    }
+    return adopt(std::move(candidate.version));
+  }
+
+  bool adopt(std::unique_ptr<Version> version) {
+    const bool reloaded = std::exchange(version_, std::move(version)) != nullptr;
+    if (reloaded) context_.senses.note_reload();
+    context_.senses.start_clock();
+    stopped_ = false;
+    errors_.clear();
+    return reloaded;
+  }
+
+  void reject(std::vector<Diagnostic> problems, AssetSet assets) {
+    saves_.wait_for(std::move(assets));
+    for (const Diagnostic& problem : problems) context_.report(problem);
+    if (stopped_) problems.push_back(std::move(errors_.back()));
+    errors_ = std::move(problems);
+  }
+
+  void stop(Diagnostic error) {
+    executor_->drop();
+    stopped_ = true;
+    context_.report(error);
+    errors_.push_back(std::move(error));
+  }
+
+  /// If the program's work cannot be submitted, the program stops and the last picture is shown.
+  Result<> finish_frame(const rhi::SurfaceTexture* surface, const Overlay& overlay) {
+    const Result<> shown = show(surface, overlay);
+    Result<> submitted = executor_->submit();
+    if (submitted) return shown;
+    if (!running()) return submitted;
+    stop(std::move(submitted.error()));
+    return finish_frame(surface, overlay);
+  }
+
+  Result<> show(const rhi::SurfaceTexture* surface, const Overlay& overlay) {
+    if (!surface) return {};
+    LIMN_LET(const Ref target, executor_->present(*surface));
+    return overlay ? overlay(target) : Result<>();
+  }
+
+  std::unique_ptr<engine::Engine> engine_;
+  std::unique_ptr<sites::Executor> executor_;
+  Context context_;
+  std::unique_ptr<Version> version_;
+  Saves saves_;
+  bool stopped_ = false;
+  std::vector<Diagnostic> errors_;  ///< While the program is stopped, the last says why.
+};
+
+Result<std::unique_ptr<Sketch>> Sketch::create(rhi::Device& device, Resolver& resolver, Jobs& jobs,
+                                               SketchOptions options) {
+  auto engine = std::make_unique<engine::Engine>(device);
+  LIMN_LET(auto executor, sites::Executor::create(*engine, {.offline = options.offline}));
+  auto loop = std::make_unique<Loop>(std::move(engine), std::move(executor), resolver, jobs, std::move(options));
+  LIMN_TRY(loop->check_settings());
+  return std::unique_ptr<Sketch>(new Sketch(std::move(loop)));
+}
+
+Sketch::Sketch(std::unique_ptr<Loop> loop) : loop_(std::move(loop)) {}
+Sketch::~Sketch() = default;
+
+Result<FrameReport> Sketch::frame(Input& input, const rhi::SurfaceTexture* surface, const Overlay& overlay) {
+  return loop_->frame(input, surface, overlay);
+}
+
+bool Sketch::running() const { return loop_->running(); }
+std::span<const Diagnostic> Sketch::errors() const { return loop_->errors(); }
+const std::vector<std::string>& Sketch::paths() const { return loop_->saves().paths(); }
+void Sketch::changed(std::string_view path) { loop_->saves().reloader().changed(path); }
+bool Sketch::idle_until(Clock::time_point deadline) { return loop_->idle_until(deadline); }
+bool Sketch::saving() const { return loop_->saves().busy(); }
+sites::Executor& Sketch::executor() { return loop_->executor(); }
+
+}  // namespace limn::sketch

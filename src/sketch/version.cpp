@@ -1,0 +1,134 @@
+#include "sketch/version.hpp"
+
+#include <algorithm>
+
+#include "base/check.hpp"
+#include "base/fail.hpp"
+#include "sketch/records.hpp"
+#include "sketch/settings.hpp"
+
+namespace limn::sketch {
+namespace {
+
+/// Lines are handed over before the frame ends if there are more bytes of them than this.
+constexpr size_t max_printed_bytes = size_t{1} << 16U;
+
+/// The settings that suit the program. A save may have removed a setting's variable, which is worth only a warning.
+std::vector<Setting> settings_for(const Program& program, Context& context) {
+  std::vector<Setting> settings;
+  for (const std::string& text : context.options.settings) {
+    if (Result<Setting> setting = parse_setting(program, text)) {
+      settings.push_back(std::move(*setting));
+    } else {
+      setting.error().severity = Severity::warning;
+      context.report(setting.error());
+    }
+  }
+  return settings;
+}
+
+}  // namespace
+
+Version::Version(Context& context, std::shared_ptr<const Program> program, const Version* running)
+    : context_(context),
+      library_(context),
+      script_(context.executor, std::move(program), this),
+      frame_(script_.program().find_export("frame")),
+      initializer_loads_(script_.program().variables.size()) {
+  script_.machine().set_time_limit(context.options.time_limit);
+  if (running) script_.prepare(running->script_);
+}
+
+ResetPlan Version::plan(const Version* running, const AssetSet& latest) const {
+  if (!running) return plan_resets({}, program());
+  const auto is_stale = [&](const AssetSet& loads) {
+    return std::ranges::any_of(loads, [&](const SharedAsset& asset) { return superseded(*asset, latest); });
+  };
+  StaleCode stale{.setup = is_stale(running->setup_loads_)};
+  for (uint32_t index = 0; index < running->initializer_loads_.size(); ++index) {
+    if (is_stale(running->initializer_loads_[index])) stale.initializers.push_back(index);
+  }
+  return plan_resets(running->program(), program(), stale);
+}
+
+Result<> Version::start(Version* running, const AssetSet& latest, const ResetPlan& plan) {
+  library_.inherit(running ? &running->library_ : nullptr, latest);
+  if (running) copy_kept(*running, plan);
+  script_.machine().set_environment(context_.senses.environment());
+  Result<> built = build_state(plan);
+  library_.drop_unwanted();
+  return built;
+}
+
+void Version::copy_kept(Version& running, const ResetPlan& plan) {
+  for (uint32_t index = 0; index < plan.kept.size(); ++index) {
+    const std::optional<uint32_t> old = plan.kept[index];
+    if (!old) continue;
+    const std::span<const Word> from = running.script_.machine().variable(running.program().variables[*old]);
+    const std::span<Word> to = script_.machine().variable(program().variables[index]);
+    LIMN_CHECK(from.size() == to.size());
+    std::ranges::copy(from, to.begin());
+    initializer_loads_[index] = running.initializer_loads_[*old];
+    library_.hold(initializer_loads_[index]);
+  }
+  if (program().setup && !plan.runs_setup) setup_loads_ = running.setup_loads_;
+  library_.hold(setup_loads_);
+}
+
+Result<> Version::build_state(const ResetPlan& plan) {
+  const std::vector<Setting> settings = settings_for(program(), context_);
+  for (uint32_t index = 0; index < plan.kept.size(); ++index) {
+    if (plan.kept[index]) continue;
+    const Variable& variable = program().variables[index];
+    LIMN_TRY(run(variable.initializer, initializer_loads_[index]));
+    for (const Setting& setting : settings) {
+      if (setting.variable == index) std::ranges::copy(setting.value, script_.machine().variable(variable).begin());
+    }
+  }
+  return plan.runs_setup ? run(*program().setup, setup_loads_) : Result<>();
+}
+
+Result<> Version::run(const StateCode& code, AssetSet& loads) {
+  library_.note_loads_in(&loads);
+  Result<> result = script_.machine().call(code.function);
+  library_.note_loads_in(nullptr);
+  return result;
+}
+
+Result<> Version::frame() {
+  if (!frame_) return {};
+  script_.machine().set_environment(context_.senses.environment());
+  Result<> result = script_.machine().call(*frame_);
+  context_.senses.count_frame();
+  library_.end_frame();
+  return result;
+}
+
+void Version::print(std::string_view line) {
+  context_.printed.append(line).push_back('\n');
+  if (context_.printed.size() > max_printed_bytes) context_.flush_printed();
+}
+
+Result<> Version::call(Primitive primitive, const Word* arguments, Word* result) {
+  vm::Heap& heap = context_.executor.heap();
+  const Senses& senses = context_.senses;
+  const auto text = [&] { return heap.string(arguments[0]); };
+  const auto give = [&](const auto& value) { std::ranges::copy(to_words(value), result); };
+  switch (primitive) {
+    case Primitive::print: print(text()); return {};
+    case Primitive::key_down: *result = senses.key_down(text()); return {};
+    case Primitive::key_pressed: *result = senses.key_pressed(text()); return {};
+    case Primitive::typed_text: *result = heap.make_string(senses.text()); return {};
+    case Primitive::touches: *result = senses.touches(heap); return {};
+    case Primitive::shape_create:
+      return library_.mesh({AssetKind::shape, {reinterpret_cast<const char*>(arguments), sizeof(ShapeRecord)}})
+          .map(give);
+    case Primitive::image_load:
+      return library_.texture({arguments[1] != 0 ? AssetKind::data_image : AssetKind::color_image, text()}).map(give);
+    case Primitive::mesh_load: return library_.mesh({AssetKind::mesh, text()}).map(give);
+    case Primitive::model_load: return library_.model(text()).map(give);
+    default: LIMN_UNREACHABLE();
+  }
+}
+
+}  // namespace limn::sketch
