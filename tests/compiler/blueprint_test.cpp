@@ -504,6 +504,12 @@ TEST(GpuErrors, DataThatIsTooLarge) {
               ElementsAre("shader-too-large 2"));
 }
 
+TEST(GpuErrors, CallsThatDoubleAtEachLevel) {
+  const std::string calls = repeated(80, "fn f{0}() {{ f{1}(); f{1}(); }}") + "fn f80() {}";
+  EXPECT_THAT(errors(shading(calls, "f70(); return vec4f();")), IsEmpty());
+  EXPECT_THAT(errors(shading(calls, "f0(); return vec4f();")), ElementsAre("shader-too-large 2"));
+}
+
 TEST(GpuErrors, SpecializationsThatDoubleAtEachLevel) {
   const std::string types = repeated(22, "struct S{0} {{ a: S{1}, b: S{1} }}") + "struct S22 { x: f32 } var s: S0;";
   const std::string calls = repeated(22, "fn f{0}(s: S{0}) {{ f{1}(s.a); f{1}(s.b); }}") + "fn f22(s: S22) {}";

@@ -10,6 +10,8 @@ using ir::Instruction;
 
 constexpr uint32_t max_call_depth = 256;
 constexpr uint32_t max_instructions = 1U << 20U;
+/// Drivers inline every call, so a few lines can ask them for more code than fits in memory.
+constexpr uint32_t max_inlined_instructions = 1U << 22U;
 // These three keep a shader within what SPIR-V guarantees.
 constexpr uint32_t max_value_words = 16 * 1024;
 constexpr uint32_t max_parameters = 255;
@@ -34,6 +36,7 @@ struct Specialization {
   FunctionId function = 0;
   PathId result = 0;     ///< If the result holds references. The GPU function then returns nothing.
   uint32_t height = 1;   ///< Of the deepest chain of calls that starts here.
+  uint64_t inlined = 0;  ///< Its size with all calls inlined, counted only a little past the limit.
   uint64_t written = 0;  ///< A `parameter_bit` for each pointer that it stores through.
 };
 
@@ -86,6 +89,7 @@ class Cloner {
       made_.result = intern({.op = Op::zero, .type = source_.result}).path;
     }
     context_.instructions += source_.code.size() + target_.code.size();
+    made_.inlined = std::min<uint64_t>(made_.inlined + target_.code.size(), max_inlined_instructions + 1);
     made_.function = static_cast<FunctionId>(context_.shader.functions.size());
     context_.shader.functions.push_back(std::move(target_));
     return made_;
@@ -417,6 +421,7 @@ class Cloner {
 
   Value emit_call(const Specialization& callee) {
     made_.height = std::max(made_.height, callee.height + 1);
+    made_.inlined += callee.inlined;
     std::vector<ValueId>& arguments = context_.operands;
     arguments.clear();
     for (size_t i = 0; i < operands_.size(); ++i) {
@@ -500,6 +505,9 @@ Shader specialize(Module& module, const Site& site, SiteInputs& inputs, DrawStat
     context.stage = entry.stage;
     context.made.clear();
     const Specialization made = Cloner(context, module.functions[entry.function], nullptr).run(0);
+    if (made.inlined > max_inlined_instructions) {
+      diagnostics.error(site.span, "shader-too-large", "with its calls inlined this site has more than {} instructions; call in a loop, or split it", max_inlined_instructions);
+    }
     context.shader.entries.push_back({entry.stage, made.function});
   }
   return std::move(context.shader);
