@@ -265,7 +265,8 @@ class Cloner {
         if (source_.result->holds_references) return return_path();
         break;
       case Op::case_block:
-        if ((cases_ += instruction.operand_count) <= max_cases) break;
+        cases_ += instruction.operand_count;
+        if (cases_ <= max_cases) break;
         return fail("shader-too-large", "a function on the GPU can have at most {} cases", max_cases);
       case Op::discard:
         if (context_.stage == ShaderStage::vertex) return fail_in_vertex_stage("discard");
@@ -339,8 +340,9 @@ class Cloner {
     if (index != 0) return intern({.op = op, .base = operand(0).path, .other = index, .type = type});
     return fail("chosen-on-gpu",
                 "'{}' is a '{}', which stays on the CPU, but this index is worked out on the GPU; choose the element "
-                "before the site",
-                paths_.name(operand(0).path), to_string(paths_[operand(0).path].type));
+                "before the site{}",
+                paths_.name(operand(0).path), to_string(paths_[operand(0).path].type),
+                type->holds_references ? "" : ", or use an array");
   }
 
   Value return_path() {
@@ -379,6 +381,7 @@ class Cloner {
 
   static std::string describe(const Function& function) {
     if (*function.primitive < Primitive::stop) return "printing or working with text";
+    if (*function.primitive == Primitive::texture_write) return "assigning to a texel";
     return fmt::format("'{}'", function.name);
   }
 
@@ -506,7 +509,9 @@ Shader specialize(Module& module, const Site& site, SiteInputs& inputs, DrawStat
     context.made.clear();
     const Specialization made = Cloner(context, module.functions[entry.function], nullptr).run(0);
     if (made.inlined > max_inlined_instructions) {
-      diagnostics.error(site.span, "shader-too-large", "with its calls inlined this site has more than {} instructions; call in a loop, or split it", max_inlined_instructions);
+      diagnostics.error(site.span, "shader-too-large",
+                        "with its calls inlined this site has more than {} instructions; call in a loop, or split it",
+                        max_inlined_instructions);
     }
     context.shader.entries.push_back({entry.stage, made.function});
   }
