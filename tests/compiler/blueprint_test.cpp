@@ -126,6 +126,7 @@ std::string repeated(int count, const std::string& pattern) {
 
 std::vector<std::string> fields(const Blueprint& blueprint) {
   std::vector<std::string> result;
+  result.reserve(blueprint.uniforms.fields.size());
   for (const UniformField& each : blueprint.uniforms.fields) result.push_back(each.name + ": " + each.type);
   return result;
 }
