@@ -201,10 +201,9 @@ Value Checker::cast(const Value& value, ScalarKind to, Span span) {
 }
 
 ValueId Checker::emit(const Value& value) {
-  if (value.form == Value::Form::computed && !value.failed()) return value.id;
   const Value ready = concretize(value);
-  return ready.is_constant() ? build(value.span).constant(ready.constant())
-                             : build(value.span).emit(Op::zero, ready.type);
+  if (ready.failed()) return build(value.span).emit(Op::zero, ready.type);
+  return ready.is_constant() ? build(value.span).constant(ready.constant()) : ready.id;
 }
 
 std::span<ValueId> Checker::emit_all(std::span<const Value> values) {
