@@ -1,0 +1,16 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
+find_package(OpenEXR REQUIRED)
+pkg_check_modules(window_libraries REQUIRED IMPORTED_TARGET sdl2 imgui)
+
+limn_layer(app check.cpp command_line.cpp devices.cpp overlay.cpp pictures.cpp render.cpp run.cpp session.cpp signals.cpp
+           window.cpp)
+target_compile_definitions(limn_app PRIVATE LIMN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(limn_app PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG OpenEXR::OpenEXR
+                                       PkgConfig::window_libraries)
+
+add_executable(limn_cli main.cpp)
+limn_compile_options(limn_cli)
+target_link_libraries(limn_cli PRIVATE limn_app)
+set_target_properties(limn_cli PROPERTIES OUTPUT_NAME limn RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

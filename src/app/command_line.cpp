@@ -1,0 +1,169 @@
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdio>
+
+#include "app/commands.hpp"
+#include "app/signals.hpp"
+#include "base/fail.hpp"
+
+namespace limn::app {
+namespace {
+
+constexpr uint32_t longest_side = 32768;
+
+std::optional<rhi::Extent> parse_size(std::string_view text) {
+  const auto side = [](std::string_view digits) {
+    uint32_t value = 0;
+    const char* stop = std::from_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+    return stop == digits.data() + digits.size() && value <= longest_side ? value : 0;
+  };
+  const size_t cross = text.find('x');
+  if (cross == std::string_view::npos) return std::nullopt;
+  const rhi::Extent size{side(text.substr(0, cross)), side(text.substr(cross + 1))};
+  return size.width != 0 && size.height != 0 ? std::optional(size) : std::nullopt;
+}
+
+/// Unlike `CLI::Range`, it refuses "nan".
+CLI::Validator between(double least, double most) {
+  const auto check = [=](const std::string& text) {
+    const double value = std::strtod(text.c_str(), nullptr);
+    return value >= least && value <= most ? "" : fmt::format("'{}' is not a number from {} to {}", text, least, most);
+  };
+  return {check, ""};
+}
+
+const std::map<std::string, rhi::BackendKind> backend_names{{"vulkan", rhi::BackendKind::vulkan},
+                                                            {"null", rhi::BackendKind::null}};
+const std::map<std::string, Target> target_names{
+    {"vulkan", Target::vulkan}, {"webgpu", Target::webgpu}, {"webgl2", Target::webgl2}};
+
+void add_backend(CLI::App& command, rhi::BackendKind& backend) {
+  const auto choose = [&backend](const std::string& name) { backend = backend_names.at(name); };
+  command.add_option_function<std::string>("--backend", choose, "The default is vulkan; null draws nothing")
+      ->check(CLI::IsMember(backend_names))
+      ->type_name("NAME");
+}
+
+void add_session(CLI::App& command, SessionOptions& options) {
+  command.add_option("FILE", options.file, "A .limn sketch")->required()->type_name("");
+  const auto resize = [&options](const std::string& text) {
+    const std::optional<rhi::Extent> size = parse_size(text);
+    if (!size) throw CLI::ValidationError("--size", fmt::format("give WIDTHxHEIGHT, each from 1 to {}", longest_side));
+    options.size = *size;
+  };
+  command.add_option_function<std::string>("--size", resize, "Of the picture")
+      ->type_name("WxH")
+      ->default_str(fmt::format("{}x{}", options.size.width, options.size.height));
+  command.add_option("--set", options.settings, "Sets a @slider, @toggle or @color variable; can be repeated")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  command.add_option("--time-limit", options.time_limit, "For the CPU code of one frame; 0 lifts it")
+      ->type_name("SECONDS")
+      ->check(between(0, 1e6))
+      ->capture_default_str();
+  add_backend(command, options.backend);
+  command.add_flag("--validate", options.validate, "Turns on Vulkan's validation layer");
+}
+
+CLI::App* add_run(CLI::App& app, RunOptions& options) {
+  CLI::App* command = app.add_subcommand("run", "Shows a sketch in a window, and reloads it on every save");
+  add_session(*command, options.session);
+  command->add_flag("--headless", options.headless, "Runs at 60 Hz with no window");
+  command->add_option("--frames", options.frames, "Stops after so many frames")
+      ->type_name("N")
+      ->check(between(1, INT32_MAX));
+  return command->footer("Example: limn run waves.limn --size 800x600 --set speed=2");
+}
+
+CLI::App* add_render(CLI::App& app, RenderOptions& options) {
+  CLI::App* command = app.add_subcommand("render", "Writes a sketch's frames to PNG or EXR files");
+  add_session(*command, options.session);
+  command->add_option("-o,--output", options.output, "out.png or out.exr for the last frame, f-%04d.png for all")
+      ->required()
+      ->type_name("OUT");
+  command->add_option("--frames", options.frames, "How many to run after setup")
+      ->type_name("N")
+      ->check(between(1, INT32_MAX))
+      ->capture_default_str();
+  command->add_option("--fps", options.fps, "Frames to a second of env.time")
+      ->type_name("RATE")
+      ->check(between(0.001, 1e6))
+      ->capture_default_str();
+  return command->footer("Example: limn render waves.limn --frames 120 -o f-%04d.png");
+}
+
+CLI::App* add_check(CLI::App& app, CheckOptions& options) {
+  CLI::App* command = app.add_subcommand("check", "Compiles files without a device, and reports their errors");
+  command->add_option("FILE", options.files, ".limn files")->required()->type_name("");
+  const auto choose = [&options](const std::vector<std::string>& names) {
+    options.targets.clear();
+    for (const std::string& name : names) options.targets.push_back(target_names.at(name));
+  };
+  command->add_option_function<std::vector<std::string>>("--target", choose, "The default is vulkan,webgpu")
+      ->check(CLI::IsMember(target_names))
+      ->type_name("NAME")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command->add_flag("--json", options.json, "Writes the diagnostics to standard output, as JSON");
+  return command->footer("Example: limn check --target webgl2 *.limn");
+}
+
+Result<Status> dispatch(int argc, const char* const* argv) {
+  CLI::App app("Limn: a renderer whose whole frame is live code.", "limn");
+  app.set_version_flag("--version", "limn " LIMN_VERSION);
+  app.require_subcommand(0, 1);
+  RunOptions run_options;
+  RenderOptions render_options;
+  CheckOptions check_options;
+  auto backend = rhi::BackendKind::vulkan;
+  const CLI::App* run_command = add_run(app, run_options);
+  const CLI::App* render_command = add_render(app, render_options);
+  const CLI::App* check_command = add_check(app, check_options);
+  CLI::App* devices_command = app.add_subcommand("devices", "Lists the adapters, best first, with what each can do");
+  add_backend(*devices_command, backend);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return Status::ok;
+  } catch (const CLI::ParseError& error) {
+    return fail("bad-call", "{}; see limn --help", error.what());
+  }
+  if (*run_command) return run(run_options);
+  if (*render_command) return render(render_options);
+  if (*check_command) return check(check_options);
+  if (*devices_command) return list_devices(backend);
+  std::fputs(app.help().c_str(), stderr);
+  return Status::bad_call;
+}
+
+Result<Status> dispatch_and_flush(int argc, const char* const* argv) try {
+  LIMN_LET(const Status status, dispatch(argc, argv));
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+  return fail_system("cannot-write", "cannot write to standard output");
+} catch (const std::bad_alloc&) {
+  return fail_system("out-of-memory", "out of memory");
+}
+
+}  // namespace
+
+void report(const Diagnostic& diagnostic) {
+  const std::string text = to_string(diagnostic);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+Status status_of(const Diagnostic& error) {
+  if (error.fault == Fault::system) return Status::system_failed;
+  const bool call = error.id == "bad-call" || error.id == "unknown-setting" || error.id == "bad-setting";
+  return call ? Status::bad_call : Status::bad_input;
+}
+
+Status run_command_line(int argc, const char* const* argv) {
+  const Result<Status> status = dispatch_and_flush(argc, argv);
+  if (status) return *status;
+  report(status.error());
+  if (status.error().id == "interrupted") end_by_signal();
+  return status_of(status.error());
+}
+
+}  // namespace limn::app

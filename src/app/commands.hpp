@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "limn/result.hpp"
+#include "rhi/adapter.hpp"
+#include "rhi/types.hpp"
+
+namespace limn::app {
+
+enum class Status : uint8_t { ok, bad_input, bad_call, system_failed };
+
+/// What `run` and `render` share.
+struct SessionOptions {
+  std::string file;
+  rhi::Extent size{1280, 720};
+  rhi::BackendKind backend = rhi::BackendKind::vulkan;
+  std::vector<std::string> settings;
+  bool validate = false;
+  double time_limit = 0;  ///< In seconds.
+};
+
+struct RunOptions {
+  SessionOptions session{.time_limit = 3};
+  bool headless = false;
+  std::optional<uint32_t> frames;
+};
+
+struct RenderOptions {
+  SessionOptions session{.time_limit = 60};
+  std::string output;
+  uint32_t frames = 1;
+  double fps = 60;
+};
+
+enum class Target : uint8_t { vulkan, webgpu, webgl2 };
+
+struct CheckOptions {
+  std::vector<std::string> files;
+  std::vector<Target> targets{Target::vulkan, Target::webgpu};
+  bool json = false;
+};
+
+// A command that returns a status has said why. An error is its caller's to report.
+Result<Status> run(const RunOptions& options);
+Result<Status> render(const RenderOptions& options);
+Result<Status> check(const CheckOptions& options);
+Result<Status> list_devices(rhi::BackendKind backend);
+
+Status run_command_line(int argc, const char* const* argv);
+
+/// Writes it to standard error.
+void report(const Diagnostic& diagnostic);
+Status status_of(const Diagnostic& error);
+
+}  // namespace limn::app

@@ -1,0 +1,47 @@
+#include "app/session.hpp"
+
+#include <cstdio>
+#include <filesystem>
+
+#include "base/fail.hpp"
+
+namespace limn::app {
+
+Result<EntryFile> EntryFile::open(const std::string& path) {
+  const std::filesystem::path whole(path);
+  EntryFile file{whole.parent_path().string(), whole.filename().string()};
+  if (whole.extension() != ".limn") {
+    return fail("unknown-file-kind", "cannot open '{}': limn takes sketches, whose names end in .limn", path);
+  }
+  LIMN_TRY(FileResolver(file.folder).read(file.name));
+  return file;
+}
+
+Result<std::unique_ptr<Session>> Session::create(const EntryFile& file, const SessionOptions& options, bool offline,
+                                                 rhi::Window* window) {
+  auto session = std::make_unique<Session>(file);
+  const auto on_message = [&spoke = session->layer_spoke_](std::string_view message) {
+    spoke = true;
+    report(fail_system("validation", "{}", message).value());
+  };
+  LIMN_LET(session->device_, rhi::Device::create({.backend = options.backend,
+                                                  .jobs = &session->jobs_,
+                                                  .validate = options.validate,
+                                                  .on_message = on_message,
+                                                  .cache_folder = rhi::user_cache_folder(),
+                                                  .window = window}));
+  const auto on_print = [](std::string_view lines) {
+    std::fwrite(lines.data(), 1, lines.size(), stdout);
+    std::fflush(stdout);
+  };
+  LIMN_LET(session->sketch_, sketch::Sketch::create(*session->device_, session->resolver_, session->jobs_,
+                                                    {.entry = file.name,
+                                                     .offline = offline,
+                                                     .settings = options.settings,
+                                                     .time_limit = std::chrono::duration<double>(options.time_limit),
+                                                     .on_print = on_print,
+                                                     .on_diagnostic = report}));
+  return session;
+}
+
+}  // namespace limn::app

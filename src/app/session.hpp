@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "app/commands.hpp"
+#include "sketch/sketch.hpp"
+
+namespace limn::app {
+
+/// A file named on the command line. All that it uses is found from its folder.
+struct EntryFile {
+  /// Refuses a file that cannot be read, or whose kind we cannot open.
+  static Result<EntryFile> open(const std::string& path);
+
+  std::string folder;
+  std::string name;
+};
+
+/// A sketch on a device, with its prints and its diagnostics going to the terminal.
+class Session {
+ public:
+  /// The window, if there is one, outlives the session.
+  static Result<std::unique_ptr<Session>> create(const EntryFile& file, const SessionOptions& options, bool offline,
+                                                 rhi::Window* window = nullptr);
+  explicit Session(const EntryFile& file) : resolver_(file.folder) {}
+
+  rhi::Device& device() { return *device_; }
+  sketch::Sketch& sketch() { return *sketch_; }
+
+  /// By what the validation layer has said.
+  Status device_status() const { return layer_spoke_ ? Status::system_failed : Status::ok; }
+  /// By that, and by the errors that stand.
+  Status status() const { return sketch_->errors().empty() ? device_status() : status_of(sketch_->errors().front()); }
+
+ private:
+  std::atomic<bool> layer_spoke_ = false;
+  FileResolver resolver_;
+  Jobs jobs_;
+  std::unique_ptr<rhi::Device> device_;
+  std::unique_ptr<sketch::Sketch> sketch_;
+};
+
+}  // namespace limn::app

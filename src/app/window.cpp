@@ -1,0 +1,155 @@
+#include "app/window.hpp"
+
+#include <SDL.h>
+#include <SDL_vulkan.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/fail.hpp"
+
+namespace limn::app {
+namespace {
+
+Failure no_window() {
+  return fail_system("no-window", "cannot open a window ({}); without a display, use --headless or limn render",
+                     SDL_GetError());
+}
+
+std::string key_name(SDL_Keycode key) {
+  switch (key) {
+    case SDLK_RETURN:
+    case SDLK_KP_ENTER: return "enter";
+    case SDLK_LSHIFT:
+    case SDLK_RSHIFT: return "shift";
+    case SDLK_LCTRL:
+    case SDLK_RCTRL: return "control";
+    case SDLK_LALT:
+    case SDLK_RALT: return "alt";
+    case SDLK_LGUI:
+    case SDLK_RGUI: return "meta";
+    default: return SDL_GetKeyName(key);
+  }
+}
+
+/// A name can be held twice, as "shift" can.
+void handle_key(const SDL_KeyboardEvent& event, sketch::Input& input) {
+  if (event.repeat != 0) return;
+  std::string name = key_name(event.keysym.sym);
+  if (event.state == SDL_PRESSED) {
+    input.events.keys_pressed.push_back(name);
+    input.keys.push_back(std::move(name));
+  } else if (const auto held = std::ranges::find(input.keys, name); held != input.keys.end()) {
+    input.keys.erase(held);
+  }
+}
+
+void handle_touch(const SDL_TouchFingerEvent& event, sketch::Point pixels, std::vector<sketch::Touch>& touches) {
+  const sketch::Touch touch{static_cast<int32_t>(event.fingerId), {event.x * pixels[0], event.y * pixels[1]}};
+  const auto known = std::ranges::find(touches, touch.id, &sketch::Touch::id);
+  if (known == touches.end()) {
+    if (event.type == SDL_FINGERDOWN) touches.push_back(touch);
+  } else if (event.type == SDL_FINGERUP) {
+    touches.erase(known);
+  } else {
+    *known = touch;
+  }
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Window>> Window::open(const std::string& title, rhi::Extent size, rhi::BackendKind backend) {
+  SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
+  // The window sits beside an editor all day, so it leaves the desktop's compositor and screen saver alone.
+  SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+  SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
+  SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+  auto window = std::make_unique<Window>();
+  if (SDL_Init(SDL_INIT_VIDEO) != 0) return no_window();
+  const Uint32 api = backend == rhi::BackendKind::vulkan ? SDL_WINDOW_VULKAN : 0;
+  window->window_ =
+      SDL_CreateWindow(title.c_str(), SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED, static_cast<int>(size.width),
+                       static_cast<int>(size.height), api | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+  if (!window->window_) return no_window();
+  SDL_StartTextInput();
+  window->measure_display();
+  return window;
+}
+
+Window::~Window() {
+  if (window_) SDL_DestroyWindow(window_);
+  SDL_Quit();
+}
+
+void Window::measure_display() {
+  int points = 0;
+  int width = 0;
+  int height = 0;
+  SDL_GetWindowSize(window_, &points, nullptr);
+  SDL_Vulkan_GetDrawableSize(window_, &width, &height);
+  pixels_ = {static_cast<float>(width), static_cast<float>(height)};
+  pixel_ratio_ = pixels_[0] / static_cast<float>(std::max(points, 1));
+
+  SDL_DisplayMode mode{};
+  SDL_GetCurrentDisplayMode(SDL_GetWindowDisplayIndex(window_), &mode);
+  // X11 has no pixel ratio, and its monitors' physical sizes are often wrong, so there the count of pixels decides.
+  const float fineness = static_cast<float>(std::min(mode.w, mode.h)) / 1080;
+  text_scale_ = std::lround(std::max({pixel_ratio_, fineness, 1.0F}));
+  refresh_period_ = std::chrono::duration<double>(1.0 / (mode.refresh_rate > 0 ? mode.refresh_rate : 60));
+}
+
+rhi::Extent Window::pixel_size() const {
+  if ((SDL_GetWindowFlags(window_) & (SDL_WINDOW_MINIMIZED | SDL_WINDOW_HIDDEN)) != 0) return {};
+  return {static_cast<uint32_t>(pixels_[0]), static_cast<uint32_t>(pixels_[1])};
+}
+
+sketch::Point Window::to_pixels(int x, int y) const {
+  return {static_cast<float>(x) * pixel_ratio_, static_cast<float>(y) * pixel_ratio_};
+}
+
+void Window::poll(sketch::Input& input) {
+  for (SDL_Event event; SDL_PollEvent(&event) != 0;) handle(event, input);
+  input.focused = (SDL_GetWindowFlags(window_) & SDL_WINDOW_INPUT_FOCUS) != 0;
+  input.visible = pixel_size().width != 0;
+}
+
+void Window::handle(const SDL_Event& event, sketch::Input& input) {
+  switch (event.type) {
+    case SDL_QUIT: closed_ = true; break;
+    case SDL_WINDOWEVENT:
+    case SDL_DISPLAYEVENT: measure_display(); break;
+    case SDL_MOUSEMOTION: input.pointer = to_pixels(event.motion.x, event.motion.y); break;
+    case SDL_MOUSEBUTTONDOWN:
+    case SDL_MOUSEBUTTONUP:
+      if (event.button.button != SDL_BUTTON_LEFT) break;
+      input.pointer = to_pixels(event.button.x, event.button.y);
+      input.pointer_down = event.button.state == SDL_PRESSED;
+      input.events.pointer_pressed |= input.pointer_down;
+      break;
+    case SDL_MOUSEWHEEL: input.events.wheel += event.wheel.preciseY; break;
+    case SDL_KEYDOWN:
+    case SDL_KEYUP: handle_key(event.key, input); break;
+    case SDL_TEXTINPUT: input.events.text += event.text.text; break;
+    case SDL_FINGERDOWN:
+    case SDL_FINGERMOTION:
+    case SDL_FINGERUP: handle_touch(event.tfinger, pixels_, input.touches); break;
+    default: break;
+  }
+}
+
+std::vector<const char*> Window::vulkan_extensions() {
+  unsigned count = 0;
+  SDL_Vulkan_GetInstanceExtensions(window_, &count, nullptr);
+  std::vector<const char*> names(count);
+  SDL_Vulkan_GetInstanceExtensions(window_, &count, names.data());
+  return names;
+}
+
+Result<uint64_t> Window::create_vulkan_surface(void* instance) {
+  VkSurfaceKHR surface{};
+  if (!SDL_Vulkan_CreateSurface(window_, static_cast<VkInstance>(instance), &surface)) return no_window();
+  return std::bit_cast<uint64_t>(surface);
+}
+
+}  // namespace limn::app

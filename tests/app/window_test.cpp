@@ -1,0 +1,231 @@
+#include <arpa/inet.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <memory>
+
+#include "app/process.hpp"
+#include "base/fail.hpp"
+
+namespace limn::app {
+namespace {
+
+constexpr Rgb black{0, 0, 0};
+constexpr Rgb red{255, 0, 0};
+constexpr Rgb green{0, 255, 0};
+constexpr Rgb yellow{255, 255, 0};
+constexpr Rgb error_text{255, 128, 112};
+
+/// Reads what `xwd` writes of a 24-bit window.
+Picture parse_window_dump(const std::string& dump) {
+  std::array<uint32_t, 25> header{};
+  if (dump.size() < sizeof header) return {};
+  std::memcpy(header.data(), dump.data(), sizeof header);
+  for (uint32_t& field : header) field = ntohl(field);
+  const size_t first = header[0] + 12 * header[19];
+  Picture picture{header[4], header[5]};
+  for (size_t y = 0; y < picture.height; ++y) {
+    for (size_t x = 0; x < picture.width; ++x) {
+      const auto* blue = reinterpret_cast<const uint8_t*>(&dump.at(first + y * header[12] + x * header[11] / 8));
+      picture.pixels.push_back({blue[2], blue[1], blue[0]});
+    }
+  }
+  return picture;
+}
+
+size_t count(const Picture& picture, Rgb color) { return std::ranges::count(picture.pixels, color); }
+
+/// Runs `main.limn` in a window, on an X server of the test's own, with the validation layer on.
+class InAWindow : public Program {
+ protected:
+  void open(std::string_view source, const std::string& size = "320x200", const std::string& screen = "1024x768") {
+    save(source);
+    limn_.reset();
+    server_ = std::make_unique<Process>(
+        Strings{"Xvfb", "-displayfd", "1", "-screen", "0", screen + "x24", "-nolisten", "tcp", "-noreset"},
+        folder.folder());
+    ASSERT_TRUE(eventually([&] { return server_->out().ends_with('\n'); })) << server_->err();
+    display_ = {"DISPLAY=:" + std::to_string(std::stoi(server_->out()))};
+    limn_ = std::make_unique<Process>(Strings{LIMN_PROGRAM, "run", "main.limn", "--validate", "--size", size},
+                                      folder.folder(), display_);
+    ASSERT_TRUE(eventually([&] {
+      return !(window_ = tool({"xdotool", "search", "--name", "main.limn - Limn"})).empty();
+    })) << limn_->err();
+    window_.pop_back();
+  }
+
+  void TearDown() override {
+    if (!limn_) return;
+    EXPECT_EQ(limn_->stop(SIGTERM), 0) << limn_->err();
+    EXPECT_EQ(limn_->err().find("error[validation]"), std::string::npos) << limn_->err();
+  }
+
+  std::string tool(const Strings& command) const {
+    Process process(command, folder.folder(), display_);
+    process.status();
+    return process.out();
+  }
+
+  void resize(int width, int height) const {
+    tool({"xdotool", "windowsize", window_, std::to_string(width), std::to_string(height)});
+  }
+
+  bool shows(const std::function<bool(const Picture&)>& condition) {
+    return eventually([&] { return condition(shown = parse_window_dump(tool({"xwd", "-silent", "-id", window_}))); });
+  }
+  bool shows_only(Rgb color) {
+    return shows(
+        [&](const Picture& picture) { return picture.width != 0 && count(picture, color) == picture.pixels.size(); });
+  }
+  bool shows_errors() {
+    return shows([](const Picture& picture) { return count(picture, error_text) != 0; });
+  }
+  /// Waits for more output that holds `text`.
+  bool prints(const std::string& text) {
+    return eventually([&] {
+      const size_t found = limn_->out().find(text, read_);
+      if (found != std::string::npos) read_ = found + text.size();
+      return found != std::string::npos;
+    });
+  }
+
+  Picture shown;
+
+  std::unique_ptr<Process> server_;
+  std::unique_ptr<Process> limn_;
+  Strings display_;
+  std::string window_;
+  size_t read_ = 0;
+};
+
+std::string filled_with(std::string_view color) {
+  return fmt::format("fn frame() {{ shade (p) {{ return vec3f({}); }} }}", color);
+}
+
+TEST_F(InAWindow, LinearHalfIsByte188) {
+  open(filled_with("0.5"));
+  EXPECT_TRUE(shows_only({188, 188, 188}));
+}
+
+TEST_F(InAWindow, ARampKeepsItsBytesAndItsWayUp) {
+  const Picture ramp = write_ramp();
+  open("let ramp = image(\"ramp.png\");\nfn frame() { shade (p) { return ramp[p.xy]; } }", "256x2");
+  EXPECT_TRUE(shows([&](const Picture& picture) { return picture.pixels == ramp.pixels; }));
+}
+
+TEST_F(InAWindow, EditingAShaderChangesThePictureWhileStateCarriesOn) {
+  // Only frame 3 paints the texture, so a restart would print a second line.
+  const auto sketch = [](std::string_view color) {
+    return fmt::format(R"(
+      var trail = texture();
+      var frames = 0;
+      fn frame() {{
+        frames += 1;
+        if (frames == 3) {{ trail.clear(vec4f(1)); print("painted"); }}
+        feedback (p in trail) {{ return trail[p.xy]; }}
+        shade (p) {{ return trail[p.xy].rgb * vec3f({}); }}
+      }})",
+                       color);
+  };
+  open(sketch("1, 0, 0"));
+  ASSERT_TRUE(shows_only(red));
+  save(sketch("0, 1, 0"));
+  EXPECT_TRUE(shows_only(green));
+  EXPECT_EQ(limn_->out(), "painted\n");
+}
+
+TEST_F(InAWindow, ABrokenSaveKeepsThePictureUnderItsErrorsAndTheyLeaveNoTrace) {
+  // Nothing redraws the canvas, so an overlay that touched it would stay.
+  const std::string good = "fn setup() { shade (p) { return vec3f(0, 1, 0); } }\n";
+  open(good);
+  ASSERT_TRUE(shows_only(green));
+  save(good + "fn frame() { print(\"%s%n%s\", nothing); }");
+  ASSERT_TRUE(shows_errors());
+  EXPECT_EQ(shown.at(160, 199), green);
+  EXPECT_TRUE(limn_->err().starts_with("main.limn:2:30: error[")) << limn_->err();
+  save(good);
+  EXPECT_TRUE(shows_only(green));
+  EXPECT_EQ(files(), Strings{"main.limn"});
+}
+
+TEST_F(InAWindow, ASketchThatStartsBrokenShowsItsErrorsLargerOnHiDpi) {
+  open("fn frame() { nothing(); }", "1000x300");
+  ASSERT_TRUE(shows_errors());
+  const size_t ordinary = count(shown, error_text);
+  open("fn frame() { nothing(); }", "1000x300", "3840x2160");
+  ASSERT_TRUE(shows_errors());
+  EXPECT_EQ(count(shown, error_text), 4 * ordinary);
+  save(filled_with("1, 0, 0"));
+  EXPECT_TRUE(shows_only(red));
+}
+
+TEST_F(InAWindow, AnEndlessLoopEndsByDefaultAndTheNextSaveRecovers) {
+  open(filled_with("1, 0, 0"));
+  ASSERT_TRUE(shows_only(red));
+  save("fn frame() { var n = 0; while (n < 1) { n -= 0; } }");
+  ASSERT_TRUE(shows_errors());
+  EXPECT_EQ(shown.at(160, 199), red);
+  EXPECT_NE(limn_->err().find("error[time-limit]"), std::string::npos);
+  save(filled_with("0, 1, 0"));
+  EXPECT_TRUE(shows_only(green));
+}
+
+TEST_F(InAWindow, ResizingAndHidingKeepTheOverlapAndTimeGoesOn) {
+  open(R"(
+    var field = texture();
+    var unseen = 0;
+    fn setup() { field.clear(vec4f(1, 1, 0, 1)); }
+    fn frame() {
+      unseen = env.visible ? 0 : unseen + 1;
+      if (unseen == 3) { print("running unseen at", env.size); }
+      feedback (p in field) { return field[p.xy]; }
+      shade (p) { return field[p.xy].rgb; }
+    })");
+  ASSERT_TRUE(shows_only(yellow));
+  resize(401, 150);
+  const auto overlap_is_kept = [](const Picture& picture) {
+    return picture.width == 401 && count(picture, yellow) == 320 * 150 && picture.at(319, 149) == yellow &&
+           count(picture, black) == 81 * 150;
+  };
+  EXPECT_TRUE(shows(overlap_is_kept));
+  tool({"xdotool", "windowunmap", window_});
+  EXPECT_TRUE(prints("running unseen at (401, 150)\n")) << limn_->out();
+  tool({"xdotool", "windowmap", window_});
+  EXPECT_TRUE(shows(overlap_is_kept));
+}
+
+TEST_F(InAWindow, ABurstOfResizesEndsAtTheLastSize) {
+  open("fn frame() { shade (p) { return vec3f(f32(env.size.x == 333), f32(env.size.y == 77), 0); } }");
+  for (int step = 0; step < 30; ++step) resize(1 + step * 37 % 500, 1 + step * 53 % 400);
+  resize(333, 77);
+  EXPECT_TRUE(shows_only(yellow));
+}
+
+TEST_F(InAWindow, PointerKeysTextAndFocusReachTheSketch) {
+  open(R"(
+    var focused = false;
+    fn frame() {
+      if (env.frame == 0) { print("ready"); }
+      if (env.focused && !focused) { print("focused"); }
+      focused = env.focused;
+      if (env.pointer.pressed) { print("pressed", env.pointer.position); }
+      if (env.pointer.wheel != 0) { print("wheel", env.pointer.wheel); }
+      if (env.key("shift") && env.key("left")) { print("chord"); }
+      if (env.text != "") { print("text", env.text); }
+    })");
+  ASSERT_TRUE(prints("ready\n")) << limn_->err();
+  tool({"xdotool", "windowfocus", window_, "mousemove", "--window", window_, "30", "20"});
+  EXPECT_TRUE(prints("focused\n"));
+  tool({"xdotool", "click", "1"});
+  EXPECT_TRUE(prints("pressed (30, 20)\n")) << limn_->out();
+  tool({"xdotool", "click", "4"});
+  EXPECT_TRUE(prints("wheel 1\n"));
+  tool({"xdotool", "key", "Q"});
+  EXPECT_TRUE(prints("text Q\n"));
+  tool({"xdotool", "keydown", "shift+Left"});
+  EXPECT_TRUE(prints("chord\n"));
+}
+
+}  // namespace
+}  // namespace limn::app
