@@ -51,5 +51,6 @@ std::vector<float> unpack_picture(const std::byte* rows);
 Result<std::unique_ptr<Contender>> make_raw_vulkan();
 /// With `runs`, one `draw_run` takes the place of a bind and a draw for each dot.
 Result<std::unique_ptr<Contender>> make_rhi(rhi::BackendKind backend, bool runs);
+Result<std::unique_ptr<Contender>> make_sketch(rhi::BackendKind backend);
 
 }  // namespace limn::bench

@@ -67,8 +67,10 @@ Result<> run(uint32_t frames, std::string_view filter) {
   entries.push_back({"raw Vulkan", true, make_raw_vulkan});
   entries.push_back({"RHI, single draws", true, [] { return make_rhi(BackendKind::vulkan, false); }});
   entries.push_back({"RHI, one run", true, [] { return make_rhi(BackendKind::vulkan, true); }});
+  entries.push_back({"sketch", true, [] { return make_sketch(BackendKind::vulkan); }});
   entries.push_back({"null, single draws", false, [] { return make_rhi(BackendKind::null, false); }});
   entries.push_back({"null, one run", false, [] { return make_rhi(BackendKind::null, true); }});
+  entries.push_back({"null, sketch", false, [] { return make_sketch(BackendKind::null); }});
   std::erase_if(entries, [&](const Entry& entry) { return entry.name.find(filter) == std::string_view::npos; });
   if (std::ranges::any_of(entries, &Entry::draws_pixels)) {
     LIMN_LET(const auto adapters, rhi::list_adapters(BackendKind::vulkan));
