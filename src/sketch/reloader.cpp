@@ -48,6 +48,11 @@ std::optional<Save> Reloader::take() {
   return std::exchange(latest_, std::nullopt);
 }
 
+bool Reloader::has_save() const {
+  const std::scoped_lock lock(mutex_);
+  return latest_.has_value();
+}
+
 bool Reloader::busy() const {
   const std::scoped_lock lock(mutex_);
   return working_ || latest_;

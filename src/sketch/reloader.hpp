@@ -36,6 +36,7 @@ class Reloader {
 
   /// The latest save, once. A change that left every byte as it was makes none.
   std::optional<Save> take();
+  bool has_save() const;
   /// Whether a save may be on its way to `take`.
   bool busy() const;
   /// Returns early if there is a save to take.

@@ -10,6 +10,8 @@ namespace limn::sketch {
 
 /// Pipelines can only be polled.
 constexpr std::chrono::microseconds poll_interval(200);
+/// A frame that finds a new save waits so long for its pipelines. Those from a cache then need not miss the frame.
+constexpr std::chrono::milliseconds pipeline_grace(2);
 
 class Sketch::Loop {
  public:
@@ -28,6 +30,7 @@ class Sketch::Loop {
   }
 
   Result<FrameReport> frame(Input& input, const rhi::SurfaceTexture* surface, const Overlay& overlay) {
+    if (saves_.reloader().has_save()) idle_until(Clock::now() + pipeline_grace);
     LIMN_TRY(executor_->begin_frame(input.size));
     context_.senses.freeze(input, executor_->canvas_size(), context_.options.offline);
     FrameReport report;
