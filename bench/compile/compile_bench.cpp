@@ -56,10 +56,10 @@ void limn_lines(benchmark::State& state) {
   std::array<std::string, 2> calls;
   for (int64_t i = 0; i < state.range(0) / 11; ++i) {
     source += fmt::format(
-        "fn f{0}(p: vec3f) -> f32 {{\n  var sum = {0}.0;\n  for (i in 0..3) {{\n    let q = p * f32(i) + sin(p.zxy);\n"
+        "fn g{0}(p: vec3f) -> f32 {{\n  var sum = {0}.0;\n  for (i in 0..3) {{\n    let q = p * f32(i) + sin(p.zxy);\n"
         "    if (length(q) > sum) {{\n      sum += dot(q, p);\n    }}\n  }}\n  return sum;\n}}\n",
         i);
-    calls[i % 2] += fmt::format("  sum += f{}(vec3f(sum));\n", i);
+    calls[i % 2] += fmt::format("  sum += g{}(vec3f(sum));\n", i);
   }
   source += "fn frame() {\n  var sum = 0.0;\n" + calls[0] + "  let start = sum;\n  shade (p) {\n  var sum = start;\n" +
             calls[1] + "  return vec4f(sum); }\n}\n";

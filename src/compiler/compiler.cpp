@@ -6,16 +6,28 @@
 #include "compiler/back/bytecode.hpp"
 #include "compiler/back/spirv.hpp"
 #include "compiler/front/check.hpp"
+#include "compiler/ir/validator.hpp"
 #include "compiler/passes/extract_sites.hpp"
 #include "compiler/passes/state.hpp"
 
 namespace limn {
 namespace {
 
+/// Bad IR is our own bug, but as an error it costs the author a save and not the running program.
+void validate(const std::deque<ir::Function>& functions, Diagnostics& diagnostics) {
+  const auto callee = [&](ir::FunctionId id) -> const ir::Function& { return functions[id]; };
+  for (const ir::Function& function : functions) {
+    if (const std::optional<std::string> fault = ir::validate(function, callee)) {
+      diagnostics.error(function.code[0].span, "compiler-bug", "Limn miscompiled '{}' at {}", function.name, *fault);
+    }
+  }
+}
+
 /// Each stage runs only if those before it found nothing wrong.
 void translate(front::Inputs& inputs, bool check_only, Program& program, Diagnostics& diagnostics) {
   ir::Module module;
   front::check(inputs, module, diagnostics);
+  if (!diagnostics.failed()) validate(module.functions, diagnostics);
   if (diagnostics.failed()) return;
 
   std::vector<passes::ExtractedSite> sites = passes::extract_sites(module, diagnostics);

@@ -173,7 +173,8 @@ TEST(Errors, AnyDamageToAGoodFileGivesAProgramOrALocatedError) {
         const std::string pasted = random() % 2 == 0 ? "" : good.substr(random() % good.size(), random() % 12);
         text.replace(random() % text.size(), random() % 12, pasted);
         const Compilation result = compile(text);
-        if (!result.program) RC_ASSERT(result.diagnostics.at(0).place.line > 0U);
+        RC_ASSERT(result.failed() == !result.program);
+        for (const Diagnostic& each : result.diagnostics) RC_ASSERT(each.place.line > 0U && each.id != "compiler-bug");
       }
     }));
   }
