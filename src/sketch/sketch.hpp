@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -25,6 +26,8 @@ struct SketchOptions {
   std::vector<std::string> settings;
   /// For one call of `frame`, `setup` or an initialiser. Zero means no limit.
   std::chrono::duration<double> time_limit{5};
+  /// While this is set, running code ends with the error `interrupted`. A signal handler may set it.
+  const std::atomic<bool>* interrupt = nullptr;
   /// How long the files must rest before a save that loses `setup` or `frame` counts as whole. A save that fails, or
   /// that is shorter and resets variables, waits for a tenth of this. No other save waits.
   Clock::duration patience = std::chrono::seconds(1);

@@ -36,6 +36,7 @@ Version::Version(Context& context, std::shared_ptr<const Program> program, const
       frame_(script_.program().find_export("frame")),
       initializer_loads_(script_.program().variables.size()) {
   script_.machine().set_time_limit(context.options.time_limit);
+  script_.machine().set_interrupt_flag(context.options.interrupt);
   if (running) script_.prepare(running->script_);
 }
 

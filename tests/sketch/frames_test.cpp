@@ -145,6 +145,13 @@ TEST_F(Frames, DrawNothingMoreAfterAnError) {
   EXPECT_EQ(device->probe.encoded.draws, draws);
 }
 
+TEST_F(Frames, EndWhenTheEmbedderInterrupts) {
+  static const std::atomic<bool> interrupt = true;
+  options.interrupt = &interrupt;
+  start("var n = 1; fn frame() { while (n > 0) { } }");
+  EXPECT_THAT(errors(), StartsWith("interrupted"));
+}
+
 TEST_F(Frames, StopTheProgramIfItsWorkCannotBeSubmitted) {
   start("fn frame() { shade (p) { return vec3f(1); } }");
   device->probe.failing_submits = 1;

@@ -82,6 +82,12 @@ TEST(Resets, CoverWhatTheOldOrTheNewSetupWrites) {
             "t setup");
 }
 
+TEST(Resets, CoverWhatIsWrittenThroughAnotherName) {
+  EXPECT_EQ(resets("var a = list<i32>(); var b = a; fn setup() { b.push([1|2]); }"), "a b setup");
+  EXPECT_EQ(resets("var a = list<i32>(); fn add(to: list<i32>) { to.push([1|2]); } fn setup() { let b = a; add(b); }"),
+            "a setup");
+}
+
 TEST(Resets, RerunSetupOnlyIfItUsesTheVariable) {
   EXPECT_EQ(resets("var a = [0|1]; var b = 0; var c = b; fn setup() { b = a; }"), "a b c setup");
   EXPECT_EQ(resets("var a = [0|1]; var b = 0; fn setup() { b = 1; }"), "a ");
