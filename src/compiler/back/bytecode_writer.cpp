@@ -39,6 +39,7 @@ FunctionCode FunctionWriter::write(const ir::Function& function) {
   }
   assembler_.act({.op = Opcode::leave});
   assembler_.finish(code.entry);
+  LIMN_CHECK(frame_.constants().size() <= lifetimes_.constant_words());
   bytecode_.code[code.entry] = {.op = Opcode::enter,
                                 .a = frame_.first_constant(),
                                 .b = linker_.table(frame_.constants(), start),
@@ -126,13 +127,7 @@ void FunctionWriter::open_switch(ValueId selector) {
   for (const ValueId each : function_->cases_of(now_)) {
     const Label label = assembler_.make_label();
     if (function_->code[each].immediate != 0) fallback = label;
-    for (const ValueId match : operands_of(each)) {
-      Word word = 0;
-      if (const ir::Instruction& literal = function_->code[match]; literal.op == Op::constant) {
-        module_.constants[literal.immediate].write(&word);
-      }
-      assembler_.jump_if_equal(value, frame_.constant(word), label);
-    }
+    for (const ValueId match : operands_of(each)) assembler_.jump_if_equal(value, register_of(match), label);
   }
   assembler_.jump(fallback);
 }
