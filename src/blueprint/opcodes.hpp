@@ -60,7 +60,8 @@
 
 #define LIMN_JUMP_OPCODES(X)                                                                                     \
   X(jump)                            /* #c instructions on */                                                    \
-  X(count_i32) X(count_u32)          /* a += d, then as jump_less */
+  X(count_i32) X(count_u32)          /* a += d, then as jump_less */                                             \
+  X(count_through_i32)               /* the same, but it also jumps when a equals b */
 
 /// Expands `LIMN_OPCODE(name)` for every opcode, in order. A scalar one, such as `add_f32`, is a = op(b, c, d).
 #define LIMN_OPCODES                                                                                             \
@@ -85,7 +86,8 @@ constexpr Opcode operator+(Opcode first, uint32_t steps) {
 }
 
 constexpr bool is_branch(Opcode op) { return op < Opcode::jump; }
-constexpr bool has_target(Opcode op) { return op <= Opcode::count_u32; }
+constexpr bool has_target(Opcode op) { return op <= Opcode::count_through_i32; }
+constexpr bool is_access(Opcode op) { return op >= Opcode::load_static && op <= Opcode::store_many_pointer; }
 /// The branch that is taken just when this one is not.
 constexpr Opcode opposite(Opcode branch) { return static_cast<Opcode>(static_cast<uint32_t>(branch) ^ 1U); }
 

@@ -66,7 +66,7 @@ template <class Operation, size_t Step, size_t... Lane>
 
 #define BRANCH(name, kind, condition)                                                                        \
   name: if ([[maybe_unused]] const kind a = as<kind>(A), b = as<kind>(B); condition) { JUMP(); } NEXT();
-#define COUNT(kind) count_##kind: if (const Word next = A += D; as<kind>(next) < as<kind>(B)) { JUMP(); } NEXT();
+#define COUNT(name, kind, below) name: if (const Word next = A += D; as<kind>(next) below as<kind>(B)) { JUMP(); } NEXT();
 
 // `FIND(words)` leaves the address in `at`.
 #define ACCESS(space, FIND)                                                                                  \
@@ -124,8 +124,9 @@ bool interpret(Runtime& runtime) {
   check_reference: REQUIRE(D != 0, bad_list);                                                           NEXT();
 
   LIMN_BRANCH_OPCODES(BRANCH)
-  COUNT(i32)
-  COUNT(u32)
+  COUNT(count_i32, i32, <)
+  COUNT(count_u32, u32, <)
+  COUNT(count_through_i32, i32, <=)
   jump: JUMP();
   // clang-format on
 

@@ -59,7 +59,7 @@ bool Runtime::grow_stacks(Word*& frame, const Instruction**& next_call, uint32_t
 bool Runtime::may_go_on() {
   if (interrupted()) return stop(fail("interrupted", "the program was interrupted here"));
   if (!timed() || Clock::now() - started_ <= machine_.time_limit_) return true;
-  return stop(fail("time-limit", "the program ran for more than {} s without returning; check that this loop ends",
+  return stop(fail("time-limit", "the program ran for more than {} s without returning; check that this code ends",
                    machine_.time_limit_.count()));
 }
 

@@ -13,12 +13,14 @@ constexpr size_t max_lookback = 32;
 /// How much of the start of a loop is repeated at its end, to save a jump on each round.
 constexpr uint32_t max_loop_test = 6;
 
-/// Takes every operand for registers, which errs on the safe side.
+/// An operand that may be either a register or a number is taken for a register, which errs on the safe side.
 bool may_touch(const Instruction& instruction, Register first, uint32_t count) {
-  const auto overlaps = [&](uint32_t operand) {
-    return operand < first + count && first < operand + instruction.words;
+  const auto overlaps = [&](uint32_t operand, uint32_t words) {
+    return operand < first + count && first < operand + words;
   };
-  return overlaps(instruction.a) || overlaps(instruction.b) || overlaps(instruction.c) || overlaps(instruction.d);
+  const auto [op, words, index, a, b, c, d] = instruction;
+  if (is_access(op)) return overlaps(a, words) || overlaps(c, 1) || overlaps(d, 1);
+  return overlaps(a, words) || overlaps(b, words) || overlaps(c, words) || overlaps(d, words);
 }
 
 /// How many of the moves carry one run of registers to another.
@@ -79,6 +81,16 @@ Instruction Assembler::take_last() {
 
 bool Assembler::last_computes(Register result, ir::ValueId user) const {
   return !recent_.empty() && recent_.back().last_use == user && code_.back().a == result;
+}
+
+void Assembler::compute_sum(Register sum, Register left, Register right) {
+  if (left != right && last_computes(right, now_)) std::swap(left, right);
+  if (left == right || !last_computes(left, now_) || code_.back().op != Opcode::multiply_f32) {
+    return compute({.op = Opcode::add_f32, .a = sum, .b = left, .c = right, .d = right});
+  }
+  // This `fma` rounds the product too, so the result is the same.
+  const Instruction product = take_last();
+  compute({.op = Opcode::fma_f32, .a = sum, .b = product.b, .c = product.c, .d = right});
 }
 
 /// Has the instruction that computes the source of `moves[first]` write to the destination instead, if that is safe.
@@ -158,12 +170,17 @@ void Assembler::branch(Register condition, bool sense, Label target) {
 }
 
 void Assembler::fuse_count(Instruction& test) {
-  const bool is_signed = test.op == Opcode::jump_less_i32;
-  if (recent_.empty() || (!is_signed && test.op != Opcode::jump_less_u32)) return;
-  const Instruction& last = code_.back();
-  if (last.op != (is_signed ? Opcode::add_i32 : Opcode::add_u32) || last.a != test.a || last.b != test.a) return;
-  test.op = is_signed ? Opcode::count_i32 : Opcode::count_u32;
-  test.d = take_last().c;
+  if (recent_.empty() || code_.back().a != code_.back().b) return;
+  const auto fuses = [&](Opcode add, Opcode branch, Register counter) {
+    return code_.back().op == add && test.op == branch && code_.back().a == counter;
+  };
+  if (fuses(Opcode::add_i32, Opcode::jump_less_i32, test.a)) {
+    test = {.op = Opcode::count_i32, .a = test.a, .b = test.b, .c = test.c, .d = take_last().c};
+  } else if (fuses(Opcode::add_u32, Opcode::jump_less_u32, test.a)) {
+    test = {.op = Opcode::count_u32, .a = test.a, .b = test.b, .c = test.c, .d = take_last().c};
+  } else if (fuses(Opcode::add_i32, Opcode::jump_not_less_i32, test.b)) {
+    test = {.op = Opcode::count_through_i32, .a = test.b, .b = test.a, .c = test.c, .d = take_last().c};
+  }
 }
 
 void Assembler::repeat(Label top, Label exit) {

@@ -35,6 +35,8 @@ class Assembler {
 
   /// An instruction that only writes the temporaries at `a`, and so could write them elsewhere.
   void compute(const Instruction& instruction) { append(instruction, last_use_); }
+  /// Adds two f32, as the only operation of its IR instruction.
+  void compute_sum(Register sum, Register left, Register right);
   /// An instruction that touches no registers but those it names.
   void emit(const Instruction& instruction) { append(instruction, never); }
   /// An instruction that may touch any register, or collect garbage.

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/hash.hpp"
 #include "blueprint/opcodes.hpp"
 
 namespace limn::back {
@@ -34,15 +33,14 @@ bool Linker::has_room(uint32_t words, Span use) {
 }
 
 uint32_t Linker::table(ir::Constant constant, Span use) {
-  // Every use of a named constant shares its scalars.
-  const uint64_t key = hash_mix(hash_mix(0, reinterpret_cast<uintptr_t>(constant.scalars)), constant.type->id);
-  const auto [entry, is_new] = tables_.try_emplace(key, bytecode_.static_words());
-  if (is_new && has_room(constant.type->words, use)) {
-    const size_t start = bytecode_.tables.size();
-    bytecode_.tables.resize(start + constant.type->words);
-    constant.write(bytecode_.tables.data() + start);
-  }
-  return entry->second;
+  const auto [entry, is_new] = constants_.try_emplace({constant.scalars, constant.type});
+  if (!is_new) return entry->second;
+  // An abstract constant is converted afresh for each use, so equal tables are found by their contents too.
+  std::vector<Word> words(constant.type->words);
+  constant.write(words.data());
+  const auto [known, is_first] = tables_.try_emplace(std::move(words));
+  if (is_first) known->second = table(known->first, use);
+  return entry->second = known->second;
 }
 
 uint32_t Linker::table(std::span<const Word> words, Span use) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -39,7 +38,8 @@ class Linker {
   std::vector<uint32_t> strings_;
   std::vector<FunctionIndex> functions_;
   std::vector<ir::FunctionId> wanted_;
-  tsl::robin_map<uint64_t, uint32_t> tables_;
+  std::map<std::pair<const ir::Scalar*, ir::TypeRef>, uint32_t> constants_;
+  std::map<std::vector<Word>, uint32_t> tables_;
   bool full_ = false;
 };
 

@@ -202,6 +202,11 @@ void FunctionWriter::write_operation(const ir::Instruction& instruction, Operand
   if (instruction.op == Op::select) return write_lanewise(Opcode::select, lanes);
   const auto op = static_cast<ScalarOp>(instruction.immediate);
   const ir::TypeRef type = type_of(operands[0]);
+  if (op == ScalarOp::add && type == ir::f32_type()) {
+    const Register sum = frame_.allocate(1);
+    assembler_.compute_sum(sum, lanes[0][0], lanes[1][0]);
+    return define(Lanes::row(sum, 1));
+  }
   const bool on_float_vectors = type->scalar == ScalarKind::f32 && type->words > 1 && lanes.size() == 2;
   if (on_float_vectors && write_vector_arithmetic(op, lanes[0], lanes[1])) return;
   write_lanewise(scalar_opcode(op, type->scalar), lanes);

@@ -12,9 +12,9 @@ namespace {
 using ir::Op;
 using ir::ValueId;
 
-/// Enough for the product of two matrices. It also bounds how much a program can grow.
-constexpr size_t max_inlined_instructions = 128;
-constexpr size_t max_inlined_operands = 512;
+/// Beside a larger body, a call costs little. This also bounds how much a program can grow.
+constexpr size_t max_inlined_instructions = 64;
+constexpr size_t max_inlined_operands = 256;
 /// A larger value would stay in the caller's frame, through all of its other calls.
 constexpr uint32_t max_inlined_words = 64;
 
