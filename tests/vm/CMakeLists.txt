@@ -1,0 +1,1 @@
+limn_test(vm heap_test.cpp)
