@@ -38,7 +38,7 @@ vm::Heap& Executor::heap() { return store_->heap(); }
 rhi::Extent Executor::canvas_size() const { return store_->canvas().shape.size(); }
 
 Store& Executor::changing_store() {
-  recorder_->end_run();
+  recorder_->forget_setups();
   return *store_;
 }
 

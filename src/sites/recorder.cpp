@@ -1,21 +1,13 @@
 #include "sites/recorder.hpp"
 
 #include <algorithm>
-#include <cstddef>
 
 #include "graph/passes.hpp"
 
 namespace limn::sites {
 
-engine::MeshLayout mesh_layout_of(const Blueprint& blueprint) {
-  if (blueprint.draw->attributes.empty()) return {};
-  return {sizeof(VertexRecord),
-          {offsetof(VertexRecord, position), offsetof(VertexRecord, normal), offsetof(VertexRecord, tangent),
-           offsetof(VertexRecord, uv), offsetof(VertexRecord, color)}};
-}
-
 Recorder::Recorder(graph::Graph& graph, Store& store, SampleFiller fill_samples)
-    : uniforms_(graph.engine().device().uniforms()),
+    : draws_(graph.engine().device().uniforms()),
       graph_(graph),
       store_(store),
       fill_samples_(std::move(fill_samples)) {}
@@ -46,34 +38,69 @@ graph::Texture Recorder::contents(Texture& texture) {
 }
 
 Result<> Recorder::begin_run(Site& site, const Word* arguments) {
-  const Blueprint& blueprint = *site.blueprint;
-  LIMN_LET(const Request request, check_site(store_, graph_.engine().device(), blueprint, arguments));
-  if (request.count == 0 || request.instances == 0) return {};
+  size_t& recent = recent_setup(site, arguments);
+  if (matches(recent, site, arguments)) {
+    use_setup(recent, site, arguments);
+    if (add_draw(site, arguments)) return succeed();
+  }
 
+  LIMN_LET(const Request request, check_site(store_, graph_.engine().device(), *site.blueprint, arguments));
+  if (request.count == 0 || request.instances == 0) return {};
+  LIMN_TRY(add_setup(site, arguments, request));
+  recent = setups_.size() - 1;
+  use_setup(recent, site, arguments);
+  draws_.add(site, arguments, request.count, request.instances);
+  if (site.blueprint->kind == SiteKind::feedback) forget_setups();
+  return graph_.status();
+}
+
+size_t& Recorder::recent_setup(const Site& site, const Word* arguments) {
+  uint64_t hash = site.shader.index;
+  for (const Site::Key& key : site.keys) hash = hash * 1000003 + arguments[key.position];
+  return recent_setups_[hash_mix(0, hash) % recent_setups_.size()];
+}
+
+bool Recorder::matches(size_t setup, const Site& site, const Word* arguments) const {
+  if (setup < first_known_setup_ || setup >= setups_.size()) return false;
+  if (setups_[setup].site != &site || setups_[setup].arena != draws_.arena()) return false;
+  const Word* value = keys_.data() + setups_[setup].first_key;
+  for (const Site::Key& key : site.keys) {
+    if (arguments[key.position] != *value++) return false;
+  }
+  return true;
+}
+
+void Recorder::use_setup(size_t setup, Site& site, const Word* arguments) {
+  for (Site::Key& key : site.keys) key.value = arguments[key.position];
+  run_site_ = &site;
+  run_mesh_count_ = setups_[setup].mesh_count;
+  runs_.push_back({setup, draws_.size()});
+}
+
+Result<> Recorder::add_setup(Site& site, const Word* arguments, const Request& request) {
+  const Blueprint& blueprint = *site.blueprint;
   const DrawState& draw = *blueprint.draw;
   const bool joins = joins_open_pass(blueprint, request);
   if (!joins) LIMN_TRY(ready_targets(draw, request, arguments));
-  LIMN_LET(const rhi::Slice slice, allocate_block(blueprint.uniforms));
+  LIMN_TRY(draws_.make_room(site));
   const size_t first_input = inputs_.size();
   gather_inputs(blueprint, arguments);
   if (blueprint.kind == SiteKind::feedback) step_generation(draw, request);
   if (!joins) open_pass(draw.samples, request);
   if (draw.depth != DepthConvention::none) attach_depth(draw, *request.all_targets[0]);
-  declare_reads(blueprint, arguments, first_input, request.mesh);
 
-  Batch& batch = batches_.emplace_back(
-      Batch{&blueprint, site.shader, request.blend, slice.buffer, {}, {}, first_input, draws_.size()});
+  Setup& setup = setups_.emplace_back(
+      Setup{&site, &blueprint, site.shader, request.blend, draws_.arena(), keys_.size(), first_input});
+  for (const Site::Key& key : site.keys) keys_.push_back(arguments[key.position]);
+  declare_textures(setup, arguments);
   if (request.mesh) {
-    batch.vertices = request.mesh->declared_vertices;
-    batch.indices = request.mesh->declared_indices;
+    declare_mesh(*request.mesh);
+    setup.mesh_count = request.count;
+    setup.vertices = request.mesh->declared_vertices;
+    setup.indices = request.mesh->declared_indices;
   }
-  pack(blueprint.uniforms, arguments, slice.data);
-  draws_.push_back({slice.offset, request.count, request.instances});
-
   site.onto_canvas = request.onto_canvas;
-  for (Site::Key& key : site.keys) key.value = arguments[key.position];
-  run_ = {blueprint.kind == SiteKind::feedback ? nullptr : &site, slice.buffer, request.mesh ? request.count : 0};
-  return graph_.status();
+  return {};
 }
 
 bool Recorder::joins_open_pass(const Blueprint& blueprint, const Request& request) const {
@@ -120,7 +147,8 @@ void Recorder::step_generation(const DrawState& draw, const Request& request) {
 
 void Recorder::open_pass(uint32_t samples, const Request& request) {
   pass_.samples = samples;
-  pass_.first_batch = batches_.size();
+  pass_.first_setup = setups_.size();
+  pass_.first_run = runs_.size();
   for (Texture* target : request.targets()) {
     const graph::Texture own = target->lent ? graph_.latest(target->lent) : graph_.import(store_.writable(*target));
     const graph::Load<Color> load = std::exchange(target->staged.clear, std::nullopt);
@@ -143,20 +171,24 @@ void Recorder::attach_depth(const DrawState& draw, Texture& target) {
   target.staged.depth_samples = draw.samples;
 }
 
-void Recorder::declare_reads(const Blueprint& blueprint, const Word* arguments, size_t first_input, Mesh* mesh) {
+void Recorder::declare_textures(const Setup& setup, const Word* arguments) {
+  const Blueprint& blueprint = *setup.blueprint;
   for (size_t i = 0; i < blueprint.bindings.size(); ++i) {
-    const graph::Version input = inputs_[first_input + i].resource;
+    const graph::Version input = inputs_[setup.first_input + i].resource;
     if (!input) continue;
     Texture& texture = *store_.texture(arguments[blueprint.bindings[i].argument]);
     const bool declared = std::exchange(texture.last_pass, pass_.number) == pass_.number;
     if (!declared || blueprint.kind == SiteKind::feedback) pass_.reads.emplace_back(input, rhi::Usage::sampled);
   }
-  if (!mesh || std::exchange(mesh->last_pass, pass_.number) == pass_.number) return;
+}
+
+void Recorder::declare_mesh(Mesh& mesh) {
+  if (std::exchange(mesh.last_pass, pass_.number) == pass_.number) return;
   const auto declare = [&](engine::BufferId id, rhi::Usage usage) {
     return graph::Buffer{pass_.reads.emplace_back(graph_.import(id), usage).first};
   };
-  mesh->declared_vertices = declare(mesh->vertices, rhi::Usage::vertex);
-  mesh->declared_indices = mesh->index_count != 0 ? declare(mesh->indices, rhi::Usage::index) : graph::Buffer();
+  mesh.declared_vertices = declare(mesh.vertices, rhi::Usage::vertex);
+  mesh.declared_indices = mesh.index_count != 0 ? declare(mesh.indices, rhi::Usage::index) : graph::Buffer();
 }
 
 void Recorder::close_pass_using(const Texture& texture) {
@@ -165,9 +197,7 @@ void Recorder::close_pass_using(const Texture& texture) {
 
 void Recorder::close_pass() {
   if (pass_.attachments.empty()) return;
-  const size_t first = pass_.first_batch;
-  const size_t end = batches_.size();
-  const Blueprint& first_site = *batches_[first].blueprint;
+  const Blueprint& first_site = *setups_[pass_.first_setup].blueprint;
   graph::ScenePass pass = graph_.add_scene_pass({first_site.label, &first_site.place});
   for (const auto& [resource, usage] : pass_.reads) pass.read(resource, usage);
   for (Attachment& attachment : pass_.attachments) {
@@ -175,13 +205,16 @@ void Recorder::close_pass() {
                         : pass.color(attachment.color, attachment.load);
   }
   if (pass_.depth) pass.depth(pass_.depth, pass_.depth_load);
-  pass.run([this, first, end](graph::Preparer& preparer) { return prepare(preparer, {first, end}); },
-           [this](graph::RasterCommands& commands, const BatchRange& range) { execute(commands, range); });
+  const Range setups{pass_.first_setup, setups_.size()};
+  const Range runs{pass_.first_run, runs_.size()};
+  pass.run(
+      [this, setups, runs](graph::Preparer& preparer) { return prepare(preparer, setups).map([&] { return runs; }); },
+      [this](graph::RasterCommands& commands, Range prepared) { execute(commands, prepared); });
   forget_pass();
 }
 
 void Recorder::forget_pass() {
-  end_run();
+  forget_setups();
   ++pass_.number;
   pass_.attachments.clear();
   pass_.reads.clear();
@@ -196,44 +229,47 @@ void Recorder::flush() {
 }
 
 void Recorder::reset() {
-  forget_pass();
   draws_.clear();
-  batches_.clear();
+  setups_.clear();
+  runs_.clear();
+  keys_.clear();
   inputs_.clear();
+  forget_pass();
 }
 
-std::span<const graph::Input> Recorder::inputs_of(const Batch& batch) const {
-  return std::span(inputs_).subspan(batch.first_input, batch.blueprint->bindings.size());
+std::span<const graph::Input> Recorder::inputs_of(const Setup& setup) const {
+  return std::span(inputs_).subspan(setup.first_input, setup.blueprint->bindings.size());
 }
 
-Result<Recorder::BatchRange> Recorder::prepare(graph::Preparer& preparer, BatchRange range) {
-  const Batch* previous = nullptr;
-  for (Batch& batch : std::span(batches_).subspan(range.first, range.end - range.first)) {
-    if (previous && previous->shader == batch.shader && previous->blend == batch.blend &&
-        previous->arena == batch.arena && std::ranges::equal(inputs_of(*previous), inputs_of(batch))) {
-      batch.program = previous->program;
+Result<> Recorder::prepare(graph::Preparer& preparer, Range setups) {
+  const Setup* previous = nullptr;
+  for (Setup& setup : std::span(setups_).subspan(setups.first, setups.end - setups.first)) {
+    if (previous && previous->blueprint == setup.blueprint && previous->arena == setup.arena &&
+        std::ranges::equal(inputs_of(*previous), inputs_of(setup))) {
+      setup.program = previous->program;
     } else {
       Result<graph::BoundProgram> program = preparer.program(
-          {batch.shader, inputs_of(batch), batch.arena, batch.blend, mesh_layout_of(*batch.blueprint)});
+          {setup.shader, inputs_of(setup), setup.arena, setup.blend, mesh_layout_of(*setup.blueprint)});
       if (!program) {
-        program.error().place = batch.blueprint->place;
+        program.error().place = setup.blueprint->place;
         return Failure(std::move(program.error()));
       }
-      batch.program = *program;
+      setup.program = *program;
     }
-    LIMN_LET(batch.geometry, preparer.geometry(batch.vertices, batch.indices));
-    previous = &batch;
+    LIMN_LET(setup.geometry, preparer.geometry(setup.vertices, setup.indices));
+    previous = &setup;
   }
-  return range;
+  return {};
 }
 
-void Recorder::execute(graph::RasterCommands& commands, BatchRange range) const {
-  for (size_t i = range.first; i < range.end; ++i) {
-    const Batch& batch = batches_[i];
-    const size_t end_of_draws = i + 1 < batches_.size() ? batches_[i + 1].first_draw : draws_.size();
-    commands.use(batch.program);
-    commands.use(batch.geometry);
-    commands.draw(std::span(draws_).subspan(batch.first_draw, end_of_draws - batch.first_draw));
+void Recorder::execute(graph::RasterCommands& commands, Range runs) const {
+  for (size_t i = runs.first; i < runs.end; ++i) {
+    const size_t end_of_draws = i + 1 < runs_.size() ? runs_[i + 1].first_draw : draws_.size();
+    if (end_of_draws == runs_[i].first_draw) continue;
+    const Setup& setup = setups_[runs_[i].setup];
+    commands.use(setup.program);
+    commands.use(setup.geometry);
+    commands.draw(draws_.range(runs_[i].first_draw, end_of_draws));
   }
 }
 

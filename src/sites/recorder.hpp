@@ -3,14 +3,16 @@
 #include <functional>
 #include <vector>
 
+#include "base/succeed.hpp"
 #include "graph/graph.hpp"
+#include "sites/draw_list.hpp"
 #include "sites/request.hpp"
-#include "sites/site.hpp"
 
 namespace limn::sites {
 
 /// Turns sites, clears and the CPU's writes into passes, in the order given. A pass stays open for as long as sites
-/// draw into the same targets. Within it, a batch is a run of draws that differ only in their uniforms and counts.
+/// draw into the same targets. Within it, a site is checked and prepared once for each choice of resources: a *setup*.
+/// A *run* is a row of draws with one setup.
 class Recorder {
  public:
   /// Draws `source` into every sample of `target`.
@@ -19,13 +21,16 @@ class Recorder {
   Recorder(graph::Graph& graph, Store& store, SampleFiller fill_samples);
 
   Result<> record(Site& site, const Word* arguments) {
-    if (&site == run_.site && extend_run(site, arguments)) [[likely]] {
-      return {};
+    if (&site == run_site_ && same_keys(site, arguments) && add_draw(site, arguments)) [[likely]] {
+      return succeed();
     }
     return begin_run(site, arguments);
   }
-  /// Must follow anything that could change what a site's references mean.
-  void end_run() { run_.site = nullptr; }
+  /// Must follow anything that could change what a site's address or its references mean.
+  void forget_setups() {
+    run_site_ = nullptr;
+    first_known_setup_ = setups_.size();
+  }
 
   void clear(Texture& texture, const Color& color);
   void write(Texture& texture, uint32_t x, uint32_t y, const Color& color);
@@ -40,23 +45,24 @@ class Recorder {
   size_t draws() const { return draws_.size(); }
 
  private:
-  struct Run {
-    const Site* site = nullptr;
-    rhi::Buffer arena;
-    uint32_t mesh_count = 0;  ///< Zero if the count is an argument.
-  };
-
-  struct Batch {
+  struct Setup {
+    const Site* site;  ///< Only to compare: it may be gone before the pass runs.
     const Blueprint* blueprint;
     engine::ShaderId shader;
     Blend blend;
     rhi::Buffer arena;
+    size_t first_key;
+    size_t first_input;
+    uint32_t mesh_count = 0;  ///< Zero if the count is an argument.
     graph::Buffer vertices;
     graph::Buffer indices;
-    size_t first_input;
-    size_t first_draw;
     graph::BoundProgram program;
     graph::Geometry geometry;
+  };
+
+  struct Run {
+    size_t setup;
+    size_t first_draw;
   };
 
   struct Attachment {
@@ -73,58 +79,65 @@ class Recorder {
     graph::Texture depth;
     graph::Load<float> depth_load;
     std::vector<std::pair<graph::Version, rhi::Usage>> reads;
-    size_t first_batch = 0;
+    size_t first_setup = 0;
+    size_t first_run = 0;
   };
 
-  struct BatchRange {
+  struct Range {
     size_t first = 0;
     size_t end = 0;
   };
 
-  Result<rhi::Slice> allocate_block(const UniformBlock& block) {
-    return block.size == 0 ? rhi::Slice() : uniforms_.allocate(block.size);
-  }
-
-  bool extend_run(const Site& site, const Word* arguments) {
+  static bool same_keys(const Site& site, const Word* arguments) {
     for (const Site::Key& key : site.keys) {
       if (arguments[key.position] != key.value) return false;
     }
-    const uint32_t count = run_.mesh_count != 0 ? run_.mesh_count : arguments[SiteArguments::geometry];
-    const uint32_t instances = arguments[SiteArguments::instances];
-    if (static_cast<int32_t>(count) <= 0 || static_cast<int32_t>(instances) <= 0) return false;
+    return true;
+  }
 
-    const UniformBlock& block = site.blueprint->uniforms;
-    const Result<rhi::Slice> slice = allocate_block(block);
-    if (!slice || slice->buffer != run_.arena) return false;
-    pack(block, arguments, slice->data);
-    draws_.push_back({slice->offset, count, instances});
+  /// Adds to the current run, unless the counts need a second look or there is no room.
+  [[gnu::always_inline]] bool add_draw(const Site& site, const Word* arguments) {
+    const uint32_t count = run_mesh_count_ != 0 ? run_mesh_count_ : arguments[SiteArguments::geometry];
+    const uint32_t instances = arguments[SiteArguments::instances];
+    if (static_cast<int32_t>(count) <= 0 || static_cast<int32_t>(instances) <= 0 || !draws_.has_room(site))
+      return false;
+    draws_.add(site, arguments, count, instances);
     return true;
   }
 
   Result<> begin_run(Site& site, const Word* arguments);
+  size_t& recent_setup(const Site& site, const Word* arguments);
+  bool matches(size_t setup, const Site& site, const Word* arguments) const;
+  void use_setup(size_t setup, Site& site, const Word* arguments);
+  Result<> add_setup(Site& site, const Word* arguments, const Request& request);
   bool joins_open_pass(const Blueprint& blueprint, const Request& request) const;
   Result<> ready_targets(const DrawState& draw, const Request& request, const Word* arguments);
   void gather_inputs(const Blueprint& blueprint, const Word* arguments);
   void step_generation(const DrawState& draw, const Request& request);
   void open_pass(uint32_t samples, const Request& request);
   void attach_depth(const DrawState& draw, Texture& target);
-  void declare_reads(const Blueprint& blueprint, const Word* arguments, size_t first_input, Mesh* mesh);
+  void declare_textures(const Setup& setup, const Word* arguments);
+  void declare_mesh(Mesh& mesh);
   void close_pass_using(const Texture& texture);
   void forget_pass();
 
-  std::span<const graph::Input> inputs_of(const Batch& batch) const;
-  Result<BatchRange> prepare(graph::Preparer& preparer, BatchRange range);
-  void execute(graph::RasterCommands& commands, BatchRange range) const;
+  std::span<const graph::Input> inputs_of(const Setup& setup) const;
+  Result<> prepare(graph::Preparer& preparer, Range setups);
+  void execute(graph::RasterCommands& commands, Range runs) const;
 
-  Run run_;
-  rhi::Ring& uniforms_;
-  std::vector<rhi::RunDraw> draws_;
+  const Site* run_site_ = nullptr;
+  uint32_t run_mesh_count_ = 0;
+  DrawList draws_;
   graph::Graph& graph_;
   Store& store_;
   SampleFiller fill_samples_;
   OpenPass pass_;
-  std::vector<Batch> batches_;
+  std::vector<Setup> setups_;
+  std::vector<Run> runs_;
+  std::vector<Word> keys_;
   std::vector<graph::Input> inputs_;
+  size_t first_known_setup_ = 0;              ///< Those before it cannot be used again.
+  std::array<size_t, 1024> recent_setups_{};  ///< By hash. An entry is only a hint.
 };
 
 }  // namespace limn::sites

@@ -10,17 +10,6 @@
 namespace limn::sites {
 namespace {
 
-std::vector<Site::Key> keys_of(const Blueprint& blueprint) {
-  std::vector<Site::Key> keys;
-  if (blueprint.draw->uses_mesh) keys.push_back({SiteArguments::geometry});
-  for (uint32_t i = 0; i < blueprint.draw->targets; ++i) keys.push_back({SiteArguments::first_target + i});
-  for (const Binding& binding : blueprint.bindings) {
-    keys.push_back({binding.argument});
-    if (binding.kind == BindingKind::sampler) keys.push_back({binding.argument + 1});
-  }
-  return keys;
-}
-
 bool has_shader(std::span<const Site> sites, engine::ShaderId shader) {
   return std::ranges::find(sites, shader, &Site::shader) != sites.end();
 }
@@ -77,13 +66,11 @@ Script::Script(Executor& executor, std::shared_ptr<const Program> program, Servi
       services_(services),
       program_(std::move(program)),
       machine_(program_, executor.heap(), *this) {
-  for (const Blueprint& blueprint : program_->blueprints) {
-    sites_.push_back({&blueprint, executor.engine().pipelines().acquire(blueprint), keys_of(blueprint)});
-  }
+  for (const Blueprint& blueprint : program_->blueprints) sites_.emplace_back(blueprint, executor.engine());
 }
 
 Script::~Script() {
-  recorder_.end_run();
+  recorder_.forget_setups();
   for (const Site& site : sites_) executor_.engine().pipelines().release(site.shader);
   executor_.retired_programs_.push_back(program_);
 }
@@ -131,7 +118,7 @@ Result<> Script::call(Primitive primitive, const Word* arguments, Word* result) 
       if (!texture) return no_resource("the texture");
       result[0] = texture->shape.width;
       result[1] = texture->shape.height;
-      return {};
+      return succeed();
     }
     case Primitive::texture_clear: {
       Texture* texture = store_.texture(arguments[0]);
@@ -144,12 +131,12 @@ Result<> Script::call(Primitive primitive, const Word* arguments, Word* result) 
       LIMN_LET(Texture* const texture, executor_.find_texel(arguments));
       LIMN_LET(const Color color, executor_.read_texel(*texture, arguments[1], arguments[2]));
       std::memcpy(result, color.data(), sizeof color);
-      return {};
+      return succeed();
     }
     case Primitive::texture_write: {
       LIMN_LET(Texture* const texture, executor_.find_texel(arguments));
       recorder_.write(*texture, arguments[1], arguments[2], color_at(arguments + 3));
-      return {};
+      return succeed();
     }
     case Primitive::gpu_sync: return executor_.sync();
     case Primitive::mesh_create: return give(mesh_from_lists(arguments[0], arguments[1]), result);

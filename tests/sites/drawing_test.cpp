@@ -122,6 +122,37 @@ TEST(Order, ARunOfDrawsNoticesEachChangeOfResource) {
   EXPECT_EQ(sketch.frame(), Lines{"(2, 1, 1, 1)"});
 }
 
+TEST(Order, SitesThatTakeTurnsKeepTheirOrderAndTheirResources) {
+  TestSketch sketch(R"(var a = texture(1, 1); var b = texture(1, 1); var sum = texture(1, 1);
+    fn frame() {
+      a.clear(vec4f(1)); b.clear(vec4f(0));
+      for (i in 0..8) {
+        var digit = a;
+        if (i % 3 == 1) { digit = b; }
+        shade (p in sum, blend: .multiply) { return vec4f(2); }
+        draw (vertices: i == 5 ? 0 : 3, into: sum, blend: .add) {
+          vertex (v) { return vec4f(v.index == 1 ? 3.0 : -1.0, v.index == 2 ? 3.0 : -1.0, 0, 1); }
+          fragment (f) { return digit[f.xy]; }
+        }
+      }
+      gpu.sync(); print(sum[vec2i(0)].x);
+    })");
+  EXPECT_EQ(sketch.frame(), Lines{std::to_string(0b10110010)});
+}
+
+TEST(Order, ATextureThatTakesOverAFreedReferenceIsNotMistakenForIt) {
+  TestSketch sketch(R"(var sum = texture(1, 1, format: .rgba16float);
+    fn frame() {
+      for (i in 0..500) {
+        let t = texture(1, 1);
+        if (i % 7 == 0) { t.clear(vec4f(1)); }
+        shade (p in sum, blend: .add) { return t[p.xy]; }
+      }
+      gpu.sync(); print(sum[vec2i(0)].x);
+    })");
+  EXPECT_EQ(sketch.frame(), Lines{"72"});
+}
+
 TEST(Order, DrawsKeepTheirOwnUniformsWhenTheArenaIsReplacedUnderThem) {
   TestSketch sketch(R"(
     var t = texture(256, 64, format: .r32float);
