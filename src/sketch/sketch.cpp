@@ -86,7 +86,10 @@ class Sketch::Loop {
 
   bool adopt(std::unique_ptr<Version> version) {
     const bool reloaded = std::exchange(version_, std::move(version)) != nullptr;
-    if (reloaded) context_.senses.note_reload();
+    if (reloaded) {
+      context_.senses.note_reload();
+      executor_->heap().collect();  // What the old program alone held may be large, however few its objects.
+    }
     context_.senses.start_clock();
     stopped_ = false;
     errors_.clear();
@@ -109,7 +112,7 @@ class Sketch::Loop {
 
   /// If the program's work cannot be submitted, the program stops and the last picture is shown.
   Result<> finish_frame(const rhi::SurfaceTexture* surface, const Overlay& overlay) {
-    const Result<> shown = show(surface, overlay);
+    Result<> shown = show(surface, overlay);
     Result<> submitted = executor_->submit();
     if (submitted) return shown;
     if (!running()) return submitted;

@@ -1,10 +1,10 @@
 #include "sketch/version.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/check.hpp"
 #include "base/fail.hpp"
-#include "sketch/records.hpp"
 #include "sketch/settings.hpp"
 
 namespace limn::sketch {
@@ -114,7 +114,7 @@ Result<> Version::call(Primitive primitive, const Word* arguments, Word* result)
   vm::Heap& heap = context_.executor.heap();
   const Senses& senses = context_.senses;
   const auto text = [&] { return heap.string(arguments[0]); };
-  const auto give = [&](const auto& value) { std::ranges::copy(to_words(value), result); };
+  const auto give = [&](const auto& value) { std::memcpy(result, &value, sizeof value); };
   switch (primitive) {
     case Primitive::print: print(text()); return {};
     case Primitive::key_down: *result = senses.key_down(text()); return {};

@@ -159,7 +159,7 @@ TEST_F(Frames, StopTheProgramIfItsWorkCannotBeSubmitted) {
   EXPECT_THAT(errors(), StartsWith("out-of-memory"));
   device->probe.lost = true;
   add_surface({8, 4});
-  EXPECT_ANY_THROW(frames());
+  EXPECT_EQ(error_id(sketch->frame(input, fresh_surface())), "device-lost");
 }
 
 TEST_F(Settings, TakeEffectBeforeOtherInitialisersAndSurviveResets) {

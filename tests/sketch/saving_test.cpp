@@ -331,6 +331,15 @@ TEST_F(Saving, StopsWatchingWhatIsNoLongerUsed) {
   EXPECT_THAT(sketch->paths(), testing::ElementsAre("main.limn"));
 }
 
+TEST_F(Saving, FreesWhatOnlyTheOldProgramHeld) {
+  start("var t = texture(64, 64); fn frame() { shade (p in t) { return vec4f(1); } }");
+  frames(3);
+  const uint64_t textures = device->probe.alive(rhi::ObjectKind::texture);
+  save("fn frame() {}");
+  frames(3);
+  EXPECT_LT(device->probe.alive(rhi::ObjectKind::texture), textures);
+}
+
 TEST_F(Saving, TreatsMarksLineEndsTabsAndOddPathsAlike) {
   options.entry = "mon été (2).limn";
   scratch.write("dossier à part/a b.png", png_of(red));
