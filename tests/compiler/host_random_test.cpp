@@ -57,6 +57,7 @@ fn setup() {
 }
 fn body(mine: ptr<function, Table>, second: ptr<function, Record>, last: ptr<function, Record>,
         corner: ptr<function, vec3f>) {
+  var own = *second;
 )";
 
 struct Expression {
@@ -80,22 +81,24 @@ struct Statement {
 
 class RandomProgram {
  public:
-  explicit RandomProgram(uint32_t seed) : random_(seed) {
-    for (float k = 0; k < 3; ++k) {  // NOLINT(cert-flp30-c)
+  explicit RandomProgram(uint32_t seed) : random_(seed), local_(seed % 2 == 1) {
+    for (const float k : {0.0F, 1.0F, 2.0F}) {
       for (int i = 0; i < 10; ++i) mine_.push_back(k + i);
       numbers_.push_back(k);
     }
     shared_ = box_ = records_ = mine_;
+    own_ = read(&mine_[10], record);
     variables_ = {{"(*mine)", table, [this] { return mine_.data(); }},
                   {"(*second)", record, [this] { return &mine_[10]; }},
                   {"(*last)", record, [this] { return &records_[20]; }},
                   {"(*corner)", vector, [this] { return &shared_[1]; }},
                   {"shared_table", table, [this] { return shared_.data(); }},
-                  {"box.t", table, [this] { return box_.data(); }}};
+                  {"box.t", table, [this] { return box_.data(); }},
+                  {"own", record, [this] { return own_.data(); }}};
     const Statement body = block(0, false, 14);
-    source = declarations + body.text + "}";
+    source = declarations + body.text + "show(own); }";
     body.run();
-    for (const Numbers* each : {&mine_, &shared_, &box_, &records_, &numbers_}) show(*each);
+    for (const Numbers* each : {&own_, &mine_, &shared_, &box_, &records_, &numbers_}) show(*each);
     expected.pop_back();
   }
 
@@ -104,7 +107,7 @@ class RandomProgram {
 
  private:
   size_t below(size_t count) { return random_() % count; }
-  Type any_type() { return static_cast<Type>(below(2) == 0 ? below(2) : below(type_count)); }
+  Type any_type() { return static_cast<Type>(local_ || below(2) == 0 ? below(2) : below(type_count)); }
   static Numbers read(const float* from, Type type) { return {from, from + words[type]}; }
 
   void show(const Numbers& numbers) {
@@ -137,13 +140,16 @@ class RandomProgram {
 
   /// Mostly one of the latest, so that statements meet on the same data.
   Reference part_of_any(const std::vector<Reference>& wholes, Type type, int depth) {
-    size_t index = wholes.size() - 1 - below(below(3) == 0 ? wholes.size() : std::min<size_t>(wholes.size(), 3));
+    size_t index = wholes.size() - 1 -
+                   below(std::min<size_t>(wholes.size(), local_          ? 2
+                                                         : below(3) == 0 ? SIZE_MAX
+                                                                         : 3));
     while (index > 0 && wholes[index].type < type) --index;
     return wholes[index].type < type ? place(type, depth) : narrow(Reference(wholes[index]), type, depth);
   }
 
   Reference place(Type type, int depth) {
-    if (type == table || below(6) != 0) return part_of_any(variables_, type, depth);
+    if (local_ || type == table || below(6) != 0) return part_of_any(variables_, type, depth);
     if (type == number) return element({"numbers", table, [this] { return numbers_.data(); }}, number, 3, depth);
     return narrow({"records", table, [this] { return records_.data(); }}, type, depth);
   }
@@ -235,10 +241,10 @@ class RandomProgram {
 
   Expression expression(Type type, int depth) {
     const size_t kind = below(depth > 0 ? 12 : 3);
-    if (kind == 0 && !values_.empty()) return load(part_of_any(values_, type, depth));
+    if (kind <= (local_ ? 1U : 0U) && !values_.empty()) return load(part_of_any(values_, type, depth));
     if (kind <= 2) return load(place(type, depth));
-    if (kind == 3) return exchange(type, depth - 1);
-    if (kind == 4) return choice(type, depth - 1);
+    if (kind == 3 && !local_) return exchange(type, depth - 1);
+    if (kind == 4 && !local_) return choice(type, depth - 1);
     if (kind <= 6 || type > vector) return construct(type, depth - 1);
     return kind == 7 ? swizzle(type, depth - 1) : arithmetic(type, depth - 1);
   }
@@ -252,7 +258,7 @@ class RandomProgram {
       variables_.push_back({"(*" + name + ")", type, [=] { return *pointer; }});
       return {fmt::format("let {} = &{};", name, target.text), [=] { return *pointer = target.address(), Exit::next; }};
     }
-    const Expression first = expression(type, 2);
+    const Expression first = expression(type, below(3));
     const auto storage = std::make_shared<Numbers>();
     const bool is_variable = below(2) == 0;
     (is_variable ? variables_ : values_).push_back({name, type, [=] { return storage->data(); }});
@@ -329,14 +335,16 @@ class RandomProgram {
   }
 
   std::mt19937 random_;
-  Numbers mine_, shared_, box_, records_, numbers_;
+  /// Keeps to small local variables and makes few calls, which leaves the most registers shared.
+  bool local_;
+  Numbers own_, mine_, shared_, box_, records_, numbers_;
   std::vector<Reference> variables_;
   std::vector<Reference> values_;
   int locals_ = 0;
 };
 
 TEST(HostPrograms, MeanWhatAPlainReferenceSays) {
-  for (uint32_t seed = 0; seed < 300; ++seed) {
+  for (uint32_t seed = 0; seed < 400; ++seed) {
     const RandomProgram program(seed);
     std::string output = output_of(program.source);
     std::ranges::replace(output, '\n', ' ');

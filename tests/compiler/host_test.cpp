@@ -181,6 +181,15 @@ TEST(HostValues, AreCopiesEvenWhenTheyReadWhatTheyReplace) {
   EXPECT_EQ(run("var m = mat2x2f(1, 2, 3, 4); m = m * m; print(m);"), "((7, 10), (15, 22))");
 }
 
+TEST(HostValues, OutliveChangesToWhatTheyWereReadThrough) {
+  EXPECT_EQ(run("var a = [1, 2]; var i = 0; let p = &a[i]; i = 1; *p = 7; print(a);"), "[7, 2]");
+  EXPECT_EQ(
+      run("var b = Box(array<i32, 20>()); let c = Box(b.wide); c.wide[3] = 9; let old = b.wide; b = c; print(old[3]);",
+          "@reference struct Box { wide: array<i32, 20> }"),
+      "0");
+  EXPECT_EQ(run("var v = vec4i(1, 2, 3, 4); var i = 2; v = vec4i(i, i, i + 7, v[i]); print(v);"), "(2, 2, 9, 3)");
+}
+
 TEST(HostValues, CostNothingToIndexHoweverLarge) {
   EXPECT_EQ(run("var i = 16777215; huge[i] = 3; print(huge[i], huge.len);", "var huge: array<i32, 16777216>;"),
             "3 16777216");
