@@ -93,6 +93,11 @@ TEST(Language, AMethodIsFoundBesideItsTypeAndTakesTheAddress) {
             "6 5 2");
 }
 
+TEST(Language, TheLibrarysOwnHelpersNeverStandInForAUsersMethod) {
+  EXPECT_EQ(output_of("fn total(v: vec2f) -> f32 { return 7; } fn setup() { print(vec2f(1).total()); }"), "7");
+  EXPECT_EQ(errors_of("import std::text::append;"), "1:19 unknown-name");
+}
+
 TEST(Language, ValuesCopyAndReferencesShare) {
   EXPECT_EQ(output_of(R"(
     struct Plain { n: i32 }

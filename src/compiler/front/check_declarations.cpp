@@ -78,7 +78,7 @@ void Checker::allow_attributes(ast::List<ast::Attribute> attributes, std::string
       }
       return false;
     };
-    if (listed("if diagnostic ") || listed(anywhere) || (scope_.module->path[0] == "std" && listed(in_std))) continue;
+    if (listed("if diagnostic ") || listed(anywhere) || (scope_.module->standard() && listed(in_std))) continue;
     if (listed(of_entry_points)) {
       error(at(each.name.span), "unsupported", "this version of Limn does not have @{}; GPU code goes in a site", name);
     } else {
@@ -99,7 +99,7 @@ TypeRef Checker::field_type(const ast::Field& field) {
   }
   if (field.type == nullptr) return concretize(detached(*field.value)).type;
   const TypeRef declared = type(*field.type);
-  if (field.value != nullptr && scope_.module->path[0] != "std") convert(detached(*field.value), declared);
+  if (field.value != nullptr && !scope_.module->standard()) convert(detached(*field.value), declared);
   return declared;
 }
 
@@ -222,11 +222,11 @@ std::optional<Widget> Checker::widget(const ast::Decl& decl, TypeRef type) {
 
 void Checker::function_attributes(Entity& entity) {
   const ast::Decl& decl = *entity.decl;
-  if (entity.module->path[0] != "std") allow_attributes(decl.attributes, "export property must_use ");
+  if (!entity.module->standard()) allow_attributes(decl.attributes, "export property must_use ");
   for (const ast::Attribute& each : decl.attributes) {
     const std::string_view name = text(each.name.symbol);
     entity.property |= name == "property";
-    if (entity.module->path[0] != "std") continue;
+    if (!entity.module->standard()) continue;
     entity.evaluable |= name == "const";
     entity.appends_parts |= name == "appends_parts";
     if (name == "intrinsic") entity.intrinsic = ir::find_op(attribute_word(each)).value();

@@ -142,11 +142,13 @@ Meaning Checker::follow(Entity* entity) {
   return resolve(*entity, {}) ? entity->imported : Meaning{.failed = true};
 }
 
-/// What a module declares itself.
+/// What a module declares itself. Only `std/` sees its `@internal` functions, so they never stand in for a user's.
 Meaning Checker::find_in(SourceModule& module, Symbol symbol) {
   const auto found = module.names.find(symbol);
   if (found == module.names.end()) return {.failed = module.file->lost_track};
-  return found->second->decl->kind == ast::DeclKind::import ? Meaning() : Meaning{.entity = found->second};
+  const ast::Decl& decl = *found->second->decl;
+  const bool hidden = !scope_.module->standard() && attribute(decl, "internal") != nullptr;
+  return hidden || decl.kind == ast::DeclKind::import ? Meaning() : Meaning{.entity = found->second};
 }
 
 Meaning Checker::find_global(Symbol symbol) {
@@ -237,9 +239,7 @@ void Checker::unknown_name(const ast::Name& name) {
 
 Entity* Checker::standard(std::string_view module, std::string_view name) {
   const std::array<std::string_view, 2> path{"std", module};
-  Entity* entity = find_in(*open_module(path), inputs_.store.symbols.intern(name)).entity;
-  LIMN_CHECK(entity != nullptr);
-  return entity;
+  return open_module(path)->names.at(inputs_.store.symbols.intern(name));
 }
 
 }  // namespace limn::front

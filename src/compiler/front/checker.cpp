@@ -33,7 +33,7 @@ void Checker::run() {
   // A module that was only named in a path is checked too, and that may name more.
   for (size_t i = 0; i < modules_.size() || !pending_.empty(); ++i) {
     lower_pending();
-    if (i < modules_.size() && modules_[i].path[0] == "package") check_module(modules_[i]);
+    if (i < modules_.size() && !modules_[i].standard()) check_module(modules_[i]);
   }
   find_entries(*entry);
   if (diagnostics_.failed()) return;
@@ -71,7 +71,7 @@ void Checker::order_variables(SourceModule& entry) {
     if (!inputs_.sources.in_user_code(module_.globals[i].span)) order.push_back(i);
   }
   const auto visit = [&](const auto& self, SourceModule& module) -> void {
-    if (module.path[0] != "package" || std::exchange(module.ordered, true)) return;
+    if (module.standard() || std::exchange(module.ordered, true)) return;
     for (SourceModule* used : module.uses) self(self, *used);
     for (const Entity& entity : module.entities) {
       if (entity.value.form == Value::Form::place) order.push_back(entity.value.id);

@@ -90,6 +90,8 @@ struct SourceModule {
   std::vector<SourceModule*> uses;
   bool checked = false;
   bool ordered = false;
+
+  bool standard() const { return file->source->standard(); }
 };
 
 /// What a name that is not a local resolves to. With nothing set, it is unknown.

@@ -49,8 +49,8 @@ Folded put(T value) {
 template <ScalarKind Kind, class T>
 Folded evaluate(ScalarOp op, Scalar a, Scalar b, Scalar c) {
   switch (op) {
-#define LIMN_CASE(name, spelling, operands, set, result, value)                                                       \
-  case ScalarOp::name:                                                                                                \
+#define LIMN_CASE(name, spelling, operands, set, result, value)                                                      \
+  case ScalarOp::name:                                                                                               \
     if constexpr ((kinds::set & kind_bit(Kind)) != 0) return put(scalar::op::name(get<T>(a), get<T>(b), get<T>(c))); \
     break;
     LIMN_SCALAR_OPS(LIMN_CASE)

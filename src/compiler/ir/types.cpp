@@ -65,7 +65,8 @@ std::string to_string(TypeRef type) {
     case TypeKind::none: return "nothing";
     case TypeKind::scalar: return scalars[static_cast<size_t>(type->scalar)];
     case TypeKind::vector: return numeric_name(fmt::format("vec{}", type->count), type->scalar);
-    case TypeKind::matrix: return numeric_name(fmt::format("mat{}x{}", type->count, type->element->count), type->scalar);
+    case TypeKind::matrix:
+      return numeric_name(fmt::format("mat{}x{}", type->count, type->element->count), type->scalar);
     case TypeKind::array: return fmt::format("array<{}, {}>", to_string(type->element), type->count);
     case TypeKind::structure:
     case TypeKind::enumeration:

@@ -18,10 +18,10 @@ class Validator {
     for (ValueId id = 0; id < function_.code.size(); ++id) {
       const Instruction& instruction = function_.code[id];
       operands_ = function_.operands_of(instruction);
-      const char* fault = !in_scope(id)                 ? "an operand is out of scope"
-                          : !well_typed(instruction)    ? "the types do not fit"
+      const char* fault = !in_scope(id)                  ? "an operand is out of scope"
+                          : !well_typed(instruction)     ? "the types do not fit"
                           : !well_placed(instruction.op) ? "it is out of place"
-                                                        : nullptr;
+                                                         : nullptr;
       if (fault != nullptr) return fmt::format("%{} ({}): {}", id, to_string(instruction.op), fault);
       block_of_[id] = blocks_.empty() ? 0 : blocks_.back().number;
     }
@@ -60,7 +60,8 @@ class Validator {
   bool within(Op opener) const { return std::ranges::count(blocks_, opener, &Block::opener) != 0; }
 
   bool well_placed(Op op) {
-    const bool after_jump = std::exchange(jumped_, op == Op::break_out || op == Op::continue_loop || op == Op::return_from);
+    const bool after_jump =
+        std::exchange(jumped_, op == Op::break_out || op == Op::continue_loop || op == Op::return_from);
     switch (op) {
       case Op::else_block:
       case Op::case_block:
@@ -88,8 +89,9 @@ class Validator {
   bool constructs(TypeRef result) const {
     uint32_t components = 0;
     for (uint32_t i = 0; i < operands_.size(); ++i) {
-      const bool fits = result->is(TypeKind::vector) ? type(i)->is_scalar_or_vector() && type(i)->scalar == result->scalar
-                                                     : i < result->count && type(i) == result->part(i);
+      const bool fits = result->is(TypeKind::vector)
+                            ? type(i)->is_scalar_or_vector() && type(i)->scalar == result->scalar
+                            : i < result->count && type(i) == result->part(i);
       if (!fits) return false;
       components += type(i)->words;
     }
