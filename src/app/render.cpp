@@ -35,8 +35,8 @@ Result<Status> render(const RenderOptions& options) {
       LIMN_LET(const std::string bytes, encode_canvas(session->sketch().executor(), output.format()));
       LIMN_TRY(files.write(output.path(frame), bytes));
     }
-    if (session->status() != Status::ok) return session->status();
     if (stop_requested()) return fail_system("interrupted", "the render was interrupted, and wrote nothing");
+    if (session->status() != Status::ok) return session->status();
   }
   LIMN_TRY(files.commit());
   return Status::ok;

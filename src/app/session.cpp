@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "app/signals.hpp"
 #include "base/fail.hpp"
 
 namespace limn::app {
@@ -39,6 +40,7 @@ Result<std::unique_ptr<Session>> Session::create(const EntryFile& file, const Se
                                                      .offline = offline,
                                                      .settings = options.settings,
                                                      .time_limit = std::chrono::duration<double>(options.time_limit),
+                                                     .interrupt = &stop_requested(),
                                                      .on_print = on_print,
                                                      .on_diagnostic = report}));
   return session;

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <atomic>
 #include <csignal>
 
 namespace limn::app {
@@ -11,9 +10,11 @@ namespace {
 constexpr unsigned grace_seconds = 5;
 
 std::atomic<int> caught = 0;
+std::atomic<bool> stopping = false;
 
 void on_stop(int signal) {
-  if (caught.exchange(signal) == 0) alarm(grace_seconds);
+  caught = signal;
+  if (!stopping.exchange(true)) alarm(grace_seconds);
 }
 
 }  // namespace
@@ -26,7 +27,7 @@ void catch_stop_signals() {
   }
 }
 
-bool stop_requested() { return caught != 0; }
+const std::atomic<bool>& stop_requested() { return stopping; }
 
 void end_by_signal() {
   std::signal(caught, SIG_DFL);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
+
 namespace limn::app {
 
 /// From now on SIGINT, SIGTERM and SIGHUP only set `stop_requested`. If the program has not ended a few seconds after
-/// one, because a frame is stuck, that signal ends it.
+/// one, because the GPU is stuck, that signal ends it.
 void catch_stop_signals();
-bool stop_requested();
+const std::atomic<bool>& stop_requested();
 /// Ends the program by the signal that was caught, so that a calling shell knows it was interrupted.
 void end_by_signal();
 

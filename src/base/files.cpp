@@ -12,8 +12,8 @@
 namespace limn {
 namespace {
 
-Failure cannot_write(std::string_view path) {
-  return fail_system("cannot-write", "cannot write '{}': {}", path, std::strerror(errno));
+Failure cannot_write(std::string_view path, int error = errno) {
+  return fail_system("cannot-write", "cannot write '{}': {}", path, std::strerror(error));
 }
 
 }  // namespace
@@ -24,6 +24,7 @@ StagedFiles::~StagedFiles() {
 
 Result<> StagedFiles::write(const std::string& path, std::string_view bytes) {
   static std::atomic<unsigned> counter = 0;
+  if (access((path + "/").c_str(), F_OK) == 0) return cannot_write(path, EISDIR);
   const std::string folder = path.substr(0, path.rfind('/') + 1);
   files_.push_back({path, fmt::format("{}.limn-{}-{}.part", folder, getpid(), counter++)});
   std::FILE* file = std::fopen(files_.back().hidden.c_str(), "wb");

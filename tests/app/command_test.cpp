@@ -4,6 +4,7 @@
 #include <cstring>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "app/pictures.hpp"
 #include "app/process.hpp"
@@ -39,13 +40,6 @@ class CommandLine : public Program {
     EXPECT_EQ(process.status(), 0);
     EXPECT_EQ(process.err(), "");
     return process.out();
-  }
-
-  Picture png(std::string_view name) {
-    const scene::Image image = must(assets::decode_image(read(name), name));
-    Picture picture{image.width, image.height, std::vector<Rgb>(image.width * image.height)};
-    for (size_t i = 0; i < picture.pixels.size(); ++i) std::memcpy(&picture.pixels[i], &image.pixels->at(4 * i), 3);
-    return picture;
   }
 
   Picture render(std::string_view source, const std::string& size) {
@@ -98,7 +92,6 @@ TEST_F(CommandLine, AFaultOfTheSystemGivesStatusThree) {
                           "VK_ICD_FILENAMES=" + folder.path("none.json")};
   expect_failure({"devices"}, 3, "no-device", no_driver);
   expect_failure({"render", "main.limn", "-o", "out.png"}, 3, "no-device", no_driver);
-  expect_failure({"render", "main.limn", "-o", "absent/out.png"}, 3, "cannot-write");
   expect_failure({"run", "main.limn"}, 3, "no-window");
   EXPECT_EQ(start({"check", "main.limn"}, no_driver).status(), 0);
   EXPECT_EQ(files(), Strings{"main.limn"});
@@ -221,6 +214,21 @@ TEST_F(CommandLine, AnInterruptedRenderLeavesNoFile) {
   ASSERT_TRUE(eventually([&] { return process.out().starts_with("0\n1\n2\n"); }));
   EXPECT_EQ(process.stop(SIGINT), 128 + SIGINT);
   EXPECT_EQ(files(), Strings{"main.limn"});
+}
+
+TEST_F(CommandLine, ASignalEndsAFrameThatIsStuck) {
+  save("fn frame() { print(env.frame); while (env.frame == 1) {} }");
+  Process process = start({"run", "main.limn", "--headless", "--backend", "null", "--time-limit", "0"});
+  ASSERT_TRUE(eventually([&] { return process.out().starts_with("0\n"); }));
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));  // Nothing shows that the second frame has begun.
+  EXPECT_EQ(process.stop(SIGINT), 0);
+}
+
+TEST_F(CommandLine, AnOutputThatCannotBeWrittenIsRefusedBeforeAnyFrameRuns) {
+  save(counting);
+  folder.write("taken.png/inside", "");
+  expect_failure({"render", "main.limn", "-o", "taken.png"}, 3, "cannot-write");
+  expect_failure({"render", "main.limn", "-o", "absent/out.png"}, 3, "cannot-write");
 }
 
 TEST_F(CommandLine, AnEndlessLoopEndsAtTheTimeLimit) {
