@@ -18,10 +18,8 @@ function(limn_test layer)
   gtest_discover_tests(${layer}_test TEST_PREFIX ${layer}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 endfunction()
 
-foreach(layer IN LISTS LIMN_LAYERS)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
-    add_subdirectory(${layer})
-  endif()
+foreach(folder IN ITEMS base compiler vm rhi engine graph scene assets sites sketch watch app)
+  add_subdirectory(${folder})
 endforeach()
 
 add_test(NAME layers.IncludesFollowTheTable

@@ -7,10 +7,12 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstring>
 #include <filesystem>
 #include <thread>
 
 #include "app/pictures.hpp"
+#include "assets/image.hpp"
 #include "limn/resolver.hpp"
 #include "support/results.hpp"
 
@@ -91,6 +93,20 @@ Picture Program::write_ramp() const {
 }
 
 std::string Program::read(std::string_view name) const { return read_file(folder, name); }
+
+Picture Program::png(std::string_view name) const {
+  const scene::Image image = test::must(assets::decode_image(read(name), name));
+  Picture picture{image.width, image.height, std::vector<Rgb>(image.width * image.height)};
+  for (size_t i = 0; i < picture.pixels.size(); ++i) std::memcpy(&picture.pixels[i], &image.pixels->at(4 * i), 3);
+  return picture;
+}
+
+std::string Program::set_up_toy_car() const {
+  const std::string model = test::corpus_path("gltf/ToyCar");
+  if (model.empty()) return {};
+  std::filesystem::create_directory_symlink(model, folder.path("ToyCar"));
+  return test::must(FileResolver(test::source_path("tests/examples")).read("toy_car.limn"));
+}
 
 Strings Program::files() const {
   Strings names;

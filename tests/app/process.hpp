@@ -57,6 +57,9 @@ class Program : public testing::Test {
   /// Writes `ramp.png`, which is 256 by 2: its top row counts up in red and down in green, and its other row is blue.
   Picture write_ramp() const;
   std::string read(std::string_view name) const;
+  Picture png(std::string_view name) const;
+  /// Puts `toy_car.limn` and its model in the folder, and gives its source. Empty if there is no corpus.
+  std::string set_up_toy_car() const;
   /// All that the folder holds, hidden files too, in order.
   Strings files() const;
 

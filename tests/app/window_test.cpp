@@ -135,6 +135,24 @@ TEST_F(InAWindow, EditingAShaderChangesThePictureWhileStateCarriesOn) {
   EXPECT_EQ(limn_->out(), "painted\n");
 }
 
+TEST_F(InAWindow, EditingTheShaderOfARealModelRepaintsIt) {
+  std::string source = set_up_toy_car();
+  if (source.empty()) GTEST_SKIP() << "LIMN_CORPUS is not set";
+  const auto mostly = [](size_t channel) {
+    return [channel](const Picture& picture) {
+      return std::ranges::count_if(picture.pixels,
+                                   [&](Rgb pixel) { return pixel[channel] > 60 + pixel[2 - channel]; }) > 200;
+    };
+  };
+  open(source, "160x100");
+  ASSERT_TRUE(shows(mostly(0)));
+  const std::string_view white = "* vec3f(1, 1, 1)";
+  save(source.replace(source.find(white), white.size(), ".bgr"));
+  EXPECT_TRUE(shows(mostly(2)));
+  EXPECT_TRUE(prints("reloaded after"));
+  EXPECT_EQ(limn_->out().find("after 1 frames"), std::string::npos);
+}
+
 TEST_F(InAWindow, ABrokenSaveKeepsThePictureUnderItsErrorsAndTheyLeaveNoTrace) {
   // Nothing redraws the canvas, so an overlay that touched it would stay.
   const std::string good = "fn setup() { shade (p) { return vec3f(0, 1, 0); } }\n";
