@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(limn VERSION 0.1.0 LANGUAGES C CXX)
 
-option(LIMN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LIMN_TESTS "Build the tests" OFF)
 option(LIMN_BENCHMARKS "Build the benchmarks" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -13,9 +13,7 @@ find_package(Threads REQUIRED)
 include(cmake/layers.cmake)
 
 foreach(layer IN LISTS LIMN_LAYERS)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 
 if(LIMN_TESTS)

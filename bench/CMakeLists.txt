@@ -9,7 +9,5 @@ function(limn_bench name)
 endfunction()
 
 foreach(name IN ITEMS compile draws graph save)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/CMakeLists.txt)
-    add_subdirectory(${name})
-  endif()
+  add_subdirectory(${name})
 endforeach()
