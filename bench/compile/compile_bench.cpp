@@ -95,14 +95,15 @@ void glslang_to_spirv(benchmark::State& state) {
 
 #ifdef LIMN_WITH_WGPU
 WGPUDevice wgpu_device() {
-  WGPUAdapter adapter = nullptr;
-  WGPUDevice device = nullptr;
   const auto keep = [](auto /*status*/, auto object, WGPUStringView /*message*/, void* slot, void* /*unused*/) {
     *static_cast<decltype(object)*>(slot) = object;
   };
   // wgpu-native calls back before it returns.
-  wgpuInstanceRequestAdapter(wgpuCreateInstance(nullptr), nullptr, {.callback = keep, .userdata1 = &adapter});
-  wgpuAdapterRequestDevice(adapter, nullptr, {.callback = keep, .userdata1 = &device});
+  WGPUAdapter adapter = nullptr;
+  wgpuInstanceRequestAdapter(wgpuCreateInstance(nullptr), nullptr,
+                             {.callback = keep, .userdata1 = static_cast<void*>(&adapter)});
+  WGPUDevice device = nullptr;
+  wgpuAdapterRequestDevice(adapter, nullptr, {.callback = keep, .userdata1 = static_cast<void*>(&device)});
   return device;
 }
 

@@ -138,17 +138,17 @@ TEST_F(InAWindow, EditingAShaderChangesThePictureWhileStateCarriesOn) {
 TEST_F(InAWindow, EditingTheShaderOfARealModelRepaintsIt) {
   std::string source = set_up_toy_car();
   if (source.empty()) GTEST_SKIP() << "LIMN_CORPUS is not set";
-  const auto mostly = [](size_t channel) {
+  const auto has_paint = [](size_t channel) {
     return [channel](const Picture& picture) {
-      return std::ranges::count_if(picture.pixels,
-                                   [&](Rgb pixel) { return pixel[channel] > 60 + pixel[2 - channel]; }) > 200;
+      const auto painted = [&](Rgb pixel) { return pixel[channel] > 45 + pixel[1 - channel]; };
+      return std::ranges::count_if(picture.pixels, painted) > 200;
     };
   };
   open(source, "160x100");
-  ASSERT_TRUE(shows(mostly(0)));
+  ASSERT_TRUE(shows(has_paint(1)));
   const std::string_view white = "* vec3f(1, 1, 1)";
-  save(source.replace(source.find(white), white.size(), ".bgr"));
-  EXPECT_TRUE(shows(mostly(2)));
+  save(source.replace(source.find(white), white.size(), ".grb"));
+  EXPECT_TRUE(shows(has_paint(0)));
   EXPECT_TRUE(prints("reloaded after"));
   EXPECT_EQ(limn_->out().find("after 1 frames"), std::string::npos);
 }

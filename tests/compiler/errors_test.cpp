@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
@@ -17,7 +18,7 @@ struct Mistake {
 
 void expect_each(const std::vector<Mistake>& mistakes, const std::string& before = "", const std::string& after = "") {
   for (const Mistake& each : mistakes) {
-    std::string source = before + each.source + after;
+    std::string source = fmt::format("{}{}{}", before, each.source, after);
     const size_t mark = source.find('^');
     source.erase(mark, 1);
     EXPECT_EQ(errors_of(source), "1:" + std::to_string(mark + 1) + " " + each.id) << source;
@@ -135,7 +136,7 @@ TEST(Errors, HaveTheSamePlaceHoweverTheFileWasSaved) {
   for (const std::string end : {"\n", "\r\n", "\r"}) {
     for (const std::string mark : {"", "\xEF\xBB\xBF"}) {
       const std::string source =
-          mark + "var a = b; // caf\xE9" + end + "fn f() {" + end + "\tlet é = \"ü\" + c;" + end + "}";
+          fmt::format("{0}var a = b; // caf\xE9{1}fn f() {{{1}\tlet é = \"ü\" + c;{1}}}", mark, end);
       EXPECT_EQ(errors_of(source), "1:9 unknown-name, 3:16 unknown-name");
     }
   }

@@ -220,10 +220,10 @@ class RandomProgram {
   Expression condition(int depth) {
     const Expression left = expression(number, depth);
     const Expression right = expression(number, depth);
-    const Expression less{left.text + " < (" + right.text + ")", [=] {
-                            const float first = left.value()[0];
-                            return Numbers{first < right.value()[0] ? 1.0F : 0.0F};
-                          }};
+    Expression less{left.text + " < (" + right.text + ")", [=] {
+                      const float first = left.value()[0];
+                      return Numbers{first < right.value()[0] ? 1.0F : 0.0F};
+                    }};
     if (depth <= 0 || below(2) == 0) return less;
     const Expression other = condition(depth - 1);
     const bool both = below(2) == 0;

@@ -102,9 +102,10 @@ FunctionWriter::Block& FunctionWriter::open(Op opener) {
 }
 
 Label FunctionWriter::target_of(Op jump) const {
-  for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) {
-    if (block->opener == Op::loop_block) return jump == Op::break_out ? block->exit : block->next;
-    if (block->opener == Op::switch_block && jump == Op::break_out) return block->exit;
+  for (size_t depth = blocks_.size(); depth-- > 0;) {
+    const auto& block = blocks_[depth];
+    if (block.opener == Op::loop_block) return jump == Op::break_out ? block.exit : block.next;
+    if (block.opener == Op::switch_block && jump == Op::break_out) return block.exit;
   }
   LIMN_UNREACHABLE();
 }

@@ -229,9 +229,9 @@ void Checker::function_attributes(Entity& entity) {
     if (!entity.module->standard()) continue;
     entity.evaluable |= name == "const";
     entity.appends_parts |= name == "appends_parts";
-    if (name == "intrinsic") entity.intrinsic = ir::find_op(attribute_word(each)).value();
-    if (name == "host") entity.primitive = find_primitive(attribute_word(each)).value();
-    if (name == "gpu") entity.native = ir::find_native(attribute_word(each)).value();
+    if (name == "intrinsic") entity.intrinsic = ir::find_op(attribute_word(each));
+    if (name == "host") entity.primitive = find_primitive(attribute_word(each));
+    if (name == "gpu") entity.native = ir::find_native(attribute_word(each));
   }
 }
 

@@ -79,7 +79,11 @@ class Lexer {
     emit(Tok::invalid);
   }
 
-  bool accept(char c) { return *at_ == c && ++at_; }
+  bool accept(char c) {
+    if (*at_ != c) return false;
+    ++at_;
+    return true;
+  }
 
   void skip_blanks() {
     while (true) {
