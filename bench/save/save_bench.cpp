@@ -129,7 +129,9 @@ class Session {
     write(unseen_shader(mark_));
     sketch_ = must(sketch::Sketch::create(device, files_, jobs, {.entry = entry}));
     watcher_ = must(watch::Watcher::create(folder, [this](std::string_view path) { sketch_->changed(path); }));
-    for (int i = 0; i < 10; ++i) run_frame();
+    add_quiet_frames(10);
+    frames_ = dropped_ = 0;
+    longest_submit_ = longest_wait_ = 0;
   }
 
   void add_sample() {
@@ -150,8 +152,18 @@ class Session {
     }
   }
 
+  /// Frames with no save in them, to show what the machine drops by itself.
+  void add_quiet_frames(int count) {
+    next_tick_ = Clock::now() + frame_period;
+    for (int i = 0; i < count; ++i) run_frame();
+  }
+
+  void report_frames(std::string_view name) const {
+    fmt::print("{}: {} of {} frames dropped; the longest took {:.2f} ms to submit and {:.2f} ms more on the GPU\n",
+               name, dropped_, frames_, longest_submit_, longest_wait_);
+  }
+
   std::vector<double> latencies;
-  int dropped = 0;  ///< Periods between two ticks in which no frame was finished.
 
  private:
   void write(const std::string& text) const { std::ofstream(files_.display_name(entry)) << text; }
@@ -160,11 +172,15 @@ class Session {
   bool run_frame() {
     if (pacing_ == Pacing::asleep) std::this_thread::sleep_until(next_tick_);
     const bool early = pacing_ == Pacing::idle && sketch_->idle_until(next_tick_);
-    const sketch::FrameReport frame = must(sketch_->frame(input_));
-    must(device_.wait(device_.submitted()));
+    sketch::FrameReport frame;
+    const double submit = time_of([&] { frame = must(sketch_->frame(input_)); });
+    const double wait = time_of([&] { must(device_.wait(device_.submitted())); });
+    if (submit + wait > longest_submit_ + longest_wait_)
+      std::tie(longest_submit_, longest_wait_) = std::pair(submit, wait);
+    ++frames_;
     if (!sketch_->errors().empty()) throw std::runtime_error(to_string(sketch_->errors().front()));
     if (frame.paths_changed) watcher_->watch(sketch_->paths());
-    for (; next_tick_ + frame_period < Clock::now(); next_tick_ += frame_period) ++dropped;
+    for (; next_tick_ + frame_period < Clock::now(); next_tick_ += frame_period) ++dropped_;
     if (!early) next_tick_ += frame_period;
     return frame.reloaded;
   }
@@ -178,6 +194,10 @@ class Session {
   std::mt19937 random_{1};
   Clock::time_point next_tick_ = Clock::now();
   int mark_ = 0;
+  int frames_ = 0;
+  int dropped_ = 0;  ///< Periods between two ticks in which no frame was finished.
+  double longest_submit_ = 0;
+  double longest_wait_ = 0;
 };
 
 void run(rhi::BackendKind backend, int saves, const std::string& folder) {
@@ -187,15 +207,16 @@ void run(rhi::BackendKind backend, int saves, const std::string& folder) {
   const rhi::Extent size = software ? rhi::Extent{64, 64} : rhi::Extent{1920, 1080};
   fmt::print("{}, {}x{}, {} saves\n", device->adapter().name, size.width, size.height, saves);
 
-  std::filesystem::create_directory(folder + "/idle");
-  std::filesystem::create_directory(folder + "/asleep");
+  for (const char* name : {"/idle", "/asleep", "/quiet"}) std::filesystem::create_directory(folder + name);
   DriverTimes driver(*device, size);
   Session idle(*device, jobs, folder + "/idle", size, Pacing::idle);
   Session asleep(*device, jobs, folder + "/asleep", size, Pacing::asleep);
+  Session quiet(*device, jobs, folder + "/quiet", size, Pacing::asleep);
   for (int i = 0; i < saves; ++i) {
     driver.add_sample();
     idle.add_sample();
     asleep.add_sample();
+    quiet.add_quiet_frames(4);
   }
 
   fmt::print("{:<52}{:>8}{:>8}{:>8}\n", "milliseconds", "median", "10%", "90%");
@@ -204,10 +225,11 @@ void run(rhi::BackendKind backend, int saves, const std::string& folder) {
   const double frame = report("the work of one frame", driver.frames);
   const double early = report("save to pixels, idle between frames", idle.latencies);
   const double ticked = report("save to pixels, frames only on 60 Hz ticks", asleep.latencies);
-  fmt::print("idle: {:+.2f} ms beyond the build and one frame's work; {} frames dropped\n", early - build - frame,
-             idle.dropped);
-  fmt::print("ticks: {:+.2f} ms beyond the build and one 60 Hz frame; {} frames dropped\n",
-             ticked - build - milliseconds(frame_period), asleep.dropped);
+  fmt::print("idle: {:+.2f} ms beyond the build and one frame's work\n", early - build - frame);
+  fmt::print("ticks: {:+.2f} ms beyond the build and one 60 Hz frame\n", ticked - build - milliseconds(frame_period));
+  idle.report_frames("idle");
+  asleep.report_frames("ticks");
+  quiet.report_frames("with no saves");
 }
 
 }  // namespace
