@@ -71,9 +71,41 @@ enum class Wrap : uint8_t { clamp, repeat, mirror };
 /// `standard` clears to 1 and keeps the lesser depth; `reversed` clears to 0 and keeps the greater.
 enum class DepthConvention : uint8_t { none, standard, reversed };
 
-enum class ShaderStage : uint8_t { vertex, fragment, compute };
+enum class ShaderStage : uint8_t { vertex, fragment, compute, tess_control, tess_eval, geometry };
+/// As in the attribute that marks an entry point.
+std::string_view name_of(ShaderStage stage);
 /// A set of `stage_bit`s.
 using StageMask = uint8_t;
 constexpr StageMask stage_bit(ShaderStage stage) { return static_cast<StageMask>(1U << static_cast<unsigned>(stage)); }
+
+/// What a shader may need, and some devices lack.
+enum class ShaderFeature : uint8_t {
+  compute,  ///< A compute stage, or storage in any stage.
+  f16,
+  f64,
+  tessellation,
+  geometry,
+  subgroups,
+  clip_distances,
+  dual_source_blending,
+  primitive_index,
+  sample_shading,
+  immediates,
+};
+inline constexpr uint32_t shader_feature_count = static_cast<uint32_t>(ShaderFeature::immediates) + 1;
+/// In kebab case.
+std::string_view name_of(ShaderFeature feature);
+
+class ShaderFeatures {
+ public:
+  constexpr bool has(ShaderFeature feature) const { return (bits_ & bit(feature)) != 0; }
+  constexpr void add(ShaderFeature feature) { bits_ |= bit(feature); }
+  bool operator==(const ShaderFeatures&) const = default;
+
+ private:
+  static constexpr uint32_t bit(ShaderFeature feature) { return 1U << static_cast<uint32_t>(feature); }
+
+  uint32_t bits_ = 0;
+};
 
 }  // namespace limn

@@ -31,4 +31,24 @@ const FormatInfo& format_info(TextureFormat format) {
   return table[static_cast<size_t>(format)];
 }
 
+std::string_view name_of(ShaderStage stage) {
+  static constexpr std::array names{"vertex", "fragment", "compute", "tess_control", "tess_eval", "geometry"};
+  return names[static_cast<size_t>(stage)];
+}
+
+std::string_view name_of(ShaderFeature feature) {
+  static constexpr std::array<std::string_view, shader_feature_count> names{"compute",
+                                                                            "f16",
+                                                                            "f64",
+                                                                            "tessellation",
+                                                                            "geometry",
+                                                                            "subgroups",
+                                                                            "clip-distances",
+                                                                            "dual-source-blending",
+                                                                            "primitive-index",
+                                                                            "sample-shading",
+                                                                            "immediates"};
+  return names[static_cast<size_t>(feature)];
+}
+
 }  // namespace limn

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "limn/gpu_types.hpp"
@@ -41,6 +42,8 @@ struct UniformField {
   UniformOrigin origin;
   uint32_t offset;  ///< In bytes.
   uint32_t size;
+  uint32_t from;  ///< Where its host value starts among the words that the plan reads.
+  uint32_t words;
 };
 
 /// Copies `words` words from the site's arguments into the uniform block. Both positions count words.
@@ -116,6 +119,72 @@ struct ComputeState {
   std::vector<WorkgroupShape> workgroups;  ///< The first is the default.
 };
 
+// Named programs and plain entry points have no host code, so their blueprints describe them to whoever draws.
+
+/// The groups of `@uniform(frame)` and the like. In each, the block is binding 0, and textures and samplers count
+/// from 1.
+inline constexpr std::array<std::string_view, 3> named_groups{"frame", "material", "draw"};
+
+enum class SlotKind : uint8_t { uniform_buffer, storage_buffer, texture, storage_texture, sampler, comparison_sampler };
+enum class TextureDimension : uint8_t { d1, d2, d2_array, cube, cube_array, d3 };
+
+struct SamplerSettings {
+  Filter filter;
+  Wrap wrap;
+};
+
+/// A binding that the program uses.
+struct Slot {
+  std::string name;  ///< Of the variable, or of the group for its block.
+  uint32_t group = 0;
+  uint32_t binding = 0;
+  SlotKind kind = SlotKind::uniform_buffer;
+  BindingAccess access = BindingAccess::read;
+  StageMask stages = 0;
+
+  /// Of a buffer. A `var<uniform>` is one field, or its struct's members. A storage buffer has only the least size.
+  UniformBlock block;
+  std::vector<Word> defaults;  ///< Of a uniform buffer: the host value of each field, as the plan reads them.
+
+  TextureDimension dimension = TextureDimension::d2;
+  SampleType sample_type = SampleType::filterable;  ///< `unfilterable` if no sampler is used with it.
+  bool multisampled = false;
+  std::string texel_format;  ///< Of a storage texture, by WGSL's name.
+
+  /// The sampler behind a `Texture`'s `sample`, which the runtime supplies.
+  std::optional<SamplerSettings> settings;
+};
+
+/// An f64 is fetched as two `uint32`s, and a `pair` as its high parts and then its low parts.
+struct VertexInput {
+  std::string name;
+  std::string type;
+  uint32_t location = 0;
+  /// For this location and, past 16 bytes, for the next. Their bytes follow each other.
+  std::vector<VertexFormat> formats;
+};
+
+struct ColorOutput {
+  uint32_t location = 0;
+  SampleType sample_type = SampleType::filterable;  ///< `uint`, `sint`, or else floats.
+  uint32_t components = 4;
+};
+
+struct ProgramInterface {
+  std::vector<Slot> slots;           ///< By group, then binding.
+  std::vector<VertexInput> inputs;   ///< By location.
+  std::vector<ColorOutput> outputs;  ///< By location.
+  bool writes_depth = false;
+  uint32_t patch_size = 0;  ///< The control points that the tessellation stages take.
+  /// The vertices of the primitives that a geometry stage takes, if there is one.
+  uint32_t primitive_size = 0;
+  WorkgroupShape workgroup{};
+  uint32_t workgroup_bytes = 0;
+  uint32_t immediate_bytes = 0;
+  /// The `override`s that it uses, and that have no value. Its code is then valid, but must not be run.
+  std::vector<std::string> unset_overrides;
+};
+
 struct EntryPoint {
   ShaderStage stage;
   std::string name;
@@ -129,9 +198,9 @@ struct ShaderCode {
   std::vector<EntryPoint> entry_points;
 };
 
-enum class SiteKind : uint8_t { shade, feedback, draw, compute };
+enum class SiteKind : uint8_t { shade, feedback, draw, compute, program };
 
-/// All that a runtime needs to run one site.
+/// All that a runtime needs to run one site, or one program.
 struct Blueprint {
   SiteKind kind = SiteKind::shade;
   std::string label;  ///< Such as `shade at main.limn:12`; it names the work in messages and traces.
@@ -143,6 +212,8 @@ struct Blueprint {
   std::vector<Binding> bindings;
   std::optional<DrawState> draw;
   std::optional<ComputeState> compute;
+  std::optional<ProgramInterface> program;  ///< In place of the four above.
+  ShaderFeatures features;
 };
 
 }  // namespace limn

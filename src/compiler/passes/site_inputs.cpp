@@ -63,7 +63,8 @@ ir::TypeRef SiteInputs::describe(Blueprint& blueprint) {
     const PathId path = uniforms_[i];
     const ir::TypeRef type = paths_[path].type;
     const uint32_t offset = members_[i].offset;
-    block.fields.push_back({paths_.name(path), to_string(type), paths_.origin(path), offset, layout_->wire(type).size});
+    block.fields.push_back(
+        {paths_.name(path), to_string(type), paths_.origin(path), offset, layout_->wire(type).size, from, type->words});
     layout_->plan(block.plan, type, from, offset);
     from += type->words;
   }
