@@ -51,6 +51,13 @@ Result<> create_layouts(rhi::Device& device, const Blueprint& blueprint, const P
   return {};
 }
 
+Result<rhi::Shader> create_shader(rhi::Device& device, const Blueprint& blueprint) {
+  const ShaderCode& code = blueprint.code;
+  std::vector<rhi::GlslEntry> glsl(code.glsl.size());
+  for (size_t i = 0; i < glsl.size(); ++i) glsl[i] = {code.entry_points[i].name, code.glsl[i]};
+  return device.create_shader({blueprint.label, code.spirv, glsl});
+}
+
 rhi::Stage stage_of(const Blueprint& blueprint, rhi::Shader module, ShaderStage stage) {
   const auto entry = std::ranges::find(blueprint.code.entry_points, stage, &EntryPoint::stage);
   return entry == blueprint.code.entry_points.end() ? rhi::Stage{} : rhi::Stage{module, entry->name};
@@ -130,7 +137,7 @@ Result<Pipelines::Variant*> Pipelines::find_or_start(Shader& shader, const Pipel
 
   const Blueprint& blueprint = shader.blueprint;
   if (!shader.module) {
-    LIMN_LET(shader.module, device_.create_shader({blueprint.label, blueprint.code.spirv}));
+    LIMN_LET(shader.module, create_shader(device_, blueprint));
   }
   Pipeline pipeline;
   Result<rhi::Pipeline> handle = create_layouts(device_, blueprint, state, pipeline.layouts).and_then([&] {

@@ -4,6 +4,7 @@ find_path(VOLK_INCLUDE_DIR volk.h REQUIRED)
 limn_layer(rhi
   adapter.cpp bind_groups.cpp device.cpp encoder_passes.cpp encoder_transfers.cpp pipelines.cpp resources.cpp ring.cpp
   state.cpp surface.cpp
+  gles/backend.cpp
   null/backend.cpp
   vulkan/backend.cpp vulkan/commands.cpp vulkan/context.cpp vulkan/instance.cpp vulkan/memory.cpp vulkan/objects.cpp
   vulkan/pipeline_cache.cpp vulkan/pipelines.cpp vulkan/queue.cpp vulkan/swapchain.cpp vulkan/volk.cpp)

@@ -4,13 +4,21 @@
 #include <string>
 #include <string_view>
 
+#include "rhi/types.hpp"
+
 namespace limn::rhi {
 
-enum class BackendKind : uint8_t { vulkan, null };
+enum class BackendKind : uint8_t { vulkan, gles, null };
 
 /// What a device can do beyond the least that any backend offers.
 enum class Capability : uint8_t {
   compute,  ///< With storage and indirect commands.
+  base_vertex,
+  independent_blend,     ///< The targets of one pipeline can blend differently.
+  layer_views,           ///< Shaders can read a view of only some layers.
+  multisample_reads,     ///< A multisampled texture can be bound or copied, and not only resolved.
+  depth_readback,        ///< Depth can be copied to a buffer.
+  shared_index_buffers,  ///< A buffer can hold indices beside other data, or be copied to or from one that does.
   float32_filterable,
   float32_blendable,
   large_textures,   ///< Lifts the limits on texture sizes.
@@ -27,6 +35,7 @@ class Capabilities {
   void set(Capability capability, bool present = true) {
     bits_ = present ? bits_ | bit(capability) : bits_ & ~bit(capability);
   }
+  void keep_only(Capabilities others) { bits_ &= others.bits_; }
 
  private:
   static uint32_t bit(Capability capability) { return 1U << static_cast<uint32_t>(capability); }
@@ -34,7 +43,10 @@ class Capabilities {
   uint32_t bits_ = 0;
 };
 
-/// The limits that a capability can lift. The defaults are WebGPU's.
+/// What every WebGPU device and every Vulkan device has, and WebGL2 does not promise.
+Capabilities core_capabilities();
+
+/// The limits that differ between devices. The defaults are WebGPU's.
 struct Limits {
   uint32_t texture_size = 8192;
   uint32_t texture_size_3d = 2048;
@@ -43,6 +55,8 @@ struct Limits {
   uint64_t storage_binding_bytes = 128 << 20;
   uint32_t uniform_alignment = 256;
   uint32_t storage_alignment = 256;
+  uint32_t uniform_binding_bytes = max_uniform_binding_bytes;  ///< Never more.
+  uint32_t color_targets = max_color_targets;                  ///< Never more.
 };
 
 /// In order of preference.
@@ -57,8 +71,8 @@ struct Adapter {
   Limits limits;
 };
 
-/// `webgpu` hides all that a browser may lack.
-enum class Profile : uint8_t { native, webgpu };
+/// `webgpu` and `webgl2` hide all that a browser may lack under that API.
+enum class Profile : uint8_t { native, webgpu, webgl2 };
 
 Adapter restrict_to(Profile profile, Adapter adapter);
 

@@ -107,8 +107,12 @@ class Backend {
   virtual Result<Owned<BindLayoutObject>> create_bind_layout(const BindLayoutDesc& desc) = 0;
   virtual Result<Owned<BindGroupObject>> create_bind_group(std::string_view label, BindLayoutObject& layout,
                                                            std::span<const BoundResource> resources) = 0;
-  /// Called from any thread.
+  /// Called from any thread, unless `driver_builds`.
   virtual Result<Owned<Object>> build_pipeline(const PipelineRecipe& recipe) = 0;
+  /// If so, `build_pipeline` is called on the device's thread and only starts the driver's own workers.
+  virtual bool driver_builds() const { return false; }
+  /// Whether those workers are done with what `build_pipeline` gave, or why they failed.
+  virtual Result<bool> finish_pipeline(Object& /*pipeline*/, bool /*wait*/) { return true; }
   virtual Result<std::unique_ptr<Swapchain>> create_swapchain(Window& window) = 0;
 
   /// Each `begin` is followed by one `submit` or one `abandon`.
@@ -119,6 +123,11 @@ class Backend {
   virtual Result<Serial> completed() = 0;
   virtual Result<> wait(Serial serial) = 0;
 };
+
+namespace gles {
+Result<std::vector<Adapter>> list_adapters();
+Result<std::unique_ptr<Backend>> create_backend(const DeviceDesc& desc);
+}  // namespace gles
 
 namespace null {
 Adapter adapter();

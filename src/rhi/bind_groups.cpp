@@ -15,6 +15,7 @@ Result<> check_entry(const DeviceState& device, const BindLayoutEntry& entry) {
       (entry.type != texture || entry.dimension != Dimension::d2 || entry.sample_type == SampleType::filterable)) {
     return fail("bad-binding", "only an unfiltered 2D texture can be multisampled");
   }
+  if (entry.multisampled) LIMN_TRY(device.require(Capability::multisample_reads, "a multisampled binding"));
   const Usage usage = usage_for(entry.type);
   if (has_any(usage, Usage::storage | Usage::storage_read)) LIMN_TRY(device.require(Capability::compute, "storage"));
   if (usage == Usage::storage && (entry.stages & stage_bit(ShaderStage::vertex)) != 0) {
@@ -52,7 +53,7 @@ Result<BoundResource> bind_buffer(const DeviceState& device, BindingType type, c
     return fail("misaligned", "the offset into '{}' must be a multiple of {}, and a storage size one of 4",
                 buffer->label, alignment_for(limits, type));
   }
-  const uint64_t limit = type == uniform_buffer ? max_uniform_binding_bytes : limits.storage_binding_bytes;
+  const uint64_t limit = type == uniform_buffer ? limits.uniform_binding_bytes : limits.storage_binding_bytes;
   if (size > limit) {
     return fail("binding-too-large", "{} bytes of '{}' are bound; the limit is {}", size, buffer->label, limit);
   }
@@ -73,6 +74,9 @@ Result<BoundResource> bind_view(const DeviceState& device, const BindLayoutEntry
   LIMN_TRY(check_allowed(*viewed, desc.usage, wanted.type));
   if (view->dimension != wanted.dimension || (desc.samples > 1) != wanted.multisampled) {
     return fail("binding-mismatch", "'{}' has another dimension or sample count than the layout", desc.label);
+  }
+  if (view->dimension != desc.dimension || view->desc.layers != viewed->array_layers()) {
+    LIMN_TRY(device.require(Capability::layer_views, "reading only some of a texture's layers"));
   }
   if (wanted.type == storage_texture && (desc.format != wanted.format || view->desc.mips != 1)) {
     return fail("binding-mismatch", "'{}' must be one mip level of {}", desc.label, format_info(wanted.format).name);

@@ -6,6 +6,17 @@
 #include "rhi/state.hpp"
 
 namespace limn::rhi {
+namespace {
+
+Result<std::unique_ptr<Backend>> create_backend(const DeviceDesc& desc) {
+  switch (desc.backend) {
+    case BackendKind::vulkan: return vulkan::create_backend(desc);
+    case BackendKind::gles: return gles::create_backend(desc);
+    default: return null::create_backend(desc);
+  }
+}
+
+}  // namespace
 
 std::string user_cache_folder() {
   if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache && *cache == '/') return fmt::format("{}/limn", cache);
@@ -14,12 +25,15 @@ std::string user_cache_folder() {
 }
 
 Result<std::vector<Adapter>> list_adapters(BackendKind backend) {
-  if (backend == BackendKind::null) return std::vector{null::adapter()};
-  return vulkan::list_adapters();
+  switch (backend) {
+    case BackendKind::vulkan: return vulkan::list_adapters();
+    case BackendKind::gles: return gles::list_adapters();
+    default: return std::vector{null::adapter()};
+  }
 }
 
 Result<std::unique_ptr<Device>> Device::create(const DeviceDesc& desc) {
-  LIMN_LET(auto backend, desc.backend == BackendKind::null ? null::create_backend(desc) : vulkan::create_backend(desc));
+  LIMN_LET(auto backend, create_backend(desc));
   return std::unique_ptr<Device>(new Device(std::make_unique<DeviceState>(desc, std::move(backend))));
 }
 

@@ -44,7 +44,8 @@ std::string user_cache_folder();
 /// The usable adapters, best first.
 Result<std::vector<Adapter>> list_adapters(BackendKind backend);
 
-/// A GPU, behind a validator that holds every call to WebGPU's rules. One thread may use it at a time.
+/// A GPU, behind a validator that holds every call to WebGPU's rules. One thread may use it at a time; on GLES, only
+/// the thread that made it.
 ///
 /// A frame is `begin_frame`, then one or more transactions. A transaction takes uniforms, opens the encoder, and ends
 /// in `submit` or `abandon`.

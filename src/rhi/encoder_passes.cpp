@@ -87,7 +87,7 @@ Result<> check_in_pass(const Recording& recording) {
 }
 
 Result<> check_pipeline_fits(const Recording& recording, const PipelineObject& pipeline) {
-  if (!pipeline.build->done() || !pipeline.native) {
+  if (!pipeline.build->done() || pipeline.with_driver || !pipeline.native) {
     return fail("pipeline-not-ready", "'{}' is not built; poll it or wait for it first", pipeline.label);
   }
   const PipelineRecipe& recipe = pipeline.recipe;
@@ -220,13 +220,15 @@ uint64_t instances_end(const Draw& draw) { return uint64_t{draw.first_instance} 
 [[gnu::noinline]] void encode_checked_draw(DeviceState& device, const Draw& draw, bool indexed) {
   device.encode([&](Commands& commands) -> Result<> {
     LIMN_TRY(check_draw(device.recording, indexed, elements_end(draw), instances_end(draw)));
+    if (indexed && draw.base_vertex != 0) LIMN_TRY(device.require(Capability::base_vertex, "a base vertex"));
     commands.draw(draw, indexed);
     return {};
   });
 }
 
 inline void encode_draw(DeviceState& device, const Draw& draw, bool indexed) {
-  if (!in_reach(device.recording.bindings, indexed, elements_end(draw), instances_end(draw))) [[unlikely]] {
+  if (!in_reach(device.recording.bindings, indexed, elements_end(draw), instances_end(draw)) ||
+      (indexed && draw.base_vertex != 0 && !device.adapter.capabilities.has(Capability::base_vertex))) [[unlikely]] {
     return encode_checked_draw(device, draw, indexed);
   }
   device.recording.commands->draw(draw, indexed);
@@ -247,8 +249,8 @@ void Encoder::begin_render_pass(const RenderPassDesc& desc) {
   device_.encode([&](Commands& commands) -> Result<> {
     Recording& recording = device_.recording;
     if (recording.pass) return fail("pass-open", "pass '{}' begins before this one has ended", desc.label);
-    if (desc.colors.size() > max_color_targets) {
-      return fail("too-many-targets", "pass '{}' has more than {} targets", desc.label, max_color_targets);
+    if (const uint32_t limit = device_.adapter.limits.color_targets; desc.colors.size() > limit) {
+      return fail("too-many-targets", "pass '{}' has more than {} targets", desc.label, limit);
     }
     if (desc.colors.empty() && !desc.depth.view) return fail("no-targets", "pass '{}' has no attachment", desc.label);
     PassBuilder pass(device_, desc.label);

@@ -113,8 +113,11 @@ Result<TextureObject*> use_pixels(DeviceState& device, const TexturePoint& point
   if (texture->is_depth() && usage == Usage::copy_target) {
     return fail("bad-copy", "'{}' holds depth, which cannot be written from a buffer", texture->label);
   }
+  if (texture->is_depth()) LIMN_TRY(device.require(Capability::depth_readback, "copying depth to a buffer"));
   return texture;
 }
+
+bool holds_indices(const BufferObject& buffer) { return has_any(buffer.allowed, Usage::index); }
 
 bool is_empty(Extent size) { return size.width == 0 || size.height == 0 || size.layers == 0; }
 
@@ -129,6 +132,7 @@ Result<BufferSide> use_rows(DeviceState& device, const BufferRows& rows, Texture
   if (rows.row_bytes < tight) return fail("bad-copy", "rows of {} bytes cannot be {} apart", tight, rows.row_bytes);
   const uint64_t bytes = is_empty(size) ? 0 : (uint64_t{size.height} * size.layers - 1) * rows.row_bytes + tight;
   LIMN_LET(const BufferObject* buffer, use_range(device, rows.buffer, rows.offset, bytes, usage));
+  if (holds_indices(*buffer)) LIMN_TRY(device.require(Capability::shared_index_buffers, "pixels in an index buffer"));
   return BufferSide{*buffer, rows.offset, rows.row_bytes};
 }
 
@@ -204,6 +208,9 @@ void Encoder::copy(Buffer source, uint64_t source_offset, Buffer target, uint64_
   device_.encode([&](Commands& commands) -> Result<> {
     LIMN_LET(const BufferObject* from, use_words(device_, source, source_offset, size, Usage::copy_source));
     LIMN_LET(const BufferObject* to, use_words(device_, target, target_offset, size, Usage::copy_target));
+    if (holds_indices(*from) != holds_indices(*to)) {
+      LIMN_TRY(device_.require(Capability::shared_index_buffers, "a copy between indices and other data"));
+    }
     if (size != 0) commands.copy({*from, source_offset}, {*to, target_offset}, size);
     return {};
   });
@@ -234,6 +241,7 @@ void Encoder::copy(const TexturePoint& source, const TexturePoint& target, Exten
     if (from->desc.format != to->desc.format || from->desc.samples != to->desc.samples) {
       return fail("bad-copy", "'{}' and '{}' differ in format or samples", from->label, to->label);
     }
+    if (from->desc.samples > 1) LIMN_TRY(device_.require(Capability::multisample_reads, "copying samples"));
     if (!is_empty(size)) commands.copy(TextureSide{*from, source}, TextureSide{*to, target}, size);
     return {};
   });

@@ -178,6 +178,7 @@ struct PipelineObject final : Object {
   /// The job queue shares it, and may hold it for longer than the device lives.
   std::shared_ptr<Task> build;
   Result<Owned<Object>> native;  ///< Belongs to `build` until that is done.
+  bool with_driver = false;      ///< `Backend::finish_pipeline` has yet to say how it ended.
 };
 
 }  // namespace limn::rhi

@@ -59,9 +59,8 @@ Result<> add_vertex_buffers(PipelineRecipe& recipe, std::span<const VertexBuffer
 }
 
 Result<> add_targets(const Device& device, PipelineRecipe& recipe, const RenderPipelineDesc& desc) {
-  if (desc.targets.size() > max_color_targets) {
-    return fail("too-many-targets", "'{}' has {} targets; the limit is {}", desc.label, desc.targets.size(),
-                max_color_targets);
+  if (const uint32_t limit = device.adapter().limits.color_targets; desc.targets.size() > limit) {
+    return fail("too-many-targets", "'{}' has {} targets; the limit is {}", desc.label, desc.targets.size(), limit);
   }
   if (desc.targets.empty() && !desc.depth.attached) return fail("no-targets", "'{}' draws into nothing", desc.label);
   if (desc.samples != 1 && desc.samples != 4) {
@@ -84,6 +83,14 @@ Result<> add_targets(const Device& device, PipelineRecipe& recipe, const RenderP
   return check_target_bytes(desc.label, recipe.targets);
 }
 
+/// Takes the pipeline back from the driver's workers, if they are done with it.
+void finish_build(Backend& backend, PipelineObject& pipeline, bool wait) {
+  if (!pipeline.with_driver) return;
+  Result<bool> built = backend.finish_pipeline(**pipeline.native, wait);
+  pipeline.with_driver = built && !*built;
+  if (!built) pipeline.native = Failure(std::move(built.error()));
+}
+
 Pipeline start_build(DeviceState& device, PipelineRecipe recipe) {
   auto pipeline = std::make_shared<PipelineObject>();
   pipeline->label = recipe.label;
@@ -95,7 +102,11 @@ Pipeline start_build(DeviceState& device, PipelineRecipe recipe) {
     object.native = backend.build_pipeline(object.recipe);
     object.recipe.stages.clear();
   });
-  if (device.jobs) {
+  if (device.backend->driver_builds()) {
+    pipeline->build->run();
+    pipeline->with_driver = pipeline->native.has_value();
+    if (!device.jobs) finish_build(*device.backend, *pipeline, true);
+  } else if (device.jobs) {
     device.jobs->run([build = pipeline->build] { build->run(); });
   } else {
     pipeline->build->run();
@@ -126,6 +137,9 @@ Result<Pipeline> Device::create_pipeline(const RenderPipelineDesc& desc) {
   }
   LIMN_TRY(add_vertex_buffers(recipe, desc.vertex_buffers));
   LIMN_TRY(add_targets(*this, recipe, desc));
+  if (std::ranges::adjacent_find(desc.targets, std::not_equal_to(), &ColorTarget::blend) != desc.targets.end()) {
+    LIMN_TRY(state_->require(Capability::independent_blend, "a blend for each target"));
+  }
   if (desc.depth.attached) recipe.depth = desc.depth;
   recipe.topology = desc.topology;
   recipe.cull = desc.cull;
@@ -141,15 +155,17 @@ Result<Pipeline> Device::create_pipeline(const ComputePipelineDesc& desc) {
 }
 
 Result<bool> Device::poll(Pipeline pipeline) {
-  LIMN_LET(const PipelineObject* object, state_->pipelines.need(pipeline));
+  LIMN_LET(PipelineObject* const object, state_->pipelines.need(pipeline));
   if (!object->build->done()) return false;
+  finish_build(*state_->backend, *object, false);
   if (!object->native) return Failure(object->native.error());
-  return true;
+  return !object->with_driver;
 }
 
 Result<> Device::wait(Pipeline pipeline) {
-  LIMN_LET(const PipelineObject* object, state_->pipelines.need(pipeline));
+  LIMN_LET(PipelineObject* const object, state_->pipelines.need(pipeline));
   object->build->run();
+  finish_build(*state_->backend, *object, true);
   LIMN_TRY(poll(pipeline));
   return {};
 }

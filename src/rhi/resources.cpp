@@ -21,6 +21,9 @@ Result<> check_buffer(const DeviceState& device, const BufferDesc& desc) {
   if (desc.usage == undefined || !has_all(possible, desc.usage)) {
     return fail("bad-usage", "buffer '{}' cannot be created for {}", desc.label, to_string(desc.usage));
   }
+  if (has_any(desc.usage, Usage::index) && has_any(desc.usage, vertex | uniform)) {
+    LIMN_TRY(device.require(Capability::shared_index_buffers, "a buffer of indices and other data"));
+  }
   if (!has_any(desc.usage, storage | storage_read | indirect)) return {};
   return device.require(Capability::compute, "a storage or indirect buffer");
 }

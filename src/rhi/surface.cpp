@@ -4,6 +4,10 @@
 
 namespace limn::rhi {
 
+Result<std::unique_ptr<GlContext>> Window::create_gl_context(bool) {
+  return fail_system("no-window", "this window cannot be drawn to with OpenGL ES");
+}
+
 Result<std::unique_ptr<Surface>> Surface::create(Device& device, Window& window) {
   LIMN_LET(auto swapchain, device.state_->backend->create_swapchain(window));
   return std::unique_ptr<Surface>(new Surface(device, std::move(swapchain)));

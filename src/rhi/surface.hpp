@@ -8,7 +8,20 @@
 
 namespace limn::rhi {
 
-/// What the embedder's window system does for the Vulkan backend.
+/// An OpenGL ES 3.0 context, as a window system makes it.
+class GlContext {
+ public:
+  virtual ~GlContext() = default;
+
+  /// On the calling thread. It costs next to nothing if the context is current already.
+  virtual void make_current() = 0;
+  /// The address of a GL function.
+  virtual void* find(const char* name) = 0;
+  /// Shows the default framebuffer, in step with the display.
+  virtual void swap() = 0;
+};
+
+/// What the embedder's window system does for a backend.
 class Window {
  public:
   virtual ~Window() = default;
@@ -16,6 +29,9 @@ class Window {
   virtual std::vector<const char*> vulkan_extensions() = 0;
   /// Takes a `VkInstance` and gives a `VkSurfaceKHR`, which the caller then owns.
   virtual Result<uint64_t> create_vulkan_surface(void* instance) = 0;
+  /// For the GLES backend, whose device can then present to this window only. With `debug` it should be a debug
+  /// context.
+  virtual Result<std::unique_ptr<GlContext>> create_gl_context(bool debug);
 };
 
 /// An `attachment` whose usage starts as `undefined`. It needs no transition to be presented.

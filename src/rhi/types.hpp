@@ -104,9 +104,17 @@ struct SamplerDesc {
   uint32_t anisotropy = 1;           ///< Up to 16. Above 1 it needs the linear filter.
 };
 
+/// One entry point in GLSL ES 3.00. docs/backends.md gives the names and definitions that it must keep to.
+struct GlslEntry {
+  std::string_view entry;
+  std::string_view text;
+};
+
+/// A backend reads only its own language.
 struct ShaderDesc {
   std::string_view label;
   std::span<const uint32_t> spirv;
+  std::span<const GlslEntry> glsl;
 };
 
 enum class BindingType : uint8_t {

@@ -57,7 +57,7 @@ Adapter describe(const Gpu& gpu, const VkPhysicalDeviceVulkan12Properties& drive
   };
   const Limits least;
   Capabilities& has = adapter.capabilities;
-  has.set(Capability::compute);
+  has = core_capabilities();
   has.set(Capability::float32_filterable,
           all_float32_can(gpu.handle, VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT));
   has.set(Capability::float32_blendable, all_float32_can(gpu.handle, VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT));
