@@ -18,6 +18,14 @@ function(limn_test layer)
   gtest_discover_tests(${layer}_test TEST_PREFIX ${layer}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 endfunction()
 
+# Runs those of the layer's tests that match the filter again on each other backend and profile: see rhi/test_device.hpp.
+function(limn_test_on_other_gpus layer filter)
+  foreach(gpu IN ITEMS vulkan gles webgl2)
+    add_test(NAME ${layer}.On.${gpu} COMMAND ${layer}_test --gtest_filter=${filter})
+    set_tests_properties(${layer}.On.${gpu} PROPERTIES ENVIRONMENT LIMN_TEST_GPU=${gpu} TIMEOUT 600)
+  endforeach()
+endfunction()
+
 foreach(folder IN ITEMS base compiler vm rhi engine graph scene assets sites sketch watch app)
   add_subdirectory(${folder})
 endforeach()

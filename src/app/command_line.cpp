@@ -32,14 +32,16 @@ CLI::Validator between(double least, double most) {
   return {check, ""};
 }
 
-const std::map<std::string, rhi::BackendKind> backend_names{{"vulkan", rhi::BackendKind::vulkan},
-                                                            {"null", rhi::BackendKind::null}};
+const std::map<std::string, rhi::BackendKind> backend_names{
+    {"vulkan", rhi::BackendKind::vulkan}, {"gles", rhi::BackendKind::gles}, {"null", rhi::BackendKind::null}};
 const std::map<std::string, Target> target_names{
     {"vulkan", Target::vulkan}, {"webgpu", Target::webgpu}, {"webgl2", Target::webgl2}};
 
 void add_backend(CLI::App& command, rhi::BackendKind& backend) {
   const auto choose = [&backend](const std::string& name) { backend = backend_names.at(name); };
-  command.add_option_function<std::string>("--backend", choose, "The default is vulkan; null draws nothing")
+  command
+      .add_option_function<std::string>("--backend", choose,
+                                        "The default is vulkan; gles is OpenGL ES 3; null draws nothing")
       ->check(CLI::IsMember(backend_names))
       ->type_name("NAME");
 }
@@ -62,7 +64,7 @@ void add_session(CLI::App& command, SessionOptions& options) {
       ->check(between(0, 1e6))
       ->capture_default_str();
   add_backend(command, options.backend);
-  command.add_flag("--validate", options.validate, "Turns on Vulkan's validation layer");
+  command.add_flag("--validate", options.validate, "Turns on Vulkan's validation layer, or GL's debug output");
 }
 
 CLI::App* add_run(CLI::App& app, RunOptions& options) {

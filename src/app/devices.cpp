@@ -22,9 +22,13 @@ std::string describe(const rhi::Adapter& adapter) {
       "  driver        {}\n"
       "  capabilities {}\n"
       "  textures      {} a side, {} in 3D, {} layers\n"
-      "  buffers       {} MiB, {} MiB in a storage binding\n",
+      "  buffers       {} MiB, {} MiB in a storage binding, {} KiB in a uniform block\n"
+      "  targets       {}\n{}",
       adapter.name, kinds[static_cast<size_t>(adapter.kind)], adapter.driver, capabilities, limits.texture_size,
-      limits.texture_size_3d, limits.texture_layers, limits.buffer_bytes >> 20U, limits.storage_binding_bytes >> 20U);
+      limits.texture_size_3d, limits.texture_layers, limits.buffer_bytes >> 20U, limits.storage_binding_bytes >> 20U,
+      limits.uniform_binding_bytes >> 10U, limits.color_targets,
+      adapter.name.starts_with("llvmpipe") ? "  beware        it ends a shader's loops after 65,535 turns in all\n"
+                                           : "");
 }
 
 }  // namespace

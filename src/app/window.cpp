@@ -57,6 +57,32 @@ void handle_touch(const SDL_TouchFingerEvent& event, sketch::Point pixels, std::
   }
 }
 
+class WindowContext final : public rhi::GlContext {
+ public:
+  WindowContext(SDL_Window* window, SDL_GLContext context) : window_(window), context_(context) {}
+  ~WindowContext() override { SDL_GL_DeleteContext(context_); }
+
+  void make_current() override { SDL_GL_MakeCurrent(window_, context_); }
+  void* find(const char* name) override { return SDL_GL_GetProcAddress(name); }
+  void swap() override { SDL_GL_SwapWindow(window_); }
+
+ private:
+  SDL_Window* window_;
+  SDL_GLContext context_;
+};
+
+/// Sets what must be known before a window is made, and gives that window's flag.
+Uint32 prepare_for(rhi::BackendKind backend) {
+  if (backend != rhi::BackendKind::gles) return backend == rhi::BackendKind::vulkan ? SDL_WINDOW_VULKAN : 0;
+  SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_ES);
+  SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
+  SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 0);
+  for (const SDL_GLattr channel : {SDL_GL_RED_SIZE, SDL_GL_GREEN_SIZE, SDL_GL_BLUE_SIZE})
+    SDL_GL_SetAttribute(channel, 8);
+  SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
+  return SDL_WINDOW_OPENGL;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Window>> Window::open(const std::string& title, rhi::Extent size, rhi::BackendKind backend) {
@@ -67,7 +93,7 @@ Result<std::unique_ptr<Window>> Window::open(const std::string& title, rhi::Exte
   SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
   auto window = std::make_unique<Window>();
   if (SDL_Init(SDL_INIT_VIDEO) != 0) return no_window();
-  const Uint32 api = backend == rhi::BackendKind::vulkan ? SDL_WINDOW_VULKAN : 0;
+  const Uint32 api = prepare_for(backend);
   window->window_ =
       SDL_CreateWindow(title.c_str(), SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED, static_cast<int>(size.width),
                        static_cast<int>(size.height), api | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
@@ -87,7 +113,7 @@ void Window::measure_display() {
   int width = 0;
   int height = 0;
   SDL_GetWindowSize(window_, &points, nullptr);
-  SDL_Vulkan_GetDrawableSize(window_, &width, &height);
+  SDL_GetWindowSizeInPixels(window_, &width, &height);
   pixels_ = {static_cast<float>(width), static_cast<float>(height)};
   pixel_ratio_ = pixels_[0] / static_cast<float>(std::max(points, 1));
 
@@ -150,6 +176,15 @@ Result<uint64_t> Window::create_vulkan_surface(void* instance) {
   VkSurfaceKHR surface{};
   if (!SDL_Vulkan_CreateSurface(window_, static_cast<VkInstance>(instance), &surface)) return no_window();
   return std::bit_cast<uint64_t>(surface);
+}
+
+Result<std::unique_ptr<rhi::GlContext>> Window::create_gl_context(bool debug) {
+  SDL_GL_SetAttribute(SDL_GL_CONTEXT_FLAGS,
+                      SDL_GL_CONTEXT_ROBUST_ACCESS_FLAG | (debug ? SDL_GL_CONTEXT_DEBUG_FLAG : 0));
+  SDL_GLContext context = SDL_GL_CreateContext(window_);
+  if (!context) return fail_system("no-device", "the window has no OpenGL ES 3.0 ({})", SDL_GetError());
+  SDL_GL_SetSwapInterval(1);
+  return std::make_unique<WindowContext>(window_, context);
 }
 
 }  // namespace limn::app

@@ -31,6 +31,7 @@ class Window final : public rhi::Window {
 
   std::vector<const char*> vulkan_extensions() override;
   Result<uint64_t> create_vulkan_surface(void* instance) override;
+  Result<std::unique_ptr<rhi::GlContext>> create_gl_context(bool debug) override;
 
  private:
   void measure_display();

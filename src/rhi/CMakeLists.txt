@@ -1,10 +1,11 @@
-# Only the headers are needed: volk opens the loader when the first device is made.
+# Only the headers are needed: volk opens the loader when the first device is made. EGL is opened likewise.
 find_path(VOLK_INCLUDE_DIR volk.h REQUIRED)
 
 limn_layer(rhi
   adapter.cpp bind_groups.cpp device.cpp encoder_passes.cpp encoder_transfers.cpp pipelines.cpp resources.cpp ring.cpp
   state.cpp surface.cpp
-  gles/backend.cpp
+  gles/backend.cpp gles/commands.cpp gles/context.cpp gles/egl.cpp gles/formats.cpp gles/framebuffers.cpp
+  gles/objects.cpp gles/pass.cpp gles/pipelines.cpp gles/queue.cpp gles/transfers.cpp
   null/backend.cpp
   vulkan/backend.cpp vulkan/commands.cpp vulkan/context.cpp vulkan/instance.cpp vulkan/memory.cpp vulkan/objects.cpp
   vulkan/pipeline_cache.cpp vulkan/pipelines.cpp vulkan/queue.cpp vulkan/swapchain.cpp vulkan/volk.cpp)

@@ -1,4 +1,5 @@
 include(glsl.cmake)
 
-limn_test(rhi frames_test.cpp rig.cpp validator_test.cpp vulkan_test.cpp)
-limn_embed_glsl(rhi_test shaders/count.comp shaders/paint.frag shaders/place.vert shaders/sample.frag)
+limn_test(rhi frames_test.cpp gles_test.cpp gpu_test.cpp rig.cpp validator_test.cpp vulkan_test.cpp)
+limn_embed_glsl(rhi_test shaders/count.comp shaders/paint.frag shaders/place.vert shaders/sample.frag shaders/steps.vert)
+limn_test_on_other_gpus(rhi Gpu*)

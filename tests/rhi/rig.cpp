@@ -6,7 +6,9 @@
 #include "count_comp.h"
 #include "paint_frag.h"
 #include "place_vert.h"
+#include "rhi/shaders/essl.hpp"
 #include "sample_frag.h"
+#include "steps_vert.h"
 
 namespace limn::rhi {
 namespace {
@@ -22,11 +24,13 @@ Rig::Rig(BackendKind backend, Profile profile, Jobs* jobs)
           layout(list<BindLayoutEntry>({{BindingType::uniform_buffer, vertex_stage | fragment_stage, true}}))),
       texture_layout(layout(
           list<BindLayoutEntry>({{BindingType::texture, fragment_stage}, {BindingType::sampler, fragment_stage}}))),
-      storage_layout(layout(list<BindLayoutEntry>({{BindingType::storage_buffer, stage_bit(ShaderStage::compute)}}))),
       layouts_{uniform_layout, texture_layout},
-      place_(must(device->create_shader({"place", place_vert}))),
-      paint_(must(device->create_shader({"paint", paint_frag}))),
-      sample_(must(device->create_shader({"sample", sample_frag}))) {
+      place_(must(device->create_shader({"place", place_vert, {&essl::place, 1}}))),
+      paint_(must(device->create_shader({"paint", paint_frag, {&essl::paint, 1}}))),
+      sample_(must(device->create_shader({"sample", sample_frag, {&essl::sample, 1}}))) {
+  if (device.has(Capability::compute)) {
+    storage_layout = layout(list<BindLayoutEntry>({{BindingType::storage_buffer, stage_bit(ShaderStage::compute)}}));
+  }
   constexpr std::array<float, 12> corners{-1, -1, 3, -1, -1, 3, -1, 1, -1, -0.1F, 0.1F, 1};
   triangles = buffer(std::bit_cast<std::array<uint32_t, 12>>(corners), Usage::vertex);
   EXPECT_EQ(submit(), "ok");
@@ -93,6 +97,8 @@ RenderPipelineDesc Rig::sampling() const {
   desc.fragment = {sample_};
   return desc;
 }
+
+Stage Rig::stepping() { return {must(device->create_shader({"steps", steps_vert, {&essl::steps, 1}}))}; }
 
 Pipeline Rig::counting() {
   const Shader shader = must(device->create_shader({"count", count_comp}));

@@ -61,6 +61,8 @@ class Rig {
   RenderPipelineDesc painting() const;
   /// Draws the sample that group 1 has at `Block::color`.
   RenderPipelineDesc sampling() const;
+  /// As `painting`, but moved right by its instance and by the integer at location 1, in eighths of the target.
+  Stage stepping();
   Pipeline counting();
   Pipeline build(const RenderPipelineDesc& desc);
 
@@ -81,7 +83,7 @@ class Rig {
   NullProbe& probe = device.probe;
   BindLayout uniform_layout;
   BindLayout texture_layout;
-  BindLayout storage_layout;
+  BindLayout storage_layout;  ///< Null without `compute`.
   Buffer triangles;
 
  private:

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
+#include <map>
 #include <memory>
 
 #include "rhi/device.hpp"
@@ -10,7 +12,22 @@
 
 namespace limn::test {
 
-/// A device for one test. On Vulkan it is validated, and anything that the layer says fails the test.
+struct GpuChoice {
+  rhi::BackendKind backend;
+  rhi::Profile profile;
+};
+
+/// What tests that draw run on: `LIMN_TEST_GPU` is `webgpu` (the default), `vulkan`, `gles` or `webgl2`.
+inline const GpuChoice gpu = [] {
+  using enum rhi::BackendKind;
+  using enum rhi::Profile;
+  const std::map<std::string, GpuChoice> choices{
+      {"webgpu", {vulkan, webgpu}}, {"vulkan", {vulkan, native}}, {"gles", {gles, native}}, {"webgl2", {gles, webgl2}}};
+  const char* name = std::getenv("LIMN_TEST_GPU");
+  return choices.at(name ? name : "webgpu");
+}();
+
+/// A device for one test. It is validated unless `LIMN_TEST_UNVALIDATED` is set, and any message fails the test.
 class TestDevice {
  public:
   explicit TestDevice(rhi::BackendKind backend = rhi::BackendKind::vulkan, rhi::Profile profile = rhi::Profile::native,
@@ -19,13 +36,15 @@ class TestDevice {
             .backend = backend,
             .profile = profile,
             .jobs = jobs,
-            .validate = true,
+            .validate = !std::getenv("LIMN_TEST_UNVALIDATED"),
             .on_message = [](std::string_view message) { ADD_FAILURE() << message; },
             .probe = &probe,
         }))) {}
 
   rhi::Device& operator*() const { return *device_; }
   rhi::Device* operator->() const { return device_.get(); }
+
+  bool has(rhi::Capability capability) const { return device_->adapter().capabilities.has(capability); }
 
   /// Only the null backend uses it.
   rhi::NullProbe probe;
