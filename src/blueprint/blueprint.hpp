@@ -190,9 +190,18 @@ struct EntryPoint {
   std::string name;
 };
 
+/// The forms of code that are wanted.
+struct CodeTargets {
+  bool spirv = true;
+  bool wgsl = false;
+  bool glsl = false;
+
+  bool operator==(const CodeTargets&) const = default;
+};
+
 /// Clip space is WebGPU's, with y up: Vulkan draws it through a viewport of negative height.
 struct ShaderCode {
-  std::vector<uint32_t> spirv;  ///< One SPIR-V 1.3 module with every entry point.
+  std::vector<uint32_t> spirv;  ///< One SPIR-V 1.4 module with every entry point.
   std::string wgsl;
   std::vector<std::string> glsl;  ///< One for each entry point.
   std::vector<EntryPoint> entry_points;

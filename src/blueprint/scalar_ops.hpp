@@ -8,12 +8,14 @@
 #include <limits>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 /// Every operator and built-in that works on each component alone. This one table types them, folds them and gives
 /// the VM its instructions; a GPU back end maps each row to its own.
 ///
 /// X(name, spelling, operands, kinds, result, value). `kinds` lists the scalar types that it takes, `result` is `same`
-/// or `boolean`, and `value` is its meaning in C++ for `a`, `b` and `c` of type `T`.
+/// or `boolean`, and `value` is its meaning in C++ for `a`, `b` and `c` of type `T`. `REALS` is `FLOATS` and f64.
+/// The rows with no spelling are the parts of `ldexp` and `frexp`, which hold an exponent as a float.
 // clang-format off
 #define LIMN_SCALAR_OPS(X)                                                              \
   X(add,            "+",                  2, NUMBERS,  same,    wrapping(a) + wrapping(b))          \
@@ -40,12 +42,12 @@
   X(min,            "min",                2, NUMBERS,  same,    lesser(a, b))                       \
   X(max,            "max",                2, NUMBERS,  same,    larger(a, b))                       \
   X(clamp,          "clamp",              3, NUMBERS,  same,    lesser(larger(a, b), c))            \
-  X(floor,          "floor",              1, FLOATS,   same,    std::floor(a))                      \
-  X(ceil,           "ceil",               1, FLOATS,   same,    std::ceil(a))                       \
-  X(round,          "round",              1, FLOATS,   same,    std::nearbyint(a))                  \
-  X(trunc,          "trunc",              1, FLOATS,   same,    std::trunc(a))                      \
-  X(fract,          "fract",              1, FLOATS,   same,    a - std::floor(a))                  \
-  X(sqrt,           "sqrt",               1, FLOATS,   same,    std::sqrt(a))                       \
+  X(floor,          "floor",              1, REALS,    same,    std::floor(a))                      \
+  X(ceil,           "ceil",               1, REALS,    same,    std::ceil(a))                       \
+  X(round,          "round",              1, REALS,    same,    std::nearbyint(a))                  \
+  X(trunc,          "trunc",              1, REALS,    same,    std::trunc(a))                      \
+  X(fract,          "fract",              1, REALS,    same,    a - std::floor(a))                  \
+  X(sqrt,           "sqrt",               1, REALS,    same,    std::sqrt(a))                       \
   X(inverse_sqrt,   "inverseSqrt",        1, FLOATS,   same,    1 / std::sqrt(a))                   \
   X(pow,            "pow",                2, FLOATS,   same,    std::pow(a, b))                     \
   X(exp,            "exp",                1, FLOATS,   same,    std::exp(a))                        \
@@ -71,6 +73,10 @@
   X(smoothstep,     "smoothstep",         3, FLOATS,   same,    hermite((c - a) / (b - a)))         \
   X(mix,            "mix",                3, FLOATS,   same,    a * (1 - c) + b * c)                \
   X(fma,            "fma",                3, FLOATS,   same,    a * b + c)                          \
+  X(quantize,       "quantizeToF16",      1, SINGLES,  same,    to_half(a))                         \
+  X(times_power,    "",                   2, FLOATS,   same,    times_power_of_two(a, b))           \
+  X(significand,    "",                   1, FLOATS,   same,    split(a).first)                     \
+  X(exponent,       "",                   1, FLOATS,   same,    split(a).second)                    \
   X(count_ones,     "countOneBits",       1, WORDS,    same,    std::popcount(wrapping(a)))         \
   X(reverse_bits,   "reverseBits",        1, WORDS,    same,    reversed(wrapping(a)))              \
   X(first_leading,  "firstLeadingBit",    1, WORDS,    same,    leading_bit(a))                     \
@@ -78,6 +84,8 @@
 
 // Each expands Y(kind, ...) for the types that a row's `kinds` stands for at run time.
 #define LIMN_FOR_FLOATS(Y, ...)   Y(f32, __VA_ARGS__)
+#define LIMN_FOR_SINGLES(Y, ...)  Y(f32, __VA_ARGS__)
+#define LIMN_FOR_REALS(Y, ...)    Y(f32, __VA_ARGS__)
 #define LIMN_FOR_BOOLS(Y, ...)    Y(boolean, __VA_ARGS__)
 #define LIMN_FOR_WORDS(Y, ...)    Y(i32, __VA_ARGS__) Y(u32, __VA_ARGS__)
 #define LIMN_FOR_INTEGERS(Y, ...) LIMN_FOR_WORDS(Y, __VA_ARGS__)
@@ -90,7 +98,7 @@
 namespace limn {
 
 /// The abstract kinds exist only while compiling.
-enum class ScalarKind : uint8_t { boolean, i32, u32, f32, abstract_int, abstract_float };
+enum class ScalarKind : uint8_t { boolean, i32, u32, f32, f16, f64, abstract_int, abstract_float };
 
 enum class ScalarOp : uint8_t {
 #define LIMN_ENUMERATOR(name, ...) name,
@@ -106,6 +114,7 @@ using boolean = uint32_t;
 using i32 = int32_t;
 using u32 = uint32_t;
 using f32 = float;
+using f64 = double;
 }  // namespace storage
 
 /// Integers as unsigned, so that arithmetic on them wraps.
@@ -168,6 +177,29 @@ template <class T>
 constexpr T hermite(T x) {
   const T t = lesser(larger(x, T(0)), T(1));
   return t * t * (3 - 2 * t);
+}
+
+/// As `frexp`.
+template <std::floating_point T>
+std::pair<T, int> split(T a) {
+  int exponent = 0;
+  const T significand = std::frexp(a, &exponent);
+  return {significand, exponent};
+}
+
+template <std::floating_point T>
+T times_power_of_two(T a, T exponent) {
+  return std::ldexp(a, static_cast<int>(lesser(larger(exponent, T(-4096)), T(4096))));
+}
+
+inline constexpr float largest_half = 65504;
+
+/// The nearest f16, with ties to even.
+template <std::floating_point T>
+T to_half(T a) {
+  const int last_place = std::max(split(a).second, -13) - 11;
+  const T rounded = std::ldexp(std::nearbyint(std::ldexp(a, -last_place)), last_place);
+  return std::abs(rounded) > largest_half ? a * std::numeric_limits<T>::infinity() : rounded;
 }
 
 constexpr uint32_t reversed(uint32_t bits) {

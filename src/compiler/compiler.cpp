@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "compiler/back/bytecode.hpp"
-#include "compiler/back/spirv.hpp"
+#include "compiler/back/code.hpp"
 #include "compiler/front/check.hpp"
 #include "compiler/ir/validator.hpp"
 #include "compiler/passes/extract_sites.hpp"
@@ -24,7 +24,7 @@ void validate(const std::deque<ir::Function>& functions, Diagnostics& diagnostic
 }
 
 /// Each stage runs only if those before it found nothing wrong.
-void translate(front::Inputs& inputs, bool check_only, Program& program, Diagnostics& diagnostics) {
+void translate(front::Inputs& inputs, const CompileOptions& options, Program& program, Diagnostics& diagnostics) {
   ir::Module module;
   front::check(inputs, module, diagnostics);
   if (!diagnostics.failed()) validate(module.functions, diagnostics);
@@ -33,7 +33,8 @@ void translate(front::Inputs& inputs, bool check_only, Program& program, Diagnos
   std::vector<passes::ExtractedSite> sites = passes::extract_sites(module, diagnostics);
   if (diagnostics.failed()) return;
   for (passes::ExtractedSite& site : sites) {
-    if (!check_only) back::write_spirv(module, site.shader, site.blueprint);
+    if (!options.check_only)
+      back::write_code(module, std::move(site.shader), options.targets, site.blueprint, diagnostics);
     program.blueprints.push_back(std::move(site.blueprint));
   }
 
@@ -41,11 +42,11 @@ void translate(front::Inputs& inputs, bool check_only, Program& program, Diagnos
   if (!diagnostics.failed()) back::write_bytecode(module, program, diagnostics);
 }
 
-Compilation compile_inputs(front::Inputs inputs, bool check_only) {
+Compilation compile_inputs(front::Inputs inputs, const CompileOptions& options) {
   Diagnostics diagnostics(inputs.sources);
   auto program = std::make_shared<Program>();
-  translate(inputs, check_only, *program, diagnostics);
-  if (diagnostics.failed() || check_only) {
+  translate(inputs, options, *program, diagnostics);
+  if (diagnostics.failed() || options.check_only) {
     program.reset();
   } else {
     program->bytecode.sources = std::move(inputs.sources);
@@ -63,12 +64,12 @@ Compiler::Compiler() : modules_(std::make_unique<front::ModuleStore>()) {}
 Compiler::~Compiler() = default;
 
 Compilation Compiler::compile(Resolver& resolver, std::string_view entry, const CompileOptions& options) {
-  return compile_inputs({*modules_, &resolver, entry, options.flags}, options.check_only);
+  return compile_inputs({*modules_, &resolver, entry, options.flags}, options);
 }
 
-std::shared_ptr<const Program> Compiler::compile_standard(std::string_view name) {
+std::shared_ptr<const Program> Compiler::compile_standard(std::string_view name, CodeTargets targets) {
   const std::string entry = std::string(name) + ".limn";
-  Compilation result = compile_inputs({*modules_, nullptr, entry}, false);
+  Compilation result = compile_inputs({*modules_, nullptr, entry}, {.targets = targets});
   for (const Diagnostic& each : result.diagnostics) std::fputs(to_string(each).c_str(), stderr);
   LIMN_CHECK(result.program != nullptr);
   return std::move(result.program);

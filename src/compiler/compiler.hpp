@@ -18,6 +18,7 @@ class ModuleStore;
 struct CompileOptions {
   std::vector<std::string> flags;  ///< The names for which `@if(name)` holds.
   bool check_only = false;         ///< Find every error, but write no code and give no program.
+  CodeTargets targets;
 };
 
 struct Compilation {
@@ -41,7 +42,7 @@ class Compiler {
   Compilation compile(Resolver& resolver, std::string_view entry, const CompileOptions& options = {});
 
   /// Compiles `std/<name>.limn`, which is part of the library, as an entry file.
-  std::shared_ptr<const Program> compile_standard(std::string_view name);
+  std::shared_ptr<const Program> compile_standard(std::string_view name, CodeTargets targets = {});
 
  private:
   std::unique_ptr<front::ModuleStore> modules_;

@@ -2,7 +2,7 @@
 
 #include <spirv-tools/libspirv.hpp>
 
-#include "compiler/back/spirv.hpp"
+#include "compiler/back/code.hpp"
 #include "compiler/front/check.hpp"
 #include "compiler/ir/printer.hpp"
 #include "compiler/ir/validator.hpp"
@@ -87,8 +87,7 @@ Built build(const std::string& source) {
   if (!built.errors.empty()) return built;
   for (auto& [shader, blueprint] : sites) {
     expect_valid(module, shader);
-    back::write_spirv(module, shader, blueprint);
-    expect_valid(module, shader);
+    back::write_code(module, shader, {}, blueprint, diagnostics);
     expect_valid(blueprint);
     built.functions.push_back(shader.functions.size());
     built.blueprints.push_back(std::move(blueprint));
@@ -160,7 +159,7 @@ TEST(Blueprint, HoldsOneModuleWithBothEntryPoints) {
                                                        FieldsAre(ShaderStage::fragment, "fragment_main")));
   EXPECT_THAT(disassembly(blueprint), HasSubstr("\"vertex_main\""));
   EXPECT_THAT(disassembly(blueprint), HasSubstr("\"fragment_main\""));
-  EXPECT_EQ(blueprint.code.spirv[1], 0x00010300U);
+  EXPECT_EQ(blueprint.code.spirv[1], 0x00010400U);
   EXPECT_EQ(blueprint.uniforms.size, 0U);
   EXPECT_THAT(blueprint.bindings, IsEmpty());
 }
@@ -343,8 +342,9 @@ TEST(Spirv, ControlFlowOfEveryShapeIsValid) {
 TEST(Spirv, EveryScalarOperationIsValidForEveryTypeThatItTakes) {
   std::string body = "var sum = 0.0;";
   for (const ir::ScalarOpInfo& op : ir::scalar_ops()) {
-    for (const ScalarKind kind : {ScalarKind::boolean, ScalarKind::i32, ScalarKind::u32, ScalarKind::f32}) {
-      if ((op.kinds & ir::kind_bit(kind)) == 0) continue;
+    for (const ScalarKind kind :
+         {ScalarKind::boolean, ScalarKind::i32, ScalarKind::u32, ScalarKind::f32, ScalarKind::f16, ScalarKind::f64}) {
+      if (op.spelling.empty() || (op.kinds & ir::kind_bit(kind)) == 0) continue;
       const std::string x = ir::to_string(ir::vector_type(kind, 2)) + "(p.pos)";
       const std::string y = op.name.starts_with("shift") ? "vec2u(p.xy)" : x;
       const std::array<const char*, 3> calls{"{0}({1})", "{0}({1}, {2})", "{0}({1}, {2}, {2})"};

@@ -223,8 +223,8 @@ TEST_F(Lower, AConstantTableIsIndexedWithoutACopy) {
   %1: u32 = parameter #0
   %2: u32 = 1
   %3: u32 = min %1 %2
-  %4: ptr<function, array<f32, 2>> = constant_pointer
-  %5: ptr<function, f32> = element_pointer %4 %3
+  %4: ptr<private, array<f32, 2>> = constant_pointer
+  %5: ptr<private, f32> = element_pointer %4 %3
   %6: f32 = load %5
 )");
 }
@@ -278,7 +278,6 @@ Extent walk(TypeRef wire, uint32_t at, std::vector<uint32_t>& places) {
     return {wire->count == 3 ? 16 : 4 * wire->count, 4 * wire->count};
   }
   RC_ASSERT(wire->is_composite());
-  RC_ASSERT((wire->is(TypeKind::matrix) ? wire->element->count > 2 : wire->laid_out));
   RC_ASSERT(wire->stride % 16 == 0U);
   uint32_t end = 0;
   for (uint32_t i = 0; i < wire->count; ++i) {

@@ -5,7 +5,7 @@
 
 namespace limn::back {
 
-/// Lowers the shader in place for Vulkan, then fills in the blueprint's code and its hash.
-void write_spirv(ir::Module& module, ir::Shader& shader, Blueprint& blueprint);
+/// Gives one module with all of the shader's entry points. `shader` is a copy, since each target lowers it its own way.
+std::vector<uint32_t> write_spirv(ir::Module& module, ir::Shader shader);
 
 }  // namespace limn::back

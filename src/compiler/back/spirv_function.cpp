@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/check.hpp"
+#include "compiler/back/spirv_natives.hpp"
 #include "compiler/back/spirv_operations.hpp"
 
 namespace limn::back {
@@ -13,14 +14,14 @@ using ir::Instruction;
 
 class FunctionWriter {
  public:
-  FunctionWriter(SpirvModule& out, const Module& module, const Shader& shader)
-      : out_(out), code_(out.code()), module_(module), shader_(shader) {
+  FunctionWriter(SpirvModule& out, SpirvEntries& entries, const Module& module, const Shader& shader)
+      : out_(out), entries_(entries), code_(out.code()), module_(module), shader_(shader) {
     constructs_.reserve(16);
   }
 
   void write(FunctionId id) {
     function_ = &shader_.functions[id];
-    const auto entry = std::ranges::find(shader_.entries, id, &Shader::Entry::function);
+    const auto entry = std::ranges::find(shader_.entries, id, &Entry::function);
     stage_ = entry != shader_.entries.end() ? std::optional(entry->stage) : std::nullopt;
     const std::vector<Instruction>& code = function_->code;
     if (values_.size() < code.size()) values_.resize(code.size());
@@ -62,23 +63,14 @@ class FunctionWriter {
     for (ValueId value = 0; value < function_->code.size(); ++value) {
       const Instruction& instruction = function_->code[value];
       if (instruction.op != Op::variable) continue;
-      values_[value] = emit(spv::OpVariable, instruction.type, {spv::StorageClassFunction});
+      values_[value] = out_.emit(spv::OpVariable, instruction.type, {spv::StorageClassFunction});
     }
-  }
-
-  SpirvId emit(spv::Op op, SpirvId type, std::span<const uint32_t> operands) {
-    const SpirvId id = out_.fresh();
-    code_.add(op, {type, id}, operands);
-    return id;
-  }
-  SpirvId emit(spv::Op op, TypeRef type, std::initializer_list<uint32_t> operands) {
-    return emit(op, out_.type(type), operands);
   }
 
   /// Applies it to the operands at hand.
   SpirvId apply(Operation operation, TypeRef type) {
     if (operation.op == spv::OpCopyObject) return operands_[0];
-    if (operation.op != spv::OpExtInst) return emit(operation.op, out_.type(type), operands_);
+    if (operation.op != spv::OpExtInst) return out_.emit(operation.op, out_.type(type), operands_);
     const SpirvId id = out_.fresh();
     code_.add(spv::OpExtInst, {out_.type(type), id, SpirvModule::glsl, operation.extended}, operands_);
     return id;
@@ -95,15 +87,11 @@ class FunctionWriter {
       case Op::variable:
         code_.add(spv::OpStore, {values_[value], operands_.empty() ? out_.zero(type->element) : operands_[0]});
         return values_[value];
-      case Op::global: return out_.global(immediate);
-      case Op::load: return apply(spv::OpLoad, type);
-      case Op::part_pointer: return access(value, operands_[0], out_.integer(immediate));
-      case Op::element_pointer: return access(value, operands_[0], operands_[1]);
-      case Op::uniform: {
-        const SpirvId block = out_.block();
-        return access(value, block, out_.integer(immediate));
-      }
-      case Op::part: return emit(spv::OpCompositeExtract, type, {operands_[0], immediate});
+      case Op::global: return global(instruction);
+      case Op::load: return load(type);
+      case Op::part_pointer: return out_.emit(spv::OpAccessChain, type, {operands_[0], out_.integer(immediate)});
+      case Op::element_pointer: return apply(spv::OpAccessChain, type);
+      case Op::part: return out_.emit(spv::OpCompositeExtract, type, {operands_[0], immediate});
       case Op::element: return apply(spv::OpVectorExtractDynamic, type);
       case Op::swizzle: return swizzle(type, immediate);
       case Op::construct:
@@ -113,64 +101,64 @@ class FunctionWriter {
       case Op::convert: return apply(conversion(operand_type(0)->scalar, type->scalar), type);
       case Op::bitcast:
         return apply(operand_type(0)->scalar == type->scalar ? spv::OpCopyObject : spv::OpBitcast, type);
-      case Op::select: return emit(spv::OpSelect, type, {operands_[2], operands_[1], operands_[0]});
+      case Op::select: return out_.emit(spv::OpSelect, type, {operands_[2], operands_[1], operands_[0]});
       case Op::call: {
         const SpirvId id = out_.fresh();
         code_.add(spv::OpFunctionCall, {out_.type(type), id, out_.function(immediate)}, operands_);
         return id;
       }
-      case Op::input: return emit(spv::OpLoad, type, {port(spv::StorageClassInput, immediate, type)});
-      case Op::binding: return emit(spv::OpLoad, type, {out_.binding(immediate, type)});
+      case Op::input: return out_.emit(spv::OpLoad, type, {port(spv::StorageClassInput, immediate)});
       case Op::filters_itself: return out_.filters_itself(immediate);
       case Op::native: return native(static_cast<Native>(immediate), type);
       default: statement(instruction, value); return 0;
     }
   }
 
-  SpirvId port(spv::StorageClass storage, uint32_t which, TypeRef type) {
+  SpirvId port(spv::StorageClass storage, uint32_t which) {
     LIMN_CHECK(stage_.has_value());
-    return out_.port(*stage_, storage, static_cast<Port>(which), type);
+    return entries_.pointer(*stage_, storage, static_cast<Port>(which), operands_.empty() ? 0 : operands_.back());
   }
 
-  /// Pointers in the IR have no address space, so it is that of the variable that they start from.
-  spv::StorageClass storage_of(ValueId pointer) const {
-    const Instruction* root = &function_->code[pointer];
-    while (root->op == Op::part_pointer || root->op == Op::element_pointer) {
-      root = &function_->code[function_->operands_of(*root)[0]];
-    }
-    if (root->op == Op::uniform) return spv::StorageClassUniform;
-    return root->op == Op::global || root->op == Op::constant_pointer ? spv::StorageClassPrivate
-                                                                      : spv::StorageClassFunction;
+  SpirvId global(const Instruction& instruction) {
+    const TypeRef type = instruction.type;
+    const SpirvId variable = out_.variable(instruction.immediate);
+    if (type->is_handle()) return out_.emit(spv::OpLoad, type, {variable});
+    if (!is_laid_out(type->space) || type->element->is(TypeKind::structure)) return variable;
+    return out_.emit(spv::OpAccessChain, type, {variable, out_.integer(0)});
   }
 
-  SpirvId access(ValueId result, SpirvId base, SpirvId index) {
-    const SpirvId type = out_.pointer_type(function_->code[result].type->element, storage_of(result));
-    return emit(spv::OpAccessChain, type, std::array{base, index});
+  /// The type that the first operand points to, as SPIR-V knows it.
+  SpirvId stored_type() {
+    const Instruction& pointer = function_->code[sources_[0]];
+    const TypeRef held = pointer.type->element;
+    const bool is_block = pointer.op == Op::global && is_laid_out(pointer.type->space) && held->is(TypeKind::structure);
+    return is_block ? out_.block_type(held) : out_.type_in(pointer.type->space, held);
+  }
+
+  SpirvId load(TypeRef type) {
+    const SpirvId stored = stored_type();
+    const SpirvId value = out_.emit(spv::OpLoad, stored, operands_);
+    return stored == out_.type(type) ? value : out_.emit(spv::OpCopyLogical, type, {value});
+  }
+
+  void store() {
+    const SpirvId stored = stored_type();
+    const bool same = stored == out_.type(operand_type(1));
+    code_.add(spv::OpStore,
+              {operands_[0], same ? operands_[1] : out_.emit(spv::OpCopyLogical, stored, operands_.last(1))});
   }
 
   SpirvId swizzle(TypeRef type, uint32_t components) {
-    if (type->count == 1) return emit(spv::OpCompositeExtract, type, {operands_[0], components & 3U});
+    if (type->count == 1) return out_.emit(spv::OpCompositeExtract, type, {operands_[0], components & 3U});
     std::array<uint32_t, 6> operands{operands_[0], operands_[0]};
     for (uint32_t i = 0; i < type->count; ++i) operands[2 + i] = components >> (2 * i) & 3U;
-    return emit(spv::OpVectorShuffle, out_.type(type), std::span(operands).first(2 + type->count));
+    return out_.emit(spv::OpVectorShuffle, out_.type(type), std::span(operands).first(2 + type->count));
   }
 
   SpirvId native(Native which, TypeRef type) {
-    const auto sampled_image = [&] { return emit(spv::OpSampledImage, out_.sampled_image_type(), operands_.first(2)); };
-    switch (which) {
-      case Native::texture_size:
-        out_.require(spv::CapabilityImageQuery);
-        return emit(spv::OpImageQuerySizeLod, type, {operands_[0], out_.integer(0)});
-      case Native::texture_load:
-        return emit(spv::OpImageFetch, type, {operands_[0], operands_[1], spv::ImageOperandsLodMask, out_.integer(0)});
-      case Native::texture_sample: return emit(spv::OpImageSampleImplicitLod, type, {sampled_image(), operands_[2]});
-      case Native::texture_sample_level:
-        return emit(spv::OpImageSampleExplicitLod, type,
-                    {sampled_image(), operands_[2], spv::ImageOperandsLodMask, operands_[3]});
-      default:
-        if (is_derivative(which) && which >= Native::dpdx_coarse) out_.require(spv::CapabilityDerivativeControl);
-        return apply(operation_for(which, operand_type(0)), type);
-    }
+    if (which > Native::fwidth_fine) return write_native(out_, {module_, *function_, which, type, sources_, operands_});
+    if (which >= Native::dpdx_coarse) out_.require(spv::CapabilityDerivativeControl);
+    return apply(operation_for(which, operand_type(0)), type);
   }
 
   // Control flow
@@ -193,10 +181,9 @@ class FunctionWriter {
 
   void statement(const Instruction& instruction, ValueId value) {
     switch (instruction.op) {
-      case Op::store: return code_.add(spv::OpStore, {}, operands_);
+      case Op::store: return store();
       case Op::output:
-        return code_.add(spv::OpStore,
-                         {port(spv::StorageClassOutput, instruction.immediate, operand_type(0)), operands_[0]});
+        return code_.add(spv::OpStore, {port(spv::StorageClassOutput, instruction.immediate), operands_[0]});
       case Op::discard:
         out_.require(spv::CapabilityDemoteToHelperInvocation);
         return code_.add(spv::OpDemoteToHelperInvocation, {});
@@ -275,6 +262,7 @@ class FunctionWriter {
   }
 
   SpirvModule& out_;
+  SpirvEntries& entries_;
   Section& code_;
   const Module& module_;
   const Shader& shader_;
@@ -294,8 +282,8 @@ class FunctionWriter {
 
 }  // namespace
 
-void write_functions(SpirvModule& out, const Module& module, const Shader& shader) {
-  FunctionWriter writer(out, module, shader);
+void write_functions(SpirvModule& out, SpirvEntries& entries, const Module& module, const Shader& shader) {
+  FunctionWriter writer(out, entries, module, shader);
   for (FunctionId id = 0; id < shader.functions.size(); ++id) writer.write(id);
 }
 

@@ -5,21 +5,15 @@
 
 #include "base/check.hpp"
 #include "base/hash.hpp"
+#include "compiler/ir/images.hpp"
 
 namespace limn::back {
 namespace {
 
 using namespace ir;
 
-constexpr uint32_t version_1_3 = 0x00010300;
-constexpr uint32_t matrix_stride = 16;
+constexpr uint32_t version_1_4 = 0x00010400;
 constexpr size_t words_per_instruction = 5;
-
-std::vector<uint32_t> literal(std::string_view text) {
-  std::vector<uint32_t> words(text.size() / sizeof(uint32_t) + 1);
-  std::memcpy(words.data(), text.data(), text.size());
-  return words;
-}
 
 size_t count_instructions(const Shader& shader) {
   size_t count = 0;
@@ -30,29 +24,56 @@ size_t count_instructions(const Shader& shader) {
 /// Enums are u32 here. SPIR-V forbids declaring one type twice, so they must share its id.
 TypeRef erased(TypeRef type) { return type->is(TypeKind::enumeration) ? u32_type() : type; }
 
-bool is_laid_out_as_matrix(TypeRef type) {
-  while (type->is(TypeKind::array)) type = type->element;
-  return type->is(TypeKind::matrix);
+/// `value` is exact as an f16.
+Word half_bits(double value) {
+  const auto rebased = std::bit_cast<Word>(static_cast<float>(value) * 0x1p-112F);
+  return (rebased >> 16U & 0x8000U) | (rebased >> 13U & 0x7FFFU);
 }
 
-spv::BuiltIn built_in(Port port, ShaderStage stage) {
-  switch (port) {
-    case Port::vertex_index: return spv::BuiltInVertexIndex;
-    case Port::instance_index: return spv::BuiltInInstanceIndex;
-    case Port::position: return stage == ShaderStage::vertex ? spv::BuiltInPosition : spv::BuiltInFragCoord;
-    case Port::front_facing: return spv::BuiltInFrontFacing;
-    case Port::depth: return spv::BuiltInFragDepth;
-    case Port::point_size: return spv::BuiltInPointSize;
-    case Port::location: break;
-  }
-  LIMN_UNREACHABLE();
+spv::ImageFormat image_format(uint8_t index) {
+  using namespace spv;
+  // In the order of `texel_formats`. SPIR-V has no bgra8unorm.
+  // clang-format off
+  static constexpr auto formats = std::to_array({
+      ImageFormatRgba8,    ImageFormatRgba8Snorm,  ImageFormatRgba8ui,  ImageFormatRgba8i,  ImageFormatUnknown,
+      ImageFormatRg8,      ImageFormatRg8Snorm,    ImageFormatRg8ui,    ImageFormatRg8i,
+      ImageFormatR8,       ImageFormatR8Snorm,     ImageFormatR8ui,     ImageFormatR8i,
+      ImageFormatRgba16,   ImageFormatRgba16Snorm, ImageFormatRgba16ui, ImageFormatRgba16i, ImageFormatRgba16f,
+      ImageFormatRg16,     ImageFormatRg16Snorm,   ImageFormatRg16ui,   ImageFormatRg16i,   ImageFormatRg16f,
+      ImageFormatR16,      ImageFormatR16Snorm,    ImageFormatR16ui,    ImageFormatR16i,    ImageFormatR16f,
+      ImageFormatRgba32ui, ImageFormatRgba32i,     ImageFormatRgba32f,
+      ImageFormatRg32ui,   ImageFormatRg32i,       ImageFormatRg32f,
+      ImageFormatR32ui,    ImageFormatR32i,        ImageFormatR32f,
+      ImageFormatRgb10A2,  ImageFormatRgb10a2ui,   ImageFormatR11fG11fB10f,
+  });
+  // clang-format on
+  return formats.at(index);
+}
+
+/// Whether invocations wait for each other's writes to storage.
+bool shares_storage(const Shader& shader) {
+  return std::ranges::any_of(shader.functions, [](const Function& function) {
+    return std::ranges::any_of(function.code, [](const ir::Instruction& each) {
+      return each.op == Op::native &&
+             is_between(static_cast<Native>(each.immediate), Native::storage_barrier, Native::texture_barrier);
+    });
+  });
 }
 
 }  // namespace
 
-std::string_view entry_point_name(ShaderStage stage) {
-  static constexpr std::array<std::string_view, 3> names{"vertex_main", "fragment_main", "compute_main"};
-  return names[static_cast<size_t>(stage)];
+spv::StorageClass storage_class(AddressSpace space) {
+  using namespace spv;
+  static constexpr std::array classes{StorageClassFunction,       StorageClassPrivate,       StorageClassWorkgroup,
+                                      StorageClassUniform,        StorageClassStorageBuffer, StorageClassPushConstant,
+                                      StorageClassUniformConstant};
+  return classes[static_cast<size_t>(space)];
+}
+
+std::vector<uint32_t> spirv_string(std::string_view text) {
+  std::vector<uint32_t> words(text.size() / sizeof(uint32_t) + 1);
+  std::memcpy(words.data(), text.data(), text.size());
+  return words;
 }
 
 size_t SpirvModule::KeyHash::operator()(const Key& key) const {
@@ -60,10 +81,10 @@ size_t SpirvModule::KeyHash::operator()(const Key& key) const {
 }
 
 SpirvModule::SpirvModule(const Module& module, const Shader& shader)
-    : module_(module),
-      shader_(shader),
+    : shader_(shader),
       first_function_(fresh(static_cast<uint32_t>(shader.functions.size()))),
       types_(module.types.size()),
+      variables_(shader.variables.size()),
       declared_(256),
       decorations_(128),
       declarations_(1024),
@@ -102,45 +123,91 @@ SpirvId SpirvModule::declare_type(TypeRef declared) {
   SpirvId& id = types_[declared->id].id;
   switch (declared->kind) {
     case TypeKind::none: return id = declare(spv::OpTypeVoid);
-    case TypeKind::scalar:
-      if (declared == bool_type()) return id = declare(spv::OpTypeBool);
-      if (declared == f32_type()) return id = declare(spv::OpTypeFloat, {32});
-      return id = declare(spv::OpTypeInt, {32, declared == i32_type() ? 1U : 0U});
+    case TypeKind::scalar: return id = declare_scalar(declared->scalar);
     case TypeKind::enumeration: return id = type(u32_type());
+    case TypeKind::atomic: return id = type(declared->element);
     case TypeKind::vector: return id = declare(spv::OpTypeVector, {type(declared->element), declared->count});
     case TypeKind::matrix: return id = declare(spv::OpTypeMatrix, {type(declared->element), declared->count});
-    case TypeKind::array:
-      id = declare(spv::OpTypeArray, {type(declared->element), integer(declared->count)});
-      if (declared->laid_out) decorations_.add(spv::OpDecorate, {id, spv::DecorationArrayStride, declared->stride});
-      return id;
-    case TypeKind::structure: return id = declare_structure(declared);
-    case TypeKind::pointer: return id = pointer_type(declared->element, spv::StorageClassFunction);
-    case TypeKind::sampler: return id = declare(spv::OpTypeSampler);
-    case TypeKind::texture:
-      // Not depth, not arrayed, not multisampled, and sampled.
-      return id = declare(spv::OpTypeImage, {type(f32_type()), spv::Dim2D, 0, 0, 0, 1, spv::ImageFormatUnknown});
+    case TypeKind::array: return id = array_type(type(declared->element), declared->count);
+    case TypeKind::structure: return id = declare_structure(declared->members, false);
+    case TypeKind::pointer:
+      return id = pointer_type(type_in(declared->space, declared->element), storage_class(declared->space));
+    case TypeKind::sampler: return id = declared->compares ? type(sampler_type(false)) : declare(spv::OpTypeSampler);
+    case TypeKind::image: return id = declare_image(declared);
     default: LIMN_UNREACHABLE();
   }
 }
 
-SpirvId SpirvModule::declare_structure(TypeRef structure) {
-  std::vector<SpirvId> members(structure->count);
-  std::ranges::transform(structure->members, members.begin(), [&](const Member& each) { return type(each.type); });
+SpirvId SpirvModule::declare_scalar(ScalarKind kind) {
+  switch (kind) {
+    case ScalarKind::boolean: return declare(spv::OpTypeBool);
+    case ScalarKind::f32: return declare(spv::OpTypeFloat, {32});
+    case ScalarKind::f16: require(spv::CapabilityFloat16); return declare(spv::OpTypeFloat, {16});
+    case ScalarKind::f64: require(spv::CapabilityFloat64); return declare(spv::OpTypeFloat, {64});
+    default: return declare(spv::OpTypeInt, {32, kind == ScalarKind::i32 ? 1U : 0U});
+  }
+}
+
+SpirvId SpirvModule::declare_image(TypeRef image) {
+  static constexpr std::array dimensions{spv::Dim1D, spv::Dim2D, spv::Dim2D, spv::DimCube, spv::DimCube, spv::Dim3D};
+  Image shape = image->image;
+  if (shape.kind == ImageClass::external) shape.kind = ImageClass::sampled;
+  const bool storage = shape.kind == ImageClass::storage;
+  const spv::ImageFormat format = storage ? image_format(shape.format) : spv::ImageFormatUnknown;
+  if (shape.dimension == TextureDimension::d1) require(storage ? spv::CapabilityImage1D : spv::CapabilitySampled1D);
+  if (shape.dimension == TextureDimension::cube_array) require(spv::CapabilitySampledCubeArray);
+  if (storage) require(spv::CapabilityStorageImageExtendedFormats);
+  if (storage && format == spv::ImageFormatUnknown) {
+    if (image->access != BindingAccess::read) require(spv::CapabilityStorageImageWriteWithoutFormat);
+    if (image->access != BindingAccess::write) require(spv::CapabilityStorageImageReadWithoutFormat);
+  }
+  const SpirvId texel = type(scalar_type(image->scalar));
+  return once(Declared::image, texel, std::bit_cast<uint32_t>(shape), [&] {
+    return declare(spv::OpTypeImage,
+                   {texel, dimensions[static_cast<size_t>(shape.dimension)], shape.kind == ImageClass::depth,
+                    is_arrayed(shape.dimension), shape.multisampled, storage ? 2U : 1U, format});
+  });
+}
+
+SpirvId SpirvModule::laid_out_type(TypeRef held) {
+  if (!held->is_composite()) return type(held);
+  SpirvId& id = types_[held->id].laid_out;
+  if (id != 0) return id;
+  if (held->is(TypeKind::structure)) return id = declare_structure(held->members, true);
+  const SpirvId element = type_in(AddressSpace::storage, held->element);
+  id = held->unsized ? declare(spv::OpTypeRuntimeArray, {element}) : array_type(element, held->count);
+  decorate(id, spv::DecorationArrayStride, {held->stride});
+  return id;
+}
+
+SpirvId SpirvModule::declare_structure(std::span<const Member> members, bool laid_out) {
+  const AddressSpace space = laid_out ? AddressSpace::storage : AddressSpace::function;
+  std::vector<SpirvId> types(members.size());
+  std::ranges::transform(members, types.begin(), [&](const Member& each) { return type_in(space, each.type); });
   const SpirvId id = fresh();
-  declarations_.add(spv::OpTypeStruct, {id}, members);
-  if (!structure->laid_out) return id;
-  for (uint32_t i = 0; i < structure->count; ++i) {
-    decorations_.add(spv::OpMemberDecorate, {id, i, spv::DecorationOffset, structure->members[i].offset});
-    if (!is_laid_out_as_matrix(structure->members[i].type)) continue;
+  declarations_.add(spv::OpTypeStruct, {id}, types);
+  for (uint32_t i = 0; laid_out && i < members.size(); ++i) {
+    decorations_.add(spv::OpMemberDecorate, {id, i, spv::DecorationOffset, members[i].offset});
+    TypeRef inner = members[i].type;
+    while (inner->is(TypeKind::array)) inner = inner->element;
+    if (!inner->is(TypeKind::matrix)) continue;
     decorations_.add(spv::OpMemberDecorate, {id, i, spv::DecorationColMajor});
-    decorations_.add(spv::OpMemberDecorate, {id, i, spv::DecorationMatrixStride, matrix_stride});
+    decorations_.add(spv::OpMemberDecorate, {id, i, spv::DecorationMatrixStride, inner->stride});
   }
   return id;
 }
 
-SpirvId SpirvModule::pointer_type(TypeRef target, spv::StorageClass storage) {
-  const SpirvId pointee = type(target);
-  return once(Declared::pointer, pointee, storage, [&] { return declare(spv::OpTypePointer, {storage, pointee}); });
+SpirvId SpirvModule::block_type(TypeRef held) {
+  return once(Declared::block, held->id, 0, [&] {
+    const Member whole{.type = held};
+    const SpirvId id = declare_structure(held->is(TypeKind::structure) ? held->members : std::span(&whole, 1), true);
+    decorate(id, spv::DecorationBlock);
+    return id;
+  });
+}
+
+SpirvId SpirvModule::pointer_type(SpirvId target, spv::StorageClass storage) {
+  return once(Declared::pointer, target, storage, [&] { return declare(spv::OpTypePointer, {storage, target}); });
 }
 
 SpirvId SpirvModule::function_type(const Function& function) {
@@ -159,9 +226,9 @@ SpirvId SpirvModule::function_type(const Function& function) {
   return id;
 }
 
-SpirvId SpirvModule::sampled_image_type() {
-  return once(Declared::sampled_image, 0, 0,
-              [&] { return declare(spv::OpTypeSampledImage, {type(simple_type(TypeKind::texture))}); });
+SpirvId SpirvModule::sampled_image_type(TypeRef image) {
+  const SpirvId id = type(image);
+  return once(Declared::sampled_image, id, 0, [&] { return declare(spv::OpTypeSampledImage, {id}); });
 }
 
 SpirvId SpirvModule::word_constant(TypeRef scalar, Word bits) {
@@ -174,6 +241,11 @@ SpirvId SpirvModule::word_constant(TypeRef scalar, Word bits) {
 
 SpirvId SpirvModule::constant(Constant value) {
   const TypeRef whole = value.type;
+  if (whole == scalar_type(ScalarKind::f16)) return word_constant(whole, half_bits(value.scalars->real));
+  if (whole == scalar_type(ScalarKind::f64)) {
+    const auto words = std::bit_cast<std::array<uint32_t, 2>>(value.scalars->real);
+    return once(Declared::wide, words[0], words[1], [&] { return declare_value(spv::OpConstant, type(whole), words); });
+  }
   if (!whole->is_composite()) return word_constant(erased(whole), to_word(whole->scalar, *value.scalars));
   const auto compose = [&](std::span<SpirvId> parts) {
     for (uint32_t i = 0; i < parts.size(); ++i) parts[i] = constant(value.part(i));
@@ -198,97 +270,72 @@ SpirvId SpirvModule::zero(TypeRef of) {
 SpirvId SpirvModule::filters_itself(uint32_t binding) {
   return once(Declared::filters_itself, binding, 0, [&] {
     const SpirvId id = declare_value(spv::OpSpecConstantFalse, type(bool_type()));
-    decorations_.add(spv::OpDecorate, {id, spv::DecorationSpecId, binding});
+    decorate(id, spv::DecorationSpecId, {binding});
     return id;
   });
 }
 
-SpirvId SpirvModule::declare_variable(TypeRef held, spv::StorageClass storage, SpirvId first_value) {
+SpirvId SpirvModule::declare_variable(SpirvId held, spv::StorageClass storage, SpirvId first_value) {
   const std::array<uint32_t, 2> operands{storage, first_value};
   return declare_value(spv::OpVariable, pointer_type(held, storage),
                        std::span(operands).first(first_value != 0 ? 2 : 1));
 }
 
-SpirvId SpirvModule::declare_resource(TypeRef held, spv::StorageClass storage, uint32_t group, uint32_t binding) {
-  const SpirvId id = declare_variable(held, storage);
-  decorations_.add(spv::OpDecorate, {id, spv::DecorationDescriptorSet, group});
-  decorations_.add(spv::OpDecorate, {id, spv::DecorationBinding, binding});
-  return id;
+SpirvId SpirvModule::variable(uint32_t index) {
+  if (variables_[index] != 0) return variables_[index];
+  const GpuVariable& declared = shader_.variables[index];
+  const spv::StorageClass storage = storage_class(declared.space);
+  if (declared.space < AddressSpace::uniform) {
+    const SpirvId first_value = declared.first_value ? constant(*declared.first_value) : zero(declared.type);
+    return variables_[index] = declare_variable(type(declared.type), storage, first_value);
+  }
+  const SpirvId id =
+      declare_variable(is_laid_out(declared.space) ? block_type(declared.type) : type(declared.type), storage);
+  describe_resource(id, declared);
+  return variables_[index] = id;
 }
 
-SpirvId SpirvModule::block() {
-  return once(Declared::block, 0, 0, [&] {
-    decorations_.add(spv::OpDecorate, {type(shader_.block), spv::DecorationBlock});
-    return declare_resource(shader_.block, spv::StorageClassUniform, uniform_group, 0);
-  });
-}
-
-SpirvId SpirvModule::binding(uint32_t index, TypeRef held) {
-  return once(Declared::binding, index, 0,
-              [&] { return declare_resource(held, spv::StorageClassUniformConstant, resource_group, index); });
-}
-
-SpirvId SpirvModule::global(uint32_t index) {
-  return once(Declared::global, index, 0, [&] {
-    const Global& variable = module_.globals[index];
-    const SpirvId first_value = variable.first_value ? constant(*variable.first_value) : zero(variable.type);
-    return declare_variable(variable.type, spv::StorageClassPrivate, first_value);
-  });
+void SpirvModule::describe_resource(SpirvId id, const GpuVariable& variable) {
+  if (variable.type->holds(ScalarKind::f16)) {
+    require(variable.space == AddressSpace::uniform   ? spv::CapabilityUniformAndStorageBuffer16BitAccess
+            : variable.space == AddressSpace::storage ? spv::CapabilityStorageBuffer16BitAccess
+                                                      : spv::CapabilityStoragePushConstant16);
+  }
+  if (!variable.is_bound()) return;
+  decorate(id, spv::DecorationDescriptorSet, {variable.group});
+  decorate(id, spv::DecorationBinding, {variable.binding});
+  if (!variable.is_storage()) return;
+  if (variable.access == BindingAccess::read) decorate(id, spv::DecorationNonWritable);
+  if (variable.access == BindingAccess::write) decorate(id, spv::DecorationNonReadable);
+  if (variable.access == BindingAccess::read_write && shares_storage(shader_)) decorate(id, spv::DecorationCoherent);
 }
 
 SpirvId SpirvModule::constant_variable(Constant value) {
   const SpirvId id = constant(value);
-  return once(Declared::table, id, 0, [&] { return declare_variable(value.type, spv::StorageClassPrivate, id); });
+  return once(Declared::table, id, 0,
+              [&] { return tables_.emplace_back(declare_variable(type(value.type), spv::StorageClassPrivate, id)); });
 }
 
-SpirvId SpirvModule::port(ShaderStage stage, spv::StorageClass storage, Port port, TypeRef held) {
-  for (const PortVariable& each : ports_) {
-    if (each.stage == stage && each.storage == storage && each.port == port) return each.id;
+std::vector<SpirvId> SpirvModule::variables_of(ShaderStage stage) const {
+  std::vector<SpirvId> used = tables_;
+  for (size_t i = 0; i < variables_.size(); ++i) {
+    if (variables_[i] != 0 && (shader_.variables[i].stages & stage_bit(stage)) != 0) used.push_back(variables_[i]);
   }
-  const SpirvId id = declare_variable(held, storage);
-  ports_.push_back({stage, storage, port, id});
-  if (port < Port::location) {
-    decorations_.add(spv::OpDecorate, {id, spv::DecorationBuiltIn, built_in(port, stage)});
-    return id;
-  }
-  const uint32_t index = static_cast<uint32_t>(port) - static_cast<uint32_t>(Port::location);
-  decorations_.add(spv::OpDecorate, {id, spv::DecorationLocation, index});
-  const bool is_varying = (stage == ShaderStage::vertex) == (storage == spv::StorageClassOutput);
-  if (is_varying && !is_float(held->scalar)) decorations_.add(spv::OpDecorate, {id, spv::DecorationFlat});
-  return id;
+  return used;
 }
 
-void SpirvModule::write_entry_points(Section& head) const {
-  for (const Shader::Entry& entry : shader_.entries) {
-    std::vector<uint32_t> rest = literal(entry_point_name(entry.stage));
-    for (const PortVariable& each : ports_) {
-      if (each.stage == entry.stage) rest.push_back(each.id);
-    }
-    const auto model = entry.stage == ShaderStage::vertex ? spv::ExecutionModelVertex : spv::ExecutionModelFragment;
-    head.add(spv::OpEntryPoint, {model, function(entry.function)}, rest);
-  }
-  for (const Shader::Entry& entry : shader_.entries) {
-    if (entry.stage != ShaderStage::fragment) continue;
-    head.add(spv::OpExecutionMode, {function(entry.function), spv::ExecutionModeOriginUpperLeft});
-    if (std::ranges::count(ports_, Port::depth, &PortVariable::port) != 0) {
-      head.add(spv::OpExecutionMode, {function(entry.function), spv::ExecutionModeDepthReplacing});
-    }
-  }
-}
-
-std::vector<uint32_t> SpirvModule::finish() {
+std::vector<uint32_t> SpirvModule::finish(Section& entry_points) {
   Section head(96);
   for (const spv::Capability capability : capabilities_) head.add(spv::OpCapability, {capability});
   if (std::ranges::count(capabilities_, spv::CapabilityDemoteToHelperInvocation) != 0) {
-    head.add(spv::OpExtension, {}, literal("SPV_EXT_demote_to_helper_invocation"));
+    head.add(spv::OpExtension, {}, spirv_string("SPV_EXT_demote_to_helper_invocation"));
   }
-  head.add(spv::OpExtInstImport, {glsl}, literal("GLSL.std.450"));
+  head.add(spv::OpExtInstImport, {glsl}, spirv_string("GLSL.std.450"));
   head.add(spv::OpMemoryModel, {spv::AddressingModelLogical, spv::MemoryModelGLSL450});
-  write_entry_points(head);
 
-  std::array<uint32_t, 5> header{spv::MagicNumber, version_1_3, 0, next_id_, 0};
-  const std::array<std::span<uint32_t>, 5> parts{header, head.words(), decorations_.words(), declarations_.words(),
-                                                 code_.words()};
+  std::array<uint32_t, 5> header{spv::MagicNumber, version_1_4, 0, next_id_, 0};
+  const std::array<std::span<uint32_t>, 6> parts{
+      header, head.words(), entry_points.words(), decorations_.words(), declarations_.words(), code_.words()};
   size_t size = 0;
   for (const std::span<uint32_t> part : parts) size += part.size();
   std::vector<uint32_t> words;

@@ -39,7 +39,8 @@ class Section {
   size_t size_ = 0;
 };
 
-std::string_view entry_point_name(ShaderStage stage);
+spv::StorageClass storage_class(ir::AddressSpace space);
+std::vector<uint32_t> spirv_string(std::string_view text);
 
 /// All of a SPIR-V module that lies outside its functions. Each thing is declared when it is first asked for, so the
 /// words depend only on the shader, and not on the rest of the program.
@@ -55,42 +56,56 @@ class SpirvModule {
   SpirvId function(ir::FunctionId id) const { return first_function_ + id; }
   Section& code() { return code_; }
   void require(spv::Capability capability);
+  void decorate(SpirvId id, spv::Decoration decoration, std::initializer_list<uint32_t> values = {}) {
+    decorations_.add(spv::OpDecorate, {id, decoration}, values);
+  }
 
-  /// A pointer type is taken to point to a variable of a function.
+  /// Appends an instruction that has a result to the code.
+  SpirvId emit(spv::Op op, SpirvId type, std::span<const uint32_t> operands) {
+    const SpirvId id = fresh();
+    code_.add(op, {type, id}, operands);
+    return id;
+  }
+  SpirvId emit(spv::Op op, ir::TypeRef result, std::initializer_list<uint32_t> operands) {
+    return emit(op, type(result), operands);
+  }
+
   SpirvId type(ir::TypeRef type) {
     const SpirvId known = types_[type->id].id;
     return known != 0 ? known : declare_type(type);
   }
-  SpirvId pointer_type(ir::TypeRef target, spv::StorageClass storage);
+  /// In a buffer, an array or a struct is a twin type that has offsets.
+  SpirvId type_in(ir::AddressSpace space, ir::TypeRef held) {
+    return is_laid_out(space) && held->kind >= ir::TypeKind::array ? laid_out_type(held) : type(held);
+  }
+  /// A buffer's own struct is a third type, which is marked as a block.
+  SpirvId block_type(ir::TypeRef held);
+  SpirvId pointer_type(SpirvId target, spv::StorageClass storage);
+  SpirvId array_type(SpirvId element, uint32_t count) { return declare(spv::OpTypeArray, {element, integer(count)}); }
   SpirvId function_type(const ir::Function& function);
-  SpirvId sampled_image_type();
+  SpirvId sampled_image_type(ir::TypeRef image);
 
   SpirvId constant(ir::Constant value);
   SpirvId integer(uint32_t value) { return word_constant(ir::u32_type(), value); }
   SpirvId zero(ir::TypeRef type);
   SpirvId filters_itself(uint32_t binding);
 
-  // Variables.
-  SpirvId block();
-  SpirvId binding(uint32_t index, ir::TypeRef type);
-  SpirvId global(uint32_t index);
+  /// A buffer that holds no struct is a block with one member.
+  SpirvId variable(uint32_t index);
   SpirvId constant_variable(ir::Constant value);
-  SpirvId port(ShaderStage stage, spv::StorageClass storage, ir::Port port, ir::TypeRef type);
+  SpirvId declare_variable(SpirvId held, spv::StorageClass storage, SpirvId first_value = 0);
+  /// Those of the two kinds above that the stage may use.
+  std::vector<SpirvId> variables_of(ShaderStage stage) const;
 
-  std::vector<uint32_t> finish();
+  std::vector<uint32_t> finish(Section& entry_points);
 
  private:
-  enum class Declared : uint8_t { word, pointer, sampled_image, filters_itself, block, binding, global, table };
+  enum class Declared : uint8_t { word, wide, pointer, image, sampled_image, filters_itself, block, table };
 
   struct TypeIds {
     SpirvId id = 0;
+    SpirvId laid_out = 0;
     SpirvId zero = 0;
-  };
-  struct PortVariable {
-    ShaderStage stage;
-    spv::StorageClass storage;
-    ir::Port port;
-    SpirvId id;
   };
   struct Key {
     uint64_t what;  ///< A `Declared`, or the address of a composite constant's scalars.
@@ -109,22 +124,23 @@ class SpirvModule {
   SpirvId once(Declared what, uint32_t first, uint32_t second, Declare declare);
 
   SpirvId declare_type(ir::TypeRef type);
-  SpirvId declare_structure(ir::TypeRef type);
+  SpirvId declare_scalar(ScalarKind kind);
+  SpirvId declare_image(ir::TypeRef image);
+  SpirvId laid_out_type(ir::TypeRef held);
+  SpirvId declare_structure(std::span<const ir::Member> members, bool laid_out);
+  void describe_resource(SpirvId id, const ir::GpuVariable& variable);
   SpirvId declare(spv::Op op, std::initializer_list<uint32_t> operands = {});
   SpirvId declare_value(spv::Op op, SpirvId type, std::span<const uint32_t> operands = {});
-  SpirvId declare_variable(ir::TypeRef type, spv::StorageClass storage, SpirvId first_value = 0);
-  SpirvId declare_resource(ir::TypeRef type, spv::StorageClass storage, uint32_t group, uint32_t binding);
   SpirvId word_constant(ir::TypeRef type, Word bits);
-  void write_entry_points(Section& head) const;
 
-  const ir::Module& module_;
   const ir::Shader& shader_;
   SpirvId next_id_ = glsl + 1;
   SpirvId first_function_;
   std::vector<spv::Capability> capabilities_{spv::CapabilityShader};
   std::vector<TypeIds> types_;
   std::vector<std::pair<const ir::Function*, SpirvId>> function_types_;
-  std::vector<PortVariable> ports_;
+  std::vector<SpirvId> variables_;  ///< Zero until used.
+  std::vector<SpirvId> tables_;
   tsl::robin_map<Key, SpirvId, KeyHash> declared_;
   Section decorations_;
   Section declarations_;

@@ -8,7 +8,7 @@ using namespace spv;
 
 Operation operation_for(ScalarOp op, ScalarKind operands) {
   const auto by_kind = [&](Operation f32, Operation i32, Operation u32, Operation boolean = OpNop) {
-    return operands == ScalarKind::f32   ? f32
+    return ir::is_float(operands)        ? f32
            : operands == ScalarKind::i32 ? i32
            : operands == ScalarKind::u32 ? u32
                                          : boolean;
@@ -72,7 +72,11 @@ Operation operation_for(ScalarOp op, ScalarKind operands) {
     case ScalarOp::reverse_bits: return OpBitReverse;
     case ScalarOp::first_leading: return by_kind(OpNop, GLSLstd450FindSMsb, GLSLstd450FindUMsb);
     case ScalarOp::first_trailing: return GLSLstd450FindILsb;
-    case ScalarOp::clamp: break;
+    case ScalarOp::quantize: return OpQuantizeToF16;
+    case ScalarOp::clamp:
+    case ScalarOp::times_power:
+    case ScalarOp::significand:
+    case ScalarOp::exponent: break;
   }
   LIMN_UNREACHABLE();
 }
@@ -105,6 +109,8 @@ Operation operation_for(ir::Native native, ir::TypeRef first_operand) {
     case Native::unpack4x8snorm: return GLSLstd450UnpackSnorm4x8;
     case Native::unpack2x16unorm: return GLSLstd450UnpackUnorm2x16;
     case Native::unpack2x16snorm: return GLSLstd450UnpackSnorm2x16;
+    case Native::pack2x16float: return GLSLstd450PackHalf2x16;
+    case Native::unpack2x16float: return GLSLstd450UnpackHalf2x16;
     case Native::dpdx: return OpDPdx;
     case Native::dpdy: return OpDPdy;
     case Native::fwidth: return OpFwidth;
@@ -120,8 +126,9 @@ Operation operation_for(ir::Native native, ir::TypeRef first_operand) {
 
 Operation conversion(ScalarKind from, ScalarKind to) {
   if (from == to) return OpCopyObject;
-  if (from == ScalarKind::f32) return to == ScalarKind::i32 ? OpConvertFToS : OpConvertFToU;
-  if (to == ScalarKind::f32) return from == ScalarKind::i32 ? OpConvertSToF : OpConvertUToF;
+  if (ir::is_float(from) && ir::is_float(to)) return OpFConvert;
+  if (ir::is_float(from)) return to == ScalarKind::i32 ? OpConvertFToS : OpConvertFToU;
+  if (ir::is_float(to)) return from == ScalarKind::i32 ? OpConvertSToF : OpConvertUToF;
   return OpBitcast;
 }
 

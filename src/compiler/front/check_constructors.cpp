@@ -58,9 +58,9 @@ Value Checker::construct_numeric(TypeRef type, std::span<const Value> values, Sp
   }
   if (type->is(TypeKind::matrix)) {
     if (values.size() == type->count) return assemble(type, values, span);
-    if (values.size() != type->words) {
+    if (values.size() != type->numbers) {
       return error(span, "argument-count", "{} needs {} columns or {} numbers", to_string(type), type->count,
-                   type->words);
+                   type->numbers);
     }
     const uint32_t rows = type->element->count;
     std::array<Value, 4> columns;
@@ -93,9 +93,9 @@ Value Checker::assemble(TypeRef type, std::span<const Value> parts, Span span) {
     const std::span<ValueId> ids = emit_all(ready);
     return computed(build(span).emit(Op::construct, type, ids), span);
   }
-  const std::span<ir::Scalar> scalars = arena_.make_array<ir::Scalar>(type->words);
+  const std::span<ir::Scalar> scalars = arena_.make_array<ir::Scalar>(type->numbers);
   ir::Scalar* next = scalars.data();
-  for (const Value& each : ready) next = std::copy_n(each.scalars, each.type->words, next);
+  for (const Value& each : ready) next = std::copy_n(each.scalars, each.type->numbers, next);
   return constant({type, scalars.data()}, span);
 }
 
@@ -153,7 +153,7 @@ Value Checker::zero_value(TypeRef type, Span span) {
   constexpr uint32_t largest_constant = 1024;
   if (type->is(TypeKind::error)) return {};
   if (!type->holds_lists && type->words <= largest_constant) {
-    return constant({type, arena_.make_array<ir::Scalar>(type->words).data()}, span);
+    return constant({type, arena_.make_array<ir::Scalar>(type->numbers).data()}, span);
   }
   ir::Builder& b = build(span);
   if (!type->holds_lists) return computed(b.emit(Op::zero, type), span);

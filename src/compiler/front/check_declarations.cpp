@@ -175,7 +175,7 @@ Value Checker::variable(Entity& entity) {
     Value first = initial_value(node, node.value != nullptr ? value(*node.value) : Value());
     if (global.kind == ir::GlobalKind::per_invocation && node.value != nullptr) {
       first = require_constant(first);
-      global.first_value = first.constant();
+      global.gpu.first_value = first.constant();
     }
     global.type = storable(first.type, span);
     if (global.type->is(TypeKind::error)) return {};
@@ -185,6 +185,8 @@ Value Checker::variable(Entity& entity) {
     const auto own_index = static_cast<uint32_t>(module_.globals.size());
     b.statement(Op::store, {b.emit(Op::global, b.pointer_to(global.type), {}, own_index), stored});
   }
+  global.gpu.name = text(decl.name.symbol);
+  global.gpu.type = global.type;
   const bool writable = node.keyword == Symbol::kw_var && global.kind != ir::GlobalKind::environment;
   module_.globals.push_back(global);
   return {.type = global.type,

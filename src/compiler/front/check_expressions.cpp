@@ -84,7 +84,10 @@ Value Checker::named(const ast::Name& name) {
   if (found.is_constant()) return found;
   if (body_->site != nullptr && module_.globals[found.id].kind == ir::GlobalKind::state)
     found.access = Access::captured;
-  found.id = build(span).emit(Op::global, module_.types.pointer(found.type), {}, found.id);
+  const ir::Global& global = module_.globals[found.id];
+  found.id = global.kind >= ir::GlobalKind::per_invocation
+                 ? build(span).global(global.gpu, found.id)
+                 : build(span).emit(Op::global, module_.types.pointer(found.type), {}, found.id);
   return found;
 }
 

@@ -258,13 +258,13 @@ Value Checker::bitcast(TypeRef to, const Value& value, Span span) {
   const Value from = unsigned_literal ? cast(value, ScalarKind::u32, span) : concretize(value);
   if (from.failed() || to->is(TypeKind::error)) return {};
   const auto numeric = [](TypeRef type) { return type->is_scalar_or_vector() && type->scalar != ScalarKind::boolean; };
-  if (!numeric(to) || !numeric(from.type) || to->count != from.type->count) {
+  if (!numeric(to) || !numeric(from.type) || to->size != from.type->size || to->holds(ScalarKind::f16) ||
+      from.type->holds(ScalarKind::f16)) {
     return error(span, "type-mismatch", "{} cannot be bitcast to {}", to_string(from.type), to_string(to));
   }
   if (to == from.type) return from;
   if (!from.is_constant()) return computed(build(span).emit(Op::bitcast, to, {from.id}), span);
-  return fold_each(to, span,
-                   [&](uint32_t i) { return ir::fold_bitcast(from.type->scalar, to->scalar, from.scalars[i]); });
+  return fold_each(to, span, [&](uint32_t i) { return ir::fold_bitcast(from.constant(), to->scalar, i); });
 }
 
 }  // namespace limn::front

@@ -159,8 +159,11 @@ std::optional<Value> Checker::stage_field(std::string_view name, Span span) {
 }
 
 std::optional<Value> Checker::vertex_field(std::string_view name, Span span) {
-  if (name == "index") return computed(build(span).input(Port::vertex_index, ir::i32_type()), span);
-  if (name == "instance") return computed(build(span).input(Port::instance_index, ir::i32_type()), span);
+  const auto index = [&](Port port) {
+    return cast(computed(build(span).input(port, ir::u32_type()), span), ScalarKind::i32, span);
+  };
+  if (name == "index") return index(Port::vertex_index);
+  if (name == "instance") return index(Port::instance_index);
   const auto which = static_cast<uint32_t>(std::ranges::find(attribute_names, name) - attribute_names.begin());
   if (which == attribute_names.size()) return std::nullopt;
   if (!body_->site->site.draw.uses_mesh) {
@@ -209,7 +212,7 @@ void Checker::stage_output(ast::Identifier name, const Value& value) {
       error(span, "no-depth", "there is no depth to write; give a draw 'depth: .standard' or 'depth: .reversed'");
     }
     state->site.draw.writes_depth = true;
-    build(span).output(Port::depth, emit(convert(value, ir::f32_type())));
+    build(span).output(Port::frag_depth, emit(convert(value, ir::f32_type())));
   } else {
     const auto slot = static_cast<uint32_t>(std::ranges::find(state->varyings, name.symbol) - state->varyings.begin());
     if (slot == state->varyings.size()) {

@@ -13,9 +13,9 @@ namespace {
 int scalar_cost(ScalarKind from, ScalarKind to) {
   using enum ScalarKind;
   if (from == to) return 0;
-  if (from == abstract_float) return to == f32 ? 1 : -1;
+  if (from == abstract_float) return to == f32 ? 1 : to == f16 ? 2 : to == f64 ? 3 : -1;
   if (from != abstract_int) return -1;
-  return to == i32 ? 3 : to == u32 ? 4 : to == abstract_float ? 5 : to == f32 ? 6 : -1;
+  return to == i32 ? 3 : to == u32 ? 4 : to == abstract_float ? 5 : to == f32 ? 6 : to == f16 ? 7 : to == f64 ? 8 : -1;
 }
 
 bool same_shape(TypeRef a, TypeRef b) {
@@ -96,7 +96,9 @@ TypeRef Checker::builtin_type(const Builtin& builtin, const ast::Name& name) {
         return written("<function, T>");
       }
       const TypeRef target = storable(this->type(*given[1]), span);
-      return target == failed ? failed : module_.types.pointer(target);
+      const auto where =
+          text(space->symbol) == "private" ? ir::AddressSpace::per_invocation : ir::AddressSpace::function;
+      return target == failed ? failed : module_.types.pointer(target, where, BindingAccess::read_write);
     }
     default:
       if (!given.empty()) return written(", with no type arguments");
@@ -217,7 +219,7 @@ Value Checker::integer(TypeRef type, int64_t value, Span span) {
 }
 
 Value Checker::fold_each(TypeRef type, Span span, FunctionRef<ir::Folded(uint32_t)> component) {
-  const std::span<ir::Scalar> scalars = arena_.make_array<ir::Scalar>(type->words);
+  const std::span<ir::Scalar> scalars = arena_.make_array<ir::Scalar>(type->numbers);
   for (uint32_t i = 0; i < scalars.size(); ++i) {
     const ir::Folded folded = component(i);
     scalars[i] = folded.value;

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "compiler/front/parser.hpp"
+#include "compiler/ir/constant.hpp"
 
 namespace limn::front {
 
@@ -215,14 +216,14 @@ const Expr* Parser::number() {
   Literal* node = make<Literal>(token.span);
   std::errc status{};
   if (token.kind == Tok::floating) {
-    if (suffix('h')) unsupported(token.span, "f16");
     const bool may_have_suffix = !hex || digits.find_first_of("pP") != std::string_view::npos;
-    node->scalar = may_have_suffix && suffix('f') ? ScalarKind::f32 : ScalarKind::abstract_float;
+    node->scalar = may_have_suffix && suffix('f')   ? ScalarKind::f32
+                   : may_have_suffix && suffix('h') ? ScalarKind::f16
+                                                    : ScalarKind::abstract_float;
     status = read_number(digits, node->real, hex ? std::chars_format::hex : std::chars_format::general);
-    if (node->scalar == ScalarKind::f32) {
-      node->real = static_cast<float>(node->real);
-      if (std::isinf(node->real)) status = std::errc::result_out_of_range;
-    }
+    const ir::Folded rounded = ir::fold_conversion(ScalarKind::abstract_float, node->scalar, {.real = node->real});
+    node->real = rounded.value.real;
+    if (rounded.error != ir::FoldError::none) status = std::errc::result_out_of_range;
   } else {
     node->scalar = suffix('i') ? ScalarKind::i32 : suffix('u') ? ScalarKind::u32 : ScalarKind::abstract_int;
     status = read_number(digits, node->integer, hex ? 16 : 10);

@@ -15,7 +15,7 @@ Predeclared::Predeclared(Symbols& symbols) {
   };
   const auto declare_type = [&](ir::TypeRef named) { declare(ir::to_string(named), {type, named}); };
 
-  for (const ScalarKind scalar : {ScalarKind::i32, ScalarKind::u32, ScalarKind::f32}) {
+  for (const ScalarKind scalar : {ScalarKind::i32, ScalarKind::u32, ScalarKind::f32, ScalarKind::f16}) {
     for (uint32_t width = 1; width <= 4; ++width) declare_type(ir::vector_type(scalar, width));
   }
   for (uint32_t rows = 2; rows <= 4; ++rows) {
@@ -26,13 +26,14 @@ Predeclared::Predeclared(Symbols& symbols) {
     }
   }
   declare_type(ir::bool_type());
+  declare_type(ir::scalar_type(ScalarKind::f64));
   for (const ir::TypeKind kind : {ir::TypeKind::string, ir::TypeKind::texture, ir::TypeKind::mesh}) {
     declare_type(ir::simple_type(kind));
   }
   for (uint32_t i = 0; i < host_enums().size(); ++i) declare(host_enums()[i].name, {.kind = host_enum, .index = i});
   for (uint32_t i = 0; i < ir::scalar_ops().size(); ++i) {
     const std::string_view name = ir::scalar_ops()[i].spelling;
-    if (name[0] >= 'a' && name[0] <= 'z') declare(name, {.kind = op, .index = i});
+    if (!name.empty() && name[0] >= 'a' && name[0] <= 'z') declare(name, {.kind = op, .index = i});
   }
   declare("vec", {vector});
   declare("mat", {matrix});

@@ -18,7 +18,7 @@ ValueId Builder::constant(Constant value) {
 }
 
 ValueId Builder::number(TypeRef type, double value) {
-  const std::span<Scalar> scalars = module_.arena.make_array<Scalar>(type->words);
+  const std::span<Scalar> scalars = module_.arena.make_array<Scalar>(type->numbers);
   for (Scalar& each : scalars) {
     each = is_float(type->scalar) ? Scalar{.real = value} : Scalar{.integer = static_cast<int64_t>(value)};
   }
@@ -29,6 +29,16 @@ ValueId Builder::scalar(ScalarOp op, Operands operands) {
   const TypeRef type = type_of(operands[0]);
   const TypeRef result = info(op).gives_bool ? vector_type(ScalarKind::boolean, type->count) : type;
   return emit(Op::scalar, result, operands, static_cast<uint32_t>(op));
+}
+
+ValueId Builder::convert(ValueId value, ScalarKind to) {
+  const TypeRef from = type_of(value);
+  return from->scalar == to ? value : emit(Op::convert, vector_type(to, from->count), {value});
+}
+
+ValueId Builder::global(const GpuVariable& variable, uint32_t index) {
+  const TypeRef held = variable.type;
+  return emit(Op::global, held->is_handle() ? held : types().pointer(held, variable.space, variable.access), {}, index);
 }
 
 ValueId Builder::splat(ValueId value, uint32_t width) {

@@ -40,13 +40,23 @@ class Builder {
     return emit(Op::part, type_of(composite)->part(index), {composite}, index);
   }
   ValueId part_pointer(ValueId pointer, uint32_t index) {
-    return emit(Op::part_pointer, pointer_to(type_of(pointer)->element->part(index)), {pointer}, index);
+    return emit(Op::part_pointer, pointer_into(pointer, type_of(pointer)->element->part(index)), {pointer}, index);
   }
   ValueId element_pointer(ValueId pointer, ValueId index) {
-    return emit(Op::element_pointer, pointer_to(type_of(pointer)->element->element), {pointer, index});
+    return emit(Op::element_pointer, pointer_into(pointer, type_of(pointer)->element->element), {pointer, index});
   }
   ValueId scalar(ScalarOp op, Operands operands);
   ValueId scalar(ScalarOp op, std::initializer_list<ValueId> operands) { return scalar(op, Operands(operands)); }
+  ValueId native(Native which, TypeRef type, Operands operands) {
+    return emit(Op::native, type, operands, static_cast<uint32_t>(which));
+  }
+  ValueId native(Native which, TypeRef type, std::initializer_list<ValueId> operands = {}) {
+    return native(which, type, Operands(operands));
+  }
+  /// To the same shape with other numbers, if it has not those already.
+  ValueId convert(ValueId value, ScalarKind to);
+  /// A pointer to `variable`, or the handle that it is.
+  ValueId global(const GpuVariable& variable, uint32_t index);
   ValueId splat(ValueId value, uint32_t width);
   ValueId input(Port port, TypeRef type) { return emit(Op::input, type, {}, static_cast<uint32_t>(port)); }
   void output(Port port, ValueId value) { statement(Op::output, {value}, static_cast<uint32_t>(port)); }
@@ -57,6 +67,8 @@ class Builder {
 
   TypeRef type_of(ValueId value) const { return function_.code[value].type; }
   TypeRef pointer_to(TypeRef target) { return module_.types.pointer(target); }
+  TypeRef pointer_into(ValueId whole, TypeRef target) { return module_.types.pointer(target, type_of(whole)); }
+  Types& types() { return module_.types; }
   uint32_t size() const { return static_cast<uint32_t>(function_.code.size()); }
   /// Forgets the instructions from `first` on.
   void truncate(ValueId first) { function_.code.resize(first); }

@@ -1,6 +1,8 @@
 #include "compiler/ir/constant.hpp"
 
 #include <array>
+#include <cfloat>
+#include <cstring>
 
 #include "base/check.hpp"
 
@@ -11,10 +13,12 @@ namespace kinds {
 using enum ScalarKind;
 // NOLINTBEGIN(readability-identifier-naming): the table of operations spells them so.
 constexpr uint32_t BOOLS = kind_bit(boolean);
-constexpr uint32_t FLOATS = kind_bit(f32) | kind_bit(abstract_float);
+constexpr uint32_t SINGLES = kind_bit(f32);
+constexpr uint32_t FLOATS = SINGLES | kind_bit(f16) | kind_bit(abstract_float);
+constexpr uint32_t REALS = FLOATS | kind_bit(f64);
 constexpr uint32_t WORDS = kind_bit(i32) | kind_bit(u32);
 constexpr uint32_t INTEGERS = WORDS | kind_bit(abstract_int);
-constexpr uint32_t NUMBERS = FLOATS | INTEGERS;
+constexpr uint32_t NUMBERS = REALS | INTEGERS;
 constexpr uint32_t SIGNED = NUMBERS & ~kind_bit(u32);
 constexpr uint32_t BITS = INTEGERS | BOOLS;
 constexpr uint32_t SCALARS = NUMBERS | BOOLS;
@@ -72,7 +76,8 @@ FoldError integer_error(ScalarOp op, ScalarKind kind, int64_t a, int64_t b) {
     case ScalarOp::remainder: return b == 0 ? FoldError::divides_by_zero : overflows(a == lowest && b == -1);
     case ScalarOp::shift_left:
     case ScalarOp::shift_right:
-      if (b < 0 || b >= (abstract ? 64 : 32)) return FoldError::shifts_too_far;
+      if (b < 0 || (!abstract && b >= 32)) return FoldError::shifts_too_far;
+      if (b >= 64) return overflows(op == ScalarOp::shift_left && a != 0);
       if (op == ScalarOp::shift_right) return FoldError::none;
       if (kind == ScalarKind::u32) return overflows(a << b > UINT32_MAX);
       return overflows(a < lowest >> b || a > ~lowest >> b);
@@ -85,12 +90,14 @@ FoldError integer_error(ScalarOp op, ScalarKind kind, int64_t a, int64_t b) {
 std::span<const ScalarOpInfo> scalar_ops() { return op_table; }
 
 Word to_word(ScalarKind kind, Scalar value) {
-  return kind == ScalarKind::f32 ? std::bit_cast<Word>(get<float>(value)) : get<Word>(value);
+  return is_float(kind) ? std::bit_cast<Word>(get<float>(value)) : get<Word>(value);
 }
 
 void Constant::write(Word* words) const {
   if (type->is(TypeKind::structure) || type->is(TypeKind::array)) {
     for (uint32_t i = 0; i < type->count; ++i) part(i).write(words + type->part_word(i));
+  } else if (type->scalar == ScalarKind::f64) {
+    std::memcpy(words, scalars, type->numbers * sizeof(double));
   } else {
     for (uint32_t i = 0; i < type->words; ++i) words[i] = to_word(type->scalar, scalars[i]);
   }
@@ -101,6 +108,7 @@ Folded fold(ScalarOp op, ScalarKind kind, Scalar a, Scalar b, Scalar c) {
     if (const FoldError error = integer_error(op, kind, a.integer, b.integer); error != FoldError::none) {
       return {a, error};
     }
+    if (op == ScalarOp::shift_right) b.integer = std::min<int64_t>(b.integer, 63);
   }
   using enum ScalarKind;
   switch (kind) {
@@ -108,6 +116,11 @@ Folded fold(ScalarOp op, ScalarKind kind, Scalar a, Scalar b, Scalar c) {
     case i32: return evaluate<i32, int32_t>(op, a, b, c);
     case u32: return evaluate<u32, uint32_t>(op, a, b, c);
     case f32: return evaluate<f32, float>(op, a, b, c);
+    case f16: {
+      const Folded wide = evaluate<f16, double>(op, a, b, c);
+      return info(op).gives_bool ? wide : put(scalar::to_half(wide.value.real));
+    }
+    case f64: return evaluate<f64, double>(op, a, b, c);
     case abstract_int: return evaluate<abstract_int, int64_t>(op, a, b, c);
     case abstract_float: return evaluate<abstract_float, double>(op, a, b, c);
   }
@@ -117,28 +130,32 @@ Folded fold(ScalarOp op, ScalarKind kind, Scalar a, Scalar b, Scalar c) {
 Folded fold_conversion(ScalarKind from, ScalarKind to, Scalar value) {
   const auto to_word_kind = [&]<class T>(T) -> Folded {
     if (from == ScalarKind::f32) return put(scalar::to_integer<T>(get<float>(value)));
-    if (from == ScalarKind::abstract_float) return put(scalar::to_integer<T>(value.real));
+    if (is_float(from)) return put(scalar::to_integer<T>(value.real));
     if (from == ScalarKind::abstract_int && get<T>(value) != value.integer) return {value, FoldError::overflow};
     return put(get<T>(value));
   };
+  const double real = is_float(from) ? value.real : static_cast<double>(value.integer);
+  const auto beyond = [&](double largest) { return std::abs(real) > largest ? FoldError::overflow : FoldError::none; };
   switch (to) {
     case ScalarKind::boolean: return put(uint32_t{is_float(from) ? value.real != 0 : value.integer != 0});
     case ScalarKind::i32: return to_word_kind(int32_t{});
     case ScalarKind::u32: return to_word_kind(uint32_t{});
-    case ScalarKind::f32: {
-      const float real = is_float(from) ? get<float>(value) : static_cast<float>(value.integer);
-      return {{.real = real}, std::isfinite(real) ? FoldError::none : FoldError::overflow};
-    }
-    case ScalarKind::abstract_int: return {value};
-    case ScalarKind::abstract_float: return put(is_float(from) ? value.real : static_cast<double>(value.integer));
+    case ScalarKind::f32:
+      return {{.real = is_float(from) ? get<float>(value) : static_cast<float>(value.integer)}, beyond(FLT_MAX)};
+    case ScalarKind::f16: return {{.real = scalar::to_half(real)}, beyond(scalar::largest_half)};
+    case ScalarKind::abstract_int: return is_float(from) ? put(static_cast<int64_t>(real)) : Folded{value};
+    case ScalarKind::f64:
+    case ScalarKind::abstract_float: return put(real);
   }
   LIMN_UNREACHABLE();
 }
 
-Folded fold_bitcast(ScalarKind from, ScalarKind to, Scalar value) {
-  const Word bits = to_word(from, value);
-  if (to == ScalarKind::f32) return put(std::bit_cast<float>(bits));
-  return to == ScalarKind::i32 ? put(static_cast<int32_t>(bits)) : put(bits);
+Folded fold_bitcast(Constant value, ScalarKind to, uint32_t index) {
+  std::array<Word, 8> words{};
+  value.write(words.data());
+  if (to == ScalarKind::f64) return put(std::bit_cast<double>(std::array{words[2 * index], words[2 * index + 1]}));
+  if (to == ScalarKind::f32) return put(std::bit_cast<float>(words[index]));
+  return to == ScalarKind::i32 ? put(static_cast<int32_t>(words[index])) : put(words[index]);
 }
 
 }  // namespace limn::ir

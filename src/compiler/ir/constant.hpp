@@ -8,27 +8,25 @@
 
 namespace limn::ir {
 
-/// Floats of either kind are in `real`, and all else in `integer`. A string is its index in `Module::strings`.
+/// Floats of every kind are in `real`, and all else in `integer`. A string is its index in `Module::strings`.
 union Scalar {
   int64_t integer;
   double real;
 };
 
-/// A value known while compiling, with one scalar for each word of its type.
+/// A value known while compiling, with as many scalars as its type has `numbers`.
 struct Constant {
   TypeRef type = nullptr;
   const Scalar* scalars = nullptr;
 
-  Constant part(uint32_t index) const { return {type->part(index), scalars + type->part_word(index)}; }
+  Constant part(uint32_t index) const { return {type->part(index), scalars + type->part_number(index)}; }
   int64_t integer() const { return scalars->integer; }
   /// Writes a concrete constant as a host value.
   void write(Word* words) const;
 };
 
+/// For any kind but f64.
 Word to_word(ScalarKind kind, Scalar value);
-
-/// A set of scalar kinds is a mask of these.
-constexpr uint32_t kind_bit(ScalarKind kind) { return 1U << static_cast<unsigned>(kind); }
 
 struct ScalarOpInfo {
   std::string_view name;
@@ -50,6 +48,7 @@ struct Folded {
 
 Folded fold(ScalarOp op, ScalarKind kind, Scalar a, Scalar b, Scalar c);
 Folded fold_conversion(ScalarKind from, ScalarKind to, Scalar value);
-Folded fold_bitcast(ScalarKind from, ScalarKind to, Scalar value);
+/// Component `index` of a `to` that has the bits of `value`.
+Folded fold_bitcast(Constant value, ScalarKind to, uint32_t index);
 
 }  // namespace limn::ir

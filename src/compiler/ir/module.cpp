@@ -8,8 +8,14 @@ namespace {
 
 #define LIMN_NAME(name) std::string_view(#name),
 constexpr std::array op_names{LIMN_IR_OPS(LIMN_NAME)};
+constexpr std::array port_names{LIMN_PORTS(LIMN_NAME)};
+#undef LIMN_NAME
+#define LIMN_NAME(name, spelling) std::string_view(#name),
 constexpr std::array native_names{LIMN_NATIVES(LIMN_NAME)};
 #undef LIMN_NAME
+#define LIMN_SPELLING(name, spelling) std::string_view(spelling),
+constexpr std::array native_spellings{LIMN_NATIVES(LIMN_SPELLING)};
+#undef LIMN_SPELLING
 
 template <class Enum>
 std::optional<Enum> find_name(std::span<const std::string_view> names, std::string_view name) {
@@ -22,6 +28,8 @@ std::optional<Enum> find_name(std::span<const std::string_view> names, std::stri
 
 std::string_view to_string(Op op) { return op_names[static_cast<size_t>(op)]; }
 std::string_view to_string(Native native) { return native_names[static_cast<size_t>(native)]; }
+std::string_view to_string(Port port) { return port_names[static_cast<size_t>(port)]; }
+std::string_view spelling(Native native) { return native_spellings[static_cast<size_t>(native)]; }
 std::optional<Op> find_op(std::string_view name) { return find_name<Op>(op_names, name); }
 std::optional<Native> find_native(std::string_view name) { return find_name<Native>(native_names, name); }
 

@@ -9,6 +9,8 @@
 #include "blueprint/primitives.hpp"
 #include "blueprint/program.hpp"
 #include "compiler/ir/constant.hpp"
+#include "compiler/ir/entry.hpp"
+#include "compiler/ir/natives.hpp"
 
 /// The IR. A function is one flat run of instructions, in which markers open and close structured blocks. An
 /// instruction's index names its value, which is visible until its block ends; what changes lives in variables.
@@ -21,7 +23,7 @@
   X(string)          /* ; into Module::strings */                                                                \
   X(zero)                                                                                                        \
   X(variable)        /* its first value, or zero; gives a pointer */                                             \
-  X(global)          /* ; into Module::globals; gives a pointer */                                               \
+  X(global)          /* ; into Module::globals or Shader::variables; gives a pointer, or else a handle */        \
   X(load)            /* pointer */                                                                               \
   X(store)           /* pointer, value */                                                                        \
   X(part_pointer)    /* pointer to a composite; which part */                                                    \
@@ -32,7 +34,7 @@
   X(construct)       /* parts; those of a vector may be shorter vectors */                                       \
   X(scalar)          /* values of one shape; a ScalarOp */                                                       \
   X(convert)         /* scalar, vector or enum */                                                                \
-  X(bitcast)         /* scalar or vector */                                                                      \
+  X(bitcast)         /* scalar or vector of the same number of words, and no f16 */                              \
   X(select)          /* if false, if true, condition of the same width */                                        \
   X(call)            /* arguments; the function */                                                               \
   X(if_block)        /* condition */                                                                             \
@@ -56,45 +58,24 @@
   X(site)            /* geometry, instances, targets, captures; into Module::sites */                            \
   /* Only on the GPU: */                                                                                         \
   X(discard)                                                                                                     \
-  X(input)           /* ; a Port */                                                                              \
-  X(output)          /* value; a Port */                                                                         \
+  X(input)           /* the vertex, if the port is per_vertex; a Port */                                         \
+  X(output)          /* value, then the vertex if the port is per_vertex; a Port */                              \
   X(capture)         /* ; which operand of the site. Only until the site is extracted. */                        \
-  X(uniform)         /* ; a member of the block; gives a pointer */                                              \
-  X(binding)         /* ; which */                                                                               \
   X(filters_itself)  /* ; the binding of a texture that the device may be unable to filter */                    \
   X(constant_pointer) /* ; into Module::constants; gives a pointer that is only read */                          \
   X(native)          /* arguments; a Native */
-
-/// What GPUs do by themselves. `std/` binds each with `@gpu(name)`.
-#define LIMN_NATIVES(X)                                                                                          \
-  X(dot) X(length) X(distance) X(normalize) X(cross) X(reflect) X(refract) X(face_forward) X(transpose)          \
-  X(determinant) X(any) X(all) X(matrix_times_scalar) X(matrix_times_vector) X(vector_times_matrix)              \
-  X(matrix_times_matrix) X(pack4x8unorm) X(pack4x8snorm) X(pack2x16unorm) X(pack2x16snorm) X(unpack4x8unorm)     \
-  X(unpack4x8snorm) X(unpack2x16unorm) X(unpack2x16snorm) X(dpdx) X(dpdy) X(fwidth) X(dpdx_coarse)               \
-  X(dpdy_coarse) X(fwidth_coarse) X(dpdx_fine) X(dpdy_fine) X(fwidth_fine) X(texture_size) X(texture_load)       \
-  X(texture_sample) X(texture_sample_level) X(texture_filters_itself)
 // clang-format on
 
 namespace limn::ir {
 
 #define LIMN_ENUMERATOR(name) name,
 enum class Op : uint8_t { LIMN_IR_OPS(LIMN_ENUMERATOR) };
-enum class Native : uint8_t { LIMN_NATIVES(LIMN_ENUMERATOR) };
 #undef LIMN_ENUMERATOR
 
 std::string_view to_string(Op op);
-std::string_view to_string(Native native);
 std::optional<Op> find_op(std::string_view name);
-std::optional<Native> find_native(std::string_view name);
-
-constexpr bool is_derivative(Native native) { return native >= Native::dpdx && native <= Native::fwidth_fine; }
-
-/// An input or output of a shader stage. Attributes, varyings and colours count up from `location`.
-enum class Port : uint32_t { vertex_index, instance_index, position, front_facing, depth, point_size, location };
-constexpr Port location(uint32_t index) { return static_cast<Port>(static_cast<uint32_t>(Port::location) + index); }
 
 using ValueId = uint32_t;
-using FunctionId = uint32_t;
 
 struct Instruction {
   Op op;
@@ -114,6 +95,8 @@ struct Function {
   std::optional<Primitive> primitive;  ///< Stands in for the body on the host.
   std::optional<Native> native;        ///< Stands in for the body on the GPU.
   bool on_host = false;                ///< Host code can reach it.
+  bool strict = false;                 ///< It is from a `.wgsl` file, so WGSL's rules hold even if nothing calls it.
+  std::vector<uint32_t> unset;         ///< The `Module::unset_overrides` that it depends on.
 
   std::span<const ValueId> operands_of(const Instruction& instruction) const {
     return {operands.data() + instruction.first_operand, instruction.operand_count};
@@ -122,7 +105,23 @@ struct Function {
   std::vector<ValueId> cases_of(ValueId selection) const;
 };
 
-enum class GlobalKind : uint8_t { state, environment, per_invocation };
+/// A variable in the GPU's memory, or a handle.
+struct GpuVariable {
+  std::string_view name;
+  TypeRef type = nullptr;
+  AddressSpace space = AddressSpace::per_invocation;
+  BindingAccess access = BindingAccess::read_write;  ///< For a storage texture, that of its type.
+  uint32_t group = 0;
+  uint32_t binding = 0;
+  std::optional<Constant> first_value;  ///< Without one, it starts at zero.
+  StageMask stages = 0;                 ///< In a shader: those that use it.
+
+  bool is_storage() const { return space == AddressSpace::storage || type->image.kind == ImageClass::storage; }
+  bool is_bound() const { return space >= AddressSpace::uniform && space != AddressSpace::immediate; }
+};
+
+/// The host keeps the first three. `gpu` is any other address space.
+enum class GlobalKind : uint8_t { state, environment, per_invocation, gpu };
 
 struct Global {
   std::string name;
@@ -130,8 +129,11 @@ struct Global {
   TypeRef type;
   Span span;
   FunctionId initializer = 0;
-  std::optional<Constant> first_value;  ///< Of a `per_invocation` variable.
   std::optional<Widget> widget;
+  GpuVariable gpu;
+  /// It has `@uniform(group)`. A site captures it like any other state, and a program gets it from that group.
+  bool in_named_group = false;
+  std::vector<uint32_t> unset;  ///< As for a function.
 };
 
 struct Capture {
@@ -151,6 +153,22 @@ struct Site {
   uint32_t first_capture() const { return SiteArguments::first_target + draw.targets; }
 };
 
+struct NamedProgram {
+  std::string_view name;
+  Span span;
+  std::vector<uint32_t> entries;
+};
+
+enum class UniformityRule : uint8_t { derivatives, subgroups, barriers };
+enum class Verdict : uint8_t { error, warning, off };
+
+/// A `diagnostic` directive or attribute.
+struct RuleFilter {
+  Span range;
+  UniformityRule rule;
+  Verdict verdict;
+};
+
 struct Module {
   Types types;
   Arena arena;  ///< Holds the scalars of constants.
@@ -162,19 +180,19 @@ struct Module {
   std::vector<Site> sites;
   std::optional<FunctionId> setup;
   std::vector<Export> exports;
+  std::vector<Entry> entries;
+  std::vector<NamedProgram> programs;
+  std::vector<std::string_view> unset_overrides;  ///< Their names. Code has a stand-in for each.
+  std::vector<RuleFilter> filters;
 };
 
-/// The GPU code of one site. It shares its module's types, constants and `per_invocation` globals, and calls only its
-/// own functions, each of which comes before its callers.
+/// The GPU code of one site or program. It shares its module's types and constants, and calls only its own functions,
+/// each of which comes before its callers and serves one stage. Parameters hold no handles, and point only into
+/// `function` memory.
 struct Shader {
-  struct Entry {
-    ShaderStage stage;
-    FunctionId function;
-  };
-
   std::vector<Function> functions;
-  std::vector<Entry> entries;
-  TypeRef block = nullptr;  ///< Null if there are no uniforms.
+  std::vector<Entry> entries;  ///< In the order in which they run.
+  std::vector<GpuVariable> variables;
 };
 
 }  // namespace limn::ir

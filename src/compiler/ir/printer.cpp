@@ -7,6 +7,7 @@ namespace {
 
 std::string print_constant(Constant value) {
   if (!value.type->is_composite()) {
+    if (value.type->scalar == ScalarKind::f64) return fmt::format("{}", value.scalars->real);
     return is_float(value.type->scalar) ? fmt::format("{}", static_cast<float>(value.scalars->real))
                                         : fmt::format("{}", value.integer());
   }
@@ -20,7 +21,6 @@ std::string print_operation(const Module& module, const Instruction& instruction
   switch (instruction.op) {
     case Op::constant: return print_constant(module.constants[immediate]);
     case Op::string: return fmt::format("\"{}\"", module.strings[immediate]);
-    case Op::global: return "global " + module.globals[immediate].name;
     case Op::scalar: return std::string(info(static_cast<ScalarOp>(immediate)).name);
     case Op::native: return std::string(to_string(static_cast<Native>(immediate)));
     case Op::parameter:
@@ -33,8 +33,7 @@ std::string print_operation(const Module& module, const Instruction& instruction
     case Op::input:
     case Op::output:
     case Op::capture:
-    case Op::uniform:
-    case Op::binding:
+    case Op::global:
     case Op::filters_itself: return fmt::format("{} #{}", to_string(instruction.op), immediate);
     default: return std::string(to_string(instruction.op));
   }

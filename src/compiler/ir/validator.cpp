@@ -93,9 +93,9 @@ class Validator {
                             ? type(i)->is_scalar_or_vector() && type(i)->scalar == result->scalar
                             : i < result->count && type(i) == result->part(i);
       if (!fits) return false;
-      components += type(i)->words;
+      components += type(i)->numbers;
     }
-    return result->is_composite() && components == result->words;
+    return result->is_composite() && components == result->numbers;
   }
 
   bool computes(ScalarOp op, TypeRef result) const {
@@ -133,7 +133,7 @@ class Validator {
       case Op::swizzle: return takes(1) && type(0)->is(TypeKind::vector) && type(0)->scalar == result->scalar;
       case Op::construct: return constructs(result);
       case Op::scalar: return computes(static_cast<ScalarOp>(immediate), result);
-      case Op::convert:
+      case Op::convert: return takes(1) && type(0)->count == result->count && !result->is(TypeKind::matrix);
       case Op::bitcast: return takes(1) && type(0)->words == result->words;
       case Op::select:
         return takes(3) && type(0) == result && type(1) == result &&

@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "compiler/passes/site_inputs.hpp"
 #include "compiler/passes/specialize.hpp"
+#include "compiler/passes/stage_rules.hpp"
 
 namespace limn::passes {
 namespace {
@@ -19,8 +21,19 @@ std::string label_of(SiteKind kind, const Place& place) {
 ExtractedSite extract(Module& module, const Site& site, SiteInputs& inputs, Diagnostics& diagnostics) {
   Blueprint blueprint{.kind = site.kind, .place = diagnostics.sources().place(site.span), .draw = site.draw};
   blueprint.label = label_of(site.kind, blueprint.place);
-  Shader shader = specialize(module, site, inputs, *blueprint.draw, diagnostics);
-  shader.block = inputs.describe(blueprint);
+  const std::array entries{Entry{ShaderStage::vertex, site.vertex, "vertex_main", site.span},
+                           Entry{ShaderStage::fragment, site.fragment, "fragment_main", site.span}};
+  Shader shader = specialize(module, entries, &site, inputs, diagnostics);
+  inputs.describe(blueprint);
+  blueprint.features = features_of(shader);
+  DrawState& draw = *blueprint.draw;
+  for (const Varying& input : shader.entries[0].inputs) {
+    if (input.port >= Port::location) draw.attributes.push_back(static_cast<MeshAttribute>(location_of(input.port)));
+  }
+  std::ranges::sort(draw.attributes);
+  draw.discards = std::ranges::any_of(shader.functions, [](const Function& function) {
+    return std::ranges::count(function.code, Op::discard, &Instruction::op) != 0;
+  });
   return {std::move(shader), std::move(blueprint)};
 }
 

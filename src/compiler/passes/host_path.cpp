@@ -48,7 +48,7 @@ size_t HostPaths::Hash::operator()(const HostPath& path) const {
   return hash_mix(uint64_t{path.base} << 32U | path.other, uint64_t{path.immediate} << 8U | uint64_t(path.op));
 }
 
-HostPaths::HostPaths(const Module& module, const Site& site) : module_(&module), site_(&site), ids_(64) {
+HostPaths::HostPaths(const Module& module, const Site* site) : module_(&module), site_(site), ids_(64) {
   entries_.reserve(32);
   // A query that starts from no variable, such as whether a key is down, asks about the environment.
   entries_.push_back({.origin = UniformOrigin::environment});

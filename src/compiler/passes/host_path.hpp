@@ -31,7 +31,8 @@ struct HostPath {
 /// The paths of one site. Equal paths have one id, which is above those of the paths that it is made from.
 class HostPaths {
  public:
-  HostPaths(const ir::Module& module, const ir::Site& site);
+  /// A program has no `site`.
+  HostPaths(const ir::Module& module, const ir::Site* site);
 
   /// `span` is where the host reports a failure to follow the path.
   PathId intern(const HostPath& path, Span span);

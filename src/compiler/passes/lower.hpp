@@ -21,7 +21,7 @@ struct Use {
   std::span<const ir::Scalar> constant(size_t index) const {
     const ir::Instruction& made = operand(index);
     if (made.op != ir::Op::constant) return {};
-    return {module.constants[made.immediate].scalars, made.type->words};
+    return {module.constants[made.immediate].scalars, made.type->numbers};
   }
   /// Whether an operand is a constant whose components all satisfy `safe`.
   template <class Predicate>
@@ -57,5 +57,7 @@ extern const Lowering lower_conversions;
 extern const Lowering lower_integer_dot;
 extern const Lowering lower_indexing;
 extern const Lowering lower_pointer_arguments;
+extern const Lowering lower_exponents;
+extern const Lowering lower_images;
 
 }  // namespace limn::passes

@@ -12,15 +12,23 @@ using namespace ir;
 bool applies(const Use& use) {
   const ScalarKind from = use.operand(0).type->scalar;
   const ScalarKind to = use.instruction.type->scalar;
-  return from != to && (from == ScalarKind::boolean || to == ScalarKind::boolean || is_float(from));
+  return from != to && (from == ScalarKind::boolean || to == ScalarKind::boolean || (is_float(from) && !is_float(to)));
+}
+
+/// The last float of its kind, on that side of zero, that `Integer` can hold.
+template <class Integer>
+double bound(ScalarKind kind, double side) {
+  const double endless = side * std::numeric_limits<double>::infinity();
+  return kind == ScalarKind::f64 ? scalar::to_integer<Integer>(endless)
+                                 : scalar::to_integer<Integer>(static_cast<float>(endless));
 }
 
 template <class Integer>
 ValueId saturate(Builder& build, ValueId value) {
-  constexpr float endless = std::numeric_limits<float>::infinity();
+  if (build.type_of(value)->scalar == ScalarKind::f16) value = build.convert(value, ScalarKind::f32);
   const TypeRef type = build.type_of(value);
-  const ValueId low = build.number(type, scalar::to_integer<Integer>(-endless));
-  return emit_clamp(build, value, low, build.number(type, scalar::to_integer<Integer>(endless)));
+  const ValueId low = build.number(type, bound<Integer>(type->scalar, -1));
+  return emit_clamp(build, value, low, build.number(type, bound<Integer>(type->scalar, 1)));
 }
 
 ValueId replace(Builder& build, const Use& use) {

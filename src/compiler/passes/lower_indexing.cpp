@@ -13,13 +13,21 @@ bool applies(const Use& /*use*/) { return true; }
 ValueId address_of(Builder& build, ValueId value) {
   const Instruction made = build.function().code[value];
   if (made.op != Op::constant) return build.variable(value);
-  return build.emit(Op::constant_pointer, build.pointer_to(made.type), {}, made.immediate);
+  return build.emit(Op::constant_pointer,
+                    build.types().pointer(made.type, AddressSpace::per_invocation, BindingAccess::read_write), {},
+                    made.immediate);
 }
 
 ValueId replace(Builder& build, const Use& use) {
   const bool by_pointer = use.instruction.op == Op::element_pointer;
   const ValueId base = use.operands[0];
   const TypeRef whole = by_pointer ? use.operand(0).type->element : use.operand(0).type;
+  if (whole->unsized) {
+    const ValueId length = build.native(Native::array_length, u32_type(), {base});
+    const ValueId last = build.scalar(ScalarOp::subtract, {length, build.number(u32_type(), 1)});
+    return build.element_pointer(base,
+                                 build.scalar(ScalarOp::min, {build.convert(use.operands[1], ScalarKind::u32), last}));
+  }
   const uint32_t last = whole->count - 1;
   if (const std::span<const Scalar> known = use.constant(1); !known.empty()) {
     const auto index = static_cast<uint32_t>(std::clamp<int64_t>(known[0].integer, 0, last));

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "compiler/passes/resolve_arguments.hpp"
+#include "compiler/passes/stage_rules.hpp"
+#include "compiler/passes/uniform_layout.hpp"
+
 namespace limn::passes {
 namespace {
 
@@ -42,17 +46,16 @@ struct Specialization {
 
 constexpr uint64_t parameter_bit(size_t index) { return uint64_t{1} << std::min<size_t>(index, 63); }
 
-/// What the functions of one site share.
+/// What the functions of one shader share.
 struct Context {
   Module& module;
-  const Site& site;
-  SiteInputs& inputs;
-  DrawState& draw;
+  const Site* site;
+  ShaderInputs& inputs;
   Diagnostics& diagnostics;
-
   Shader shader;
-  ShaderStage stage = ShaderStage::vertex;
-  tsl::robin_map<uint64_t, Specialization> made;  ///< In this stage, by source function and list of paths.
+  Entry* entry = nullptr;                          ///< The stage at hand.
+  tsl::robin_map<uint32_t, uint32_t> variable_of;  ///< By global.
+  tsl::robin_map<uint64_t, Specialization> made;   ///< In this stage, by source function and list of paths.
   size_t instructions = 0;
   std::vector<ValueId> operands;  ///< Scratch for one instruction.
 };
@@ -96,6 +99,7 @@ class Cloner {
   }
 
  private:
+  ShaderStage stage() const { return context_.entry->stage; }
   const Value& operand(size_t index) const { return values_[operands_[index]]; }
   TypeRef operand_type(size_t index) const { return source_.code[operands_[index]].type; }
   Value& parameter(size_t index) { return values_[source_.code.size() + index]; }
@@ -114,14 +118,16 @@ class Cloner {
   [[gnu::cold]] Value report(std::string_view id, std::string message) const {
     Diagnostics& diagnostics = context_.diagnostics;
     const Cloner& place = blamed();
-    diagnostics.add(place.in_user_code() ? place.build_.span : context_.site.span, id, std::move(message));
+    diagnostics.add(place.in_user_code() ? place.build_.span : context_.entry->span, id, std::move(message));
     uint32_t notes = 0;
     for (const Cloner* each = &place; each->caller_ != nullptr && notes < max_call_notes;
          each = each->caller_, ++notes) {
       if (!each->caller_->in_user_code()) continue;
       diagnostics.note(each->caller_->build_.span, fmt::format("'{}' is called here", each->source_.name));
     }
-    if (place.caller_ != nullptr) diagnostics.note(context_.site.span, "this site runs it on the GPU");
+    if (place.caller_ != nullptr && context_.site != nullptr) {
+      diagnostics.note(context_.entry->span, "this site runs it on the GPU");
+    }
     return {};
   }
 
@@ -136,7 +142,8 @@ class Cloner {
     const Cloner* called = this;
     while (called != &place && called->caller_ != &place) called = called->caller_;
     const std::string subject = called == &place ? std::string(what) : fmt::format("'{}'", called->source_.name);
-    return fail("host-only", "{} works only on the CPU; do this before the site", subject);
+    return fail("host-only", "{} works only on the CPU{}", subject,
+                context_.site != nullptr ? "; do this before the site" : "");
   }
 
   Value fail_to_hold(TypeRef type) const {
@@ -154,8 +161,13 @@ class Cloner {
                 "{} is captured from the CPU, so GPU code cannot change it; copy it to a 'var' inside the site", name);
   }
 
-  Value fail_in_vertex_stage(std::string_view what) const {
-    return fail("wrong-stage", "'{}' works only in a fragment stage, and this is a vertex stage", what);
+  Value fail_size(TypeRef type) const {
+    return fail("shader-too-large", "a '{}' is too large for GPU code, where a value has at most {} numbers",
+                to_string(type), max_value_words);
+  }
+
+  Value fail_in_stage(std::string_view what, StageMask allowed) const {
+    return report("wrong-stage", explain_wrong_stage(what, allowed, stage()));
   }
 
   // Moving between paths, the block and GPU values
@@ -176,14 +188,22 @@ class Cloner {
     if (value.in_block) return value;
     const TypeRef type = paths_[value.path].type;
     if (type->holds_references) return fail_to_hold(type);
-    const std::optional<SiteInputs::Uniform> uniform = context_.inputs.uniform(value.path);
+    const std::optional<ShaderInputs::Uniform> uniform = context_.inputs.uniform(context_.shader, value.path);
     if (!uniform) {
       return fail("uniforms-too-large",
                   "with '{}' this site captures more than {} KiB, counting at least 16 bytes for each element of an "
                   "array; keep large data in a texture",
-                  paths_.name(value.path), SiteInputs::max_block_bytes / 1024);
+                  paths_.name(value.path), ShaderInputs::max_block_bytes / 1024);
     }
-    return {.id = build_.emit(Op::uniform, build_.pointer_to(uniform->wire), {}, uniform->member), .in_block = true};
+    const ValueId block = variable(uniform->variable);
+    return {.id = build_.emit(Op::part_pointer, build_.pointer_into(block, uniform->wire), {block}, uniform->member),
+            .in_block = true};
+  }
+
+  ValueId variable(uint32_t index) {
+    GpuVariable& used = context_.shader.variables[index];
+    used.stages |= stage_bit(stage());
+    return build_.global(used, index);
   }
 
   /// After an error the result has the right type and no meaning.
@@ -198,16 +218,31 @@ class Cloner {
 
   /// An output that a stage leaves alone must still have a value.
   void write_defaults() {
-    const Site& site = context_.site;
-    build_.span = site.span;
-    if (context_.stage == ShaderStage::vertex) {
-      for (uint32_t i = 0; i < site.varyings.size(); ++i) {
-        build_.output(location(i), build_.emit(Op::zero, site.varyings[i]));
+    const Site* site = context_.site;
+    build_.span = context_.entry->span;
+    const auto write = [&](Port port, ValueId value) {
+      add_port(context_.entry->outputs, port, build_.type_of(value));
+      build_.output(port, value);
+    };
+    if (stage() == ShaderStage::vertex) {
+      for (uint32_t i = 0; site != nullptr && i < site->varyings.size(); ++i) {
+        write(location(i), build_.emit(Op::zero, site->varyings[i]));
       }
-      if (site.draw.topology == Topology::point_list) build_.output(Port::point_size, build_.number(f32_type(), 1));
-    } else if (site.draw.writes_depth) {
-      build_.output(Port::depth, build_.part(build_.input(Port::position, vector_type(ScalarKind::f32, 4)), 2));
+      if (site == nullptr || site->draw.topology == Topology::point_list) {
+        write(Port::point_size, build_.number(f32_type(), 1));
+      }
+    } else if (site != nullptr && site->draw.writes_depth) {
+      const TypeRef position = vector_type(ScalarKind::f32, 4);
+      add_port(context_.entry->inputs, Port::position, position);
+      write(Port::frag_depth, build_.part(build_.input(Port::position, position), 2));
     }
+  }
+
+  static void add_port(std::vector<Varying>& ports, Port port, TypeRef type) {
+    if (std::ranges::count(ports, port, &Varying::port) != 0) return;
+    const bool flat = port >= Port::location && !is_float(type->scalar);
+    ports.push_back({port, type, flat ? Interpolation::flat : Interpolation::perspective,
+                     flat ? Sampling::either : Sampling::center});
   }
 
   void bind_parameters(PathId arguments) {
@@ -230,9 +265,7 @@ class Cloner {
     const TypeRef type = without_pointer(instruction.type);
     switch (instruction.op) {
       case Op::parameter: return parameter(instruction.immediate);
-      case Op::global:
-        if (context_.module.globals[instruction.immediate].kind == GlobalKind::per_invocation) break;
-        [[fallthrough]];
+      case Op::global: return global(instruction.immediate);
       case Op::capture:
       case Op::string: return intern({.op = instruction.op, .immediate = instruction.immediate, .type = type});
       case Op::zero:
@@ -269,10 +302,12 @@ class Cloner {
         if (cases_ <= max_cases) break;
         return fail("shader-too-large", "a function on the GPU can have at most {} cases", max_cases);
       case Op::discard:
-        if (context_.stage == ShaderStage::vertex) return fail_in_vertex_stage("discard");
-        context_.draw.discards = true;
+        if (stage() != ShaderStage::fragment) return fail_in_stage("'discard'", stage_bit(ShaderStage::fragment));
         break;
-      case Op::input: note_input(static_cast<Port>(instruction.immediate)); break;
+      case Op::input: add_port(context_.entry->inputs, static_cast<Port>(instruction.immediate), type); break;
+      case Op::output:
+        add_port(context_.entry->outputs, static_cast<Port>(instruction.immediate), operand_type(0));
+        break;
       case Op::list_new:
       case Op::box_new: return fail_host_only(fmt::format("making a '{}'", to_string(type)));
       case Op::list_resize:
@@ -286,22 +321,35 @@ class Cloner {
   Value copy(Op op, TypeRef type, uint32_t immediate) {
     const TypeRef held = without_pointer(type);
     if (held->holds_references) return fail_to_hold(held);
-    if (held->words > max_value_words) {
-      return fail("shader-too-large", "a '{}' is too large for GPU code, where a value has at most {} numbers",
-                  to_string(held), max_value_words);
+    if (held->words > max_value_words && type->space == AddressSpace::function) {
+      return fail_size(held);
     }
     context_.operands.clear();
     for (size_t i = 0; i < operands_.size(); ++i) context_.operands.push_back(materialize(i));
     return {build_.emit(op, type, context_.operands, immediate)};
   }
 
-  void note_input(Port port) {
-    if (context_.stage != ShaderStage::vertex || port < Port::location) return;
-    const auto attribute =
-        static_cast<MeshAttribute>(static_cast<uint32_t>(port) - static_cast<uint32_t>(Port::location));
-    std::vector<MeshAttribute>& attributes = context_.draw.attributes;
-    const auto at = std::ranges::lower_bound(attributes, attribute);
-    if (at == attributes.end() || *at != attribute) attributes.insert(at, attribute);
+  Value global(uint32_t index) {
+    const Global& named = context_.module.globals[index];
+    if (named.kind == GlobalKind::state || named.kind == GlobalKind::environment) {
+      const Value path = intern({.op = Op::global, .immediate = index, .type = named.type});
+      if (context_.site != nullptr) return path;
+      if (named.in_named_group) return named.type->holds_references ? path : place_in_block(path);
+      return fail("host-only",
+                  "'{}' is on the CPU, so only a site can use it; an entry point needs a '@uniform' variable",
+                  named.gpu.name);
+    }
+    if (context_.site != nullptr && named.kind == GlobalKind::gpu) {
+      return fail("not-in-a-site", "'{}' is for entry points; a site captures what it uses from the CPU", named.name);
+    }
+    if (const StageMask allowed = stages_for(named.gpu); (allowed & stage_bit(stage())) == 0) {
+      return fail_in_stage(describe_variable(named.gpu), allowed);
+    }
+    if (named.kind == GlobalKind::per_invocation && named.type->words > max_value_words) return fail_size(named.type);
+    std::vector<GpuVariable>& variables = context_.shader.variables;
+    const auto [known, is_new] = context_.variable_of.try_emplace(index, static_cast<uint32_t>(variables.size()));
+    if (is_new) variables.push_back(named.gpu);
+    return {variable(known->second)};
   }
 
   void note_write(ValueId pointer) {
@@ -387,7 +435,7 @@ class Cloner {
 
   /// Has the host make the call, if it can.
   Value query(const Instruction& instruction, Primitive primitive) {
-    if (primitive_info(primitive).effect != PrimitiveEffect::query) return {};
+    if (context_.site == nullptr || primitive_info(primitive).effect != PrimitiveEffect::query) return {};
     PathId arguments = 0;
     for (uint32_t i = 0; i < operands_.size(); ++i) {
       const PathId path = path_of(operand(i));
@@ -413,8 +461,8 @@ class Cloner {
       return std::nullopt;
     }
     if (context_.instructions > max_instructions) {
-      context_.diagnostics.error(context_.site.span, "shader-too-large",
-                                 "this site has more than {} instructions; split it", max_instructions);
+      context_.diagnostics.error(context_.entry->span, "shader-too-large",
+                                 "this GPU code has more than {} instructions; split it", max_instructions);
       return std::nullopt;
     }
     const Specialization made = Cloner(context_, callee, this).run(arguments);
@@ -445,43 +493,46 @@ class Cloner {
   }
 
   Value native(Native which, TypeRef type) {
-    if (is_derivative(which) && context_.stage == ShaderStage::vertex) return fail_in_vertex_stage(to_string(which));
-    if (which < Native::texture_size) return copy(Op::native, type, static_cast<uint32_t>(which));
-
-    const std::optional<uint32_t> binding = context_.inputs.texture(operand(0).path, context_.stage);
-    if (!binding) return fail_to_bind("too-many-textures", "textures");
-    if (which == Native::texture_filters_itself) return {build_.emit(Op::filters_itself, type, {}, *binding)};
-    const ValueId texture = build_.emit(Op::binding, operand_type(0), {}, *binding);
-    if (which == Native::texture_size) return emit_native(which, type, {texture});
-    if (which == Native::texture_load) return emit_native(which, type, {texture, materialize(1)});
-    return sample(which, type, texture, *binding);
+    if (const StageMask allowed = stages_for(which); (allowed & stage_bit(stage())) == 0) {
+      return fail_in_stage(fmt::format("'{}'", spelling(which)), allowed);
+    }
+    if (!is_on_texture(which)) return copy(Op::native, type, static_cast<uint32_t>(which));
+    const std::optional<uint32_t> bound = context_.inputs.texture(context_.shader, operand(0).path, stage());
+    if (!bound) return fail_to_bind("too-many-textures", "textures");
+    if (which == Native::site_filters_itself) {
+      if (context_.site == nullptr) return {build_.number(type, 0)};
+      return {build_.emit(Op::filters_itself, type, {}, context_.shader.variables[*bound].binding)};
+    }
+    const ValueId image = variable(*bound);
+    if (which == Native::site_size) {
+      const ValueId size = build_.native(Native::texture_dimensions, vector_type(ScalarKind::u32, 2), {image});
+      return {build_.convert(size, ScalarKind::i32)};
+    }
+    if (which != Native::site_load) return sample(which, type, image, *bound);
+    return {build_.native(Native::texture_load, type, {image, materialize(1), build_.number(i32_type(), 0)})};
   }
 
-  Value sample(Native which, TypeRef type, ValueId texture, uint32_t texture_binding) {
+  Value sample(Native which, TypeRef type, ValueId image, uint32_t texture) {
     const PathId filter = path_of(operand(1));
     const PathId wrap = path_of(operand(2));
     if (filter == 0 || wrap == 0) {
       return fail("chosen-on-gpu", "the '{}' of a sample cannot be worked out on the GPU; choose it before the site",
                   filter == 0 ? "filter" : "wrap");
     }
-    const std::optional<uint32_t> binding = context_.inputs.sampler(texture_binding, filter, wrap, context_.stage);
-    if (!binding) return fail_to_bind("too-many-samplers", "combinations of texture, filter and wrap");
-    const ValueId sampler = build_.emit(Op::binding, simple_type(TypeKind::sampler), {}, *binding);
+    const std::optional<uint32_t> bound = context_.inputs.sampler(context_.shader, texture, filter, wrap, stage());
+    if (!bound) return fail_to_bind("too-many-samplers", "combinations of texture, filter and wrap");
+    const ValueId sampler = variable(*bound);
     const ValueId uv = materialize(3);
-    if (which == Native::texture_sample && context_.stage == ShaderStage::fragment) {
-      return emit_native(which, type, {texture, sampler, uv});
+    if (which == Native::site_sample && stage() == ShaderStage::fragment) {
+      return {build_.native(Native::texture_sample, type, {image, sampler, uv})};
     }
-    const ValueId level = which == Native::texture_sample ? build_.number(f32_type(), 0) : materialize(4);
-    return emit_native(Native::texture_sample_level, type, {texture, sampler, uv, level});
-  }
-
-  Value emit_native(Native which, TypeRef type, std::initializer_list<ValueId> operands) {
-    return {build_.emit(Op::native, type, operands, static_cast<uint32_t>(which))};
+    const ValueId level = which == Native::site_sample ? build_.number(f32_type(), 0) : materialize(4);
+    return {build_.native(Native::texture_sample_level, type, {image, sampler, uv, level})};
   }
 
   Value fail_to_bind(std::string_view id, std::string_view what) const {
     return fail(id, "with '{}' this stage uses more than {} {}; split the work between sites",
-                paths_.name(operand(0).path), SiteInputs::max_bindings_of_a_kind, what);
+                paths_.name(operand(0).path), ShaderInputs::max_bindings_of_a_kind, what);
   }
 
   Context& context_;
@@ -499,22 +550,24 @@ class Cloner {
 
 }  // namespace
 
-Shader specialize(Module& module, const Site& site, SiteInputs& inputs, DrawState& draw, Diagnostics& diagnostics) {
-  Context context{module, site, inputs, draw, diagnostics};
+Shader specialize(Module& module, std::span<const Entry> entries, const Site* site, ShaderInputs& inputs,
+                  Diagnostics& diagnostics) {
+  Context context{module, site, inputs, diagnostics};
   context.shader.functions.reserve(16);
+  context.shader.entries.assign(entries.begin(), entries.end());
   context.operands.reserve(16);
-  for (const Shader::Entry entry :
-       {Shader::Entry{ShaderStage::vertex, site.vertex}, {ShaderStage::fragment, site.fragment}}) {
-    context.stage = entry.stage;
+  for (Entry& entry : context.shader.entries) {
+    context.entry = &entry;
     context.made.clear();
     const Specialization made = Cloner(context, module.functions[entry.function], nullptr).run(0);
     if (made.inlined > max_inlined_instructions) {
-      diagnostics.error(site.span, "shader-too-large",
-                        "with its calls inlined this site has more than {} instructions; call in a loop, or split it",
+      diagnostics.error(entry.span, "shader-too-large",
+                        "with its calls inlined this has more than {} instructions; call in a loop, or split it",
                         max_inlined_instructions);
     }
-    context.shader.entries.push_back({entry.stage, made.function});
+    entry.function = made.function;
   }
+  if (!diagnostics.failed()) resolve_arguments(module, context.shader);
   return std::move(context.shader);
 }
 

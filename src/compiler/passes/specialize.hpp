@@ -1,13 +1,14 @@
 #pragma once
 
 #include "compiler/diagnostics.hpp"
-#include "compiler/passes/site_inputs.hpp"
+#include "compiler/passes/shader_inputs.hpp"
 
 namespace limn::passes {
 
-/// Copies a site's stages, and all that they call, into a shader. This is partial evaluation: what the host can reach
-/// is followed as a path, and becomes one of `inputs` only where the GPU needs it. Notes in `draw` what the stages do.
-ir::Shader specialize(ir::Module& module, const ir::Site& site, SiteInputs& inputs, DrawState& draw,
-                      Diagnostics& diagnostics);
+/// Copies the stages of a site or a program, and all that they call, into a shader. This is partial evaluation: what
+/// the host can reach is followed as a path, and becomes one of `inputs` only where the GPU needs it. A site's entries
+/// come with no ports, and get those that they use.
+ir::Shader specialize(ir::Module& module, std::span<const ir::Entry> entries, const ir::Site* site,
+                      ShaderInputs& inputs, Diagnostics& diagnostics);
 
 }  // namespace limn::passes

@@ -85,7 +85,7 @@ class StateDescriber {
   }
 
   uint64_t hash_constant(ir::Constant constant) {
-    const auto hash = [&] { return hash_bytes(std::as_bytes(std::span(constant.scalars, constant.type->words))); };
+    const auto hash = [&] { return hash_bytes(std::as_bytes(std::span(constant.scalars, constant.type->numbers))); };
     if (constant.type->words <= 64) return hash();
     const uint64_t key = hash_mix(hash_mix(0, reinterpret_cast<uintptr_t>(constant.scalars)), constant.type->id);
     const auto known = table_hashes_.find(key);

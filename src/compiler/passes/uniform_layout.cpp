@@ -8,16 +8,12 @@ namespace {
 using namespace ir;
 
 constexpr uint32_t word_size = sizeof(Word);
-constexpr uint32_t column_stride = 16;
 /// A longer array is copied by a loop.
 constexpr uint32_t max_unrolled = 4;
 
 uint32_t padded(uint32_t size) { return static_cast<uint32_t>(align_up(size, UniformLayout::aggregate_alignment)); }
 
-uint32_t offset_of_part(TypeRef wire, uint32_t index) {
-  if (wire->is(TypeKind::structure)) return wire->members[index].offset;
-  return index * (wire->is(TypeKind::matrix) ? column_stride : wire->stride);
-}
+ScalarKind as_stored(ScalarKind kind) { return kind == ScalarKind::f16 ? ScalarKind::f32 : kind; }
 
 ValueId read_in_loop(Builder& build, ValueId pointer, TypeRef type) {
   const ValueId copy = build.emit(Op::variable, build.pointer_to(type));
@@ -34,11 +30,11 @@ ValueId read_in_loop(Builder& build, ValueId pointer, TypeRef type) {
 
 Wire UniformLayout::wire(TypeRef type) {
   if (!type->is_composite() || type->is(TypeKind::vector)) {
-    const TypeRef numbers =
-        vector_type(type->scalar == ScalarKind::boolean ? ScalarKind::u32 : type->scalar, type->count);
-    return {numbers, type->count * word_size, std::bit_ceil(type->count) * word_size};
+    const ScalarKind kind = type->scalar == ScalarKind::boolean ? ScalarKind::u32 : as_stored(type->scalar);
+    const TypeRef numbers = vector_type(kind, type->count);
+    return {numbers, numbers->size, numbers->alignment};
   }
-  if (type->is(TypeKind::matrix) && type->element->count > 2) return {type, type->count * column_stride, column_stride};
+  if (type->is(TypeKind::matrix) && type->stride == aggregate_alignment) return {type, type->size, type->alignment};
   if (type->id >= wires_.size()) wires_.resize(types_.size());
   if (wires_[type->id].type == nullptr) {
     const Wire made = lay_out(type);
@@ -51,28 +47,27 @@ Wire UniformLayout::lay_out(TypeRef type) {
   if (!type->is(TypeKind::array)) return lay_out_parts(type);
   const Wire element = wire(type->element);
   const uint32_t stride = padded(element.size);
-  return {types_.array(element.type, type->count, stride), type->count * stride, aggregate_alignment};
+  return {types_.array(element.type, type->count, stride), type->count * stride,
+          std::max(aggregate_alignment, element.alignment)};
 }
 
 Wire UniformLayout::lay_out_parts(TypeRef type) {
   static constexpr std::array<std::string_view, 4> column_names{"c0", "c1", "c2", "c3"};
   const bool is_matrix = type->is(TypeKind::matrix);
   std::vector<Member> members(type->count);
-  uint32_t end = 0;
   for (uint32_t i = 0; i < type->count; ++i) {
     const Wire part = wire(type->part(i));
-    const uint32_t offset = part.offset_after(end);
-    members[i] = {.name = is_matrix ? column_names[i] : type->members[i].name, .type = part.type, .offset = offset};
-    end = offset + part.size;
+    members[i] = {is_matrix ? column_names[i] : type->members[i].name, part.type, part.alignment, part.size};
   }
-  return {types_.structure(is_matrix ? "Columns" : type->name, members, true), padded(end), aggregate_alignment};
+  const TypeRef laid = types_.structure(is_matrix ? "Columns" : type->name, members);
+  return {laid, padded(laid->size), std::max(aggregate_alignment, laid->alignment)};
 }
 
 void UniformLayout::plan(std::vector<PackStep>& steps, TypeRef type, uint32_t from, uint32_t offset) {
   const Wire laid = wire(type);
   if (type->is_composite() && laid.size != type->words * word_size) {
     for (uint32_t i = 0; i < type->count; ++i) {
-      plan(steps, type->part(i), from + type->part_word(i), offset + offset_of_part(laid.type, i));
+      plan(steps, type->part(i), from + type->part_word(i), offset + laid.type->part_offset(i));
     }
     return;
   }
@@ -82,6 +77,14 @@ void UniformLayout::plan(std::vector<PackStep>& steps, TypeRef type, uint32_t fr
   } else {
     steps.push_back({from, to, type->words});
   }
+}
+
+void UniformLayout::describe(UniformBlock& block, const Member& member, TypeRef type, UniformOrigin origin,
+                             uint32_t from) {
+  block.fields.push_back(
+      {std::string(member.name), to_string(type), origin, member.offset, member.size, from, type->words});
+  plan(block.plan, type, from, member.offset);
+  block.size = padded(member.offset + member.size);
 }
 
 ValueId read_wire(Builder& build, ValueId pointer, TypeRef type) {

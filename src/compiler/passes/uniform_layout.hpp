@@ -8,7 +8,8 @@ namespace limn::passes {
 
 /// How a type of plain data lies in a uniform block.
 struct Wire {
-  /// A bool or an enum is a u32. A matrix of two rows is a struct of its columns, since APIs disagree on its stride.
+  /// A bool or an enum is a u32, and an f16 an f32. A matrix whose columns are not 16 bytes apart is a struct of them,
+  /// since APIs disagree on its stride.
   ir::TypeRef type = nullptr;
   uint32_t size = 0;
   uint32_t alignment = 0;
@@ -27,8 +28,15 @@ class UniformLayout {
 
   Wire wire(ir::TypeRef type);
 
+  /// A member of a block, for a value of `type`.
+  ir::Member member(std::string_view name, ir::TypeRef type) {
+    const Wire laid = wire(type);
+    return {name, laid.type, laid.alignment, laid.size};
+  }
   /// Adds the steps that copy a host value of `type` from word `from` to byte `offset`, merged where they touch.
   void plan(std::vector<PackStep>& steps, ir::TypeRef type, uint32_t from, uint32_t offset);
+  /// Appends to `block` the field for a placed `member`, whose host value starts at word `from`.
+  void describe(UniformBlock& block, const ir::Member& member, ir::TypeRef type, UniformOrigin origin, uint32_t from);
 
  private:
   Wire lay_out(ir::TypeRef type);

@@ -1,0 +1,80 @@
+#include "compiler/back/code.hpp"
+
+#include "base/hash.hpp"
+#include "compiler/back/spirv.hpp"
+
+namespace limn::back {
+namespace {
+
+class Hasher {
+ public:
+  template <class... Values>
+  void add(Values... values) {
+    ((hash_ = hash_mix(hash_, static_cast<uint64_t>(values))), ...);
+  }
+
+  template <class Range>
+  void add_bytes(const Range& range) {
+    hash_ = hash_bytes(std::as_bytes(std::span(range)), hash_);
+  }
+
+  void add_block(const UniformBlock& block) {
+    add_bytes(block.plan);
+    add(block.size);
+  }
+
+  void add_draw(const DrawState& draw) {
+    add(draw.uses_mesh, draw.targets, draw.writes_depth, draw.discards, draw.topology, draw.cull, draw.depth);
+    add(draw.samples, draw.compare.has_value(), draw.compare.value_or(Compare{}));
+    add(draw.blend.has_value(), draw.blend.value_or(Blend{}));
+    add_bytes(draw.attributes);
+  }
+
+  /// Whoever draws with a program goes by its names, so they count.
+  void add_program(const ProgramInterface& program) {
+    for (const Slot& slot : program.slots) {
+      add_bytes(slot.name);
+      add(slot.group, slot.binding, slot.kind, slot.access, slot.stages, slot.dimension, slot.sample_type);
+      const SamplerSettings settings = slot.settings.value_or(SamplerSettings{});
+      add(slot.multisampled, slot.settings.has_value(), settings.filter, settings.wrap);
+      add_block(slot.block);
+      add_bytes(slot.defaults);
+      for (const UniformField& field : slot.block.fields) add_bytes(field.name + ':' + field.type);
+    }
+    for (const VertexInput& input : program.inputs) add_bytes(input.name + ':' + input.type);
+    for (const std::string& name : program.unset_overrides) add_bytes(name);
+  }
+
+  uint64_t hash() const { return hash_; }
+
+ private:
+  uint64_t hash_ = 0;
+};
+
+uint64_t hash_of(const Blueprint& blueprint) {
+  Hasher hasher;
+  hasher.add_bytes(blueprint.code.spirv);
+  hasher.add_bytes(blueprint.code.wgsl);
+  for (const std::string& text : blueprint.code.glsl) hasher.add_bytes(text);
+  hasher.add(blueprint.kind, blueprint.bindings.size());
+  hasher.add_block(blueprint.uniforms);
+  for (const Binding& each : blueprint.bindings) {
+    hasher.add(each.kind, each.access, each.stages, each.argument, each.texture);
+  }
+  if (blueprint.draw) hasher.add_draw(*blueprint.draw);
+  if (blueprint.program) hasher.add_program(*blueprint.program);
+  return hasher.hash();
+}
+
+}  // namespace
+
+void write_code(ir::Module& module, ir::Shader shader, CodeTargets targets, Blueprint& blueprint,
+                Diagnostics& /*diagnostics*/) {
+  for (const ir::Entry& entry : shader.entries) {
+    blueprint.code.entry_points.push_back({entry.stage, std::string(entry.name)});
+  }
+  if (targets.spirv) blueprint.code.spirv = write_spirv(module, std::move(shader));
+  blueprint.hash = hash_of(blueprint);
+}
+
+}  // namespace limn::back
