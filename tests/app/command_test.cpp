@@ -231,6 +231,23 @@ TEST_F(CommandLine, AnOutputThatCannotBeWrittenIsRefusedBeforeAnyFrameRuns) {
   expect_failure({"render", "main.limn", "-o", "absent/out.png"}, 3, "cannot-write");
 }
 
+TEST_F(CommandLine, OneFrameThatIsNotFiniteLeavesNoTrace) {
+  for (const char* color : {"vec3f(x)", "vec4f(vec3f(x), min(env.time + 1, 1))"}) {
+    for (const char* first : {"1 / env.time", "sqrt(env.time - 1)"}) {
+      save(fmt::format("fn frame() {{ let x = env.frame == 0 ? {} : 0.5; shade (p) {{ return {}; }} }}", first, color));
+      succeed({"render", "main.limn", "--size", "2x2", "--frames", "2", "-o", "out.png"});
+      EXPECT_EQ(png("out.png").at(0, 0), (Rgb{188, 188, 188})) << color << first;
+    }
+  }
+}
+
+TEST_F(CommandLine, LightWithNoAlphaStillShowsInAPng) {
+  save("fn frame() { canvas.clear(vec4f(0.5, 0, 0, 0)); }");
+  succeed({"render", "main.limn", "--size", "1x1", "-o", "out.png"});
+  const scene::Image image = must(assets::decode_image(read("out.png"), "out.png"));
+  EXPECT_NEAR(static_cast<int>(image.pixels->at(3)), 128, 1);
+}
+
 TEST_F(CommandLine, AnEndlessLoopEndsAtTheTimeLimit) {
   save("var n = 0;\nfn frame() { while (n < 1) { n -= 0; } }");
   expect_failure({"render", "main.limn", "--time-limit", "0.05", "-o", "out.png"}, 1, "time-limit");

@@ -28,6 +28,8 @@ void Checker::site(const ast::Site& node) {
   site_arguments(node, state);
   state.site.vertex = stage(node.vertex, ShaderStage::vertex, state);
   state.site.fragment = stage(node.fragment, ShaderStage::fragment, state);
+  // That is the same as blending, unless the target holds a NaN, which blending would keep for ever.
+  if (state.opaque && !state.site.draw.blend) state.site.draw.blend = Blend::replace;
   module_.sites.push_back(std::move(state.site));
   build(span).emit(Op::site, ir::none_type(), state.operands, static_cast<uint32_t>(module_.sites.size() - 1));
 }
@@ -212,7 +214,8 @@ void Checker::stage_output(ast::Identifier name, const Value& value) {
       error(span, "no-depth", "there is no depth to write; give a draw 'depth: .standard' or 'depth: .reversed'");
     }
     state->site.draw.writes_depth = true;
-    build(span).output(Port::frag_depth, emit(convert(value, ir::f32_type())));
+    build(span).output(Port::frag_depth,
+                       emit(call_standard("math", "saturate", {convert(value, ir::f32_type())}, span)));
   } else {
     const auto slot = static_cast<uint32_t>(std::ranges::find(state->varyings, name.symbol) - state->varyings.begin());
     if (slot == state->varyings.size()) {
@@ -228,13 +231,33 @@ void Checker::stage_output(ast::Identifier name, const Value& value) {
   }
 }
 
+Value Checker::finish_color(Value color, uint32_t target) {
+  const Span span = color.span;
+  if (color.type->is(TypeKind::vector) && color.type->count == 3) {
+    color = assemble(floats(4), std::array{color, integer(ir::scalar_type(ScalarKind::abstract_int), 1, span)}, span);
+  }
+  color = convert(color, floats(4));
+  if (color.failed()) return color;
+  SiteState& state = *body_->site;
+  const ir::Function& stage = body_->build.function();
+  const ir::Instruction* last = &stage.code[color.id = emit(color)];
+  if (last->op == Op::construct) last = &stage.code[stage.operands_of(*last).back()];
+  state.opaque &=
+      last->op == Op::constant && module_.constants[last->immediate].scalars[last->type->count - 1].real == 1;
+
+  const ir::Function& host = state.host->build.function();
+  const ir::Instruction* origin = &host.code[state.operands[SiteArguments::first_target + target]];
+  if (origin->op == Op::load) origin = &host.code[host.operands_of(*origin)[0]];
+  const bool onto_canvas =
+      origin->op == Op::global && module_.globals[origin->immediate].name == "std::texture::canvas";
+  return onto_canvas ? call_standard("site", "finite", {computed(color.id, span)}, span) : computed(color.id, span);
+}
+
 void Checker::stage_return(const Value& value) {
   const Span span = value.span;
-  const auto output = [&](Port port, Value given) {
-    if (port != Port::position && given.type->is(TypeKind::vector) && given.type->count == 3) {
-      given = assemble(floats(4), std::array{given, integer(ir::scalar_type(ScalarKind::abstract_int), 1, span)}, span);
-    }
-    const ValueId id = emit(convert(given, floats(4)));
+  const auto output = [&](Port port, const Value& given) {
+    const ValueId id =
+        emit(port == Port::position ? convert(given, floats(4)) : finish_color(given, location_of(port)));
     build(span).output(port, id);
   };
   const uint32_t targets = body_->site->site.draw.targets;

@@ -174,6 +174,7 @@ class Checker {
     std::vector<ValueId> operands;
     std::vector<Symbol> varyings;
     std::optional<ValueId> target_size;
+    bool opaque = true;  ///< Every colour so far has an alpha of 1.
   };
 
   /// Opens a block of locals, or a whole new scope in another module.
@@ -371,6 +372,7 @@ class Checker {
   std::optional<Value> pixel_field(std::string_view name, Span span);
   Value stage_record(const Value& record);
   void stage_output(ast::Identifier name, const Value& value);
+  Value finish_color(Value color, uint32_t target);
   void stage_return(const Value& value);
 
   // check_text.cpp
