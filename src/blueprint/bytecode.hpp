@@ -28,6 +28,7 @@ struct Instruction {
   uint32_t b = 0;
   uint32_t c = 0;
   uint32_t d = 0;
+  uint32_t stride = 1;  ///< The words to each step of an index.
 };
 
 struct FunctionCode {
@@ -42,12 +43,19 @@ struct StringConstant {
   std::string text;
 };
 
+/// A place where code reaches a site. The arguments stay where they were computed, and the runtime gathers them.
+struct SiteCall {
+  uint32_t blueprint;
+  std::vector<uint32_t> registers;  ///< Where each word of the arguments is in the frame.
+};
+
 struct Bytecode {
   static constexpr uint32_t max_static_words = 1U << 26U;
 
   std::vector<Instruction> code;
   std::vector<Span> spans;  ///< One for each instruction.
   std::vector<FunctionCode> functions;
+  std::vector<SiteCall> site_calls;
   uint32_t tables_address = 0;  ///< Where the variables end.
   std::vector<Word> tables;     ///< Constants, with a gap for each string.
   std::vector<StringConstant> strings;

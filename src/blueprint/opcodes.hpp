@@ -7,11 +7,14 @@
 // An instruction reads all that it needs before it writes. Those that may collect garbage get the frame's top in #d.
 // clang-format off
 
-/// The four ways to reach a space: `a` is loaded or stored, as one word or as `words`.
-#define LIMN_ACCESS_OPCODES(X, space) X(load_##space) X(load_many_##space) X(store_##space) X(store_many_##space)
+/// `a` is loaded or stored, as one to four words or as `words`.
+#define LIMN_SIZED_OPCODES(X, name) X(name##_1) X(name##_2) X(name##_3) X(name##_4) X(name##_many)
+#define LIMN_ACCESS_OPCODES(X, space) LIMN_SIZED_OPCODES(X, load_##space) LIMN_SIZED_OPCODES(X, store_##space)
 
 /// Arithmetic on two, three and four f32 in a row.
 #define LIMN_VECTOR_OPCODES(X, name) X(name##_vec2) X(name##_vec3) X(name##_vec4)
+/// a = b op c, where c is a vector and then where it is one number.
+#define LIMN_VECTOR_OPERATOR(X, name) LIMN_VECTOR_OPCODES(X, name) LIMN_VECTOR_OPCODES(X, name##_number)
 
 #define LIMN_PLAIN_OPCODES(X)                                                                                    \
   X(move)                            /* a = b */                                                                 \
@@ -20,17 +23,21 @@
   X(set)                             /* a = #b */                                                                \
   X(select)                          /* a = d ? c : b */                                                         \
   X(i32_to_f32) X(u32_to_f32) X(f32_to_i32) X(f32_to_u32)                                                        \
-  LIMN_VECTOR_OPCODES(X, add)        /* a = b + c */                                                             \
-  LIMN_VECTOR_OPCODES(X, subtract)                                                                               \
-  LIMN_VECTOR_OPCODES(X, multiply)                                                                               \
-  LIMN_VECTOR_OPCODES(X, scale)      /* a = b * c, where c is one number */                                      \
+  LIMN_VECTOR_OPERATOR(X, add)       LIMN_VECTOR_OPERATOR(X, subtract)                                           \
+  LIMN_VECTOR_OPERATOR(X, multiply)  LIMN_VECTOR_OPERATOR(X, divide)                                             \
+  LIMN_VECTOR_OPCODES(X, dot)        /* a = the sum of b * c, from the first lane on */                          \
+  LIMN_VECTOR_OPCODES(X, plus_scaled)  /* a = d + b * c, where c is one number. Products are always rounded. */  \
+  LIMN_VECTOR_OPCODES(X, minus_scaled) /* a = d - b * c */                                                       \
+  X(minus_product_f32)               /* a = d - b * c */                                                         \
+  X(product_minus_f32)               /* a = b * c - d */                                                         \
+  X(plus_product_word)               /* a = d + b * c, for either kind of integer */                             \
   LIMN_ACCESS_OPCODES(X, static)     /* memory[#b] */                                                            \
-  LIMN_ACCESS_OPCODES(X, memory)     /* memory[#b + c], where c must be below #d */                              \
-  LIMN_ACCESS_OPCODES(X, frame)      /* frame[#b + c], where c must be below #d */                               \
-  LIMN_ACCESS_OPCODES(X, list)       /* word #b + c of the list d */                                             \
-  LIMN_ACCESS_OPCODES(X, pointer)    /* the same, but of the memory if d is none */                              \
-  X(index)                           /* a = c * #b, where c must be below #d */                                  \
-  X(list_index)                      /* a = c * #b, where the list d must have an element c of #b words */       \
+  LIMN_ACCESS_OPCODES(X, memory)     /* memory[#b + c * stride], where c must be below #d */                     \
+  LIMN_ACCESS_OPCODES(X, frame)      /* frame[#b + c * stride], where c must be below #d */                      \
+  LIMN_ACCESS_OPCODES(X, list)       /* word #b + c * stride of the list d */                                    \
+  LIMN_ACCESS_OPCODES(X, pointer)    /* word #b + c of the list d, or of the memory if d is none */              \
+  X(index)                           /* a = c * stride, where c must be below #d */                              \
+  X(list_index)                      /* a = c * stride, where the list d must have an element c */               \
   X(offset)                          /* a = #b + c */                                                            \
   X(frame_address)                   /* a = where frame[#b + c] is in the memory */                              \
   X(check_reference)                 /* d must not be none */                                                    \
@@ -42,7 +49,7 @@
   X(list_push)                       /* onto the list a, #c words from b */                                      \
   X(list_resize)                     /* the list a to b elements of #c words */                                  \
   X(primitive)                       /* Primitive #b, with its result at a and its arguments at c */             \
-  X(site)                            /* blueprint #b, with its arguments at a */                                 \
+  X(site)                            /* the SiteCall #b */                                                       \
   X(call)                            /* the `enter` at #b, whose frame starts at a */                            \
   X(enter)                           /* a frame of #d words, with #c constants from memory[#b] at a */           \
   X(leave)                                                                                                       \
@@ -80,6 +87,9 @@ enum class Opcode : uint16_t {
 #undef LIMN_OPCODE
 };
 
+/// How many opcodes `LIMN_SIZED_OPCODES` declares.
+inline constexpr uint32_t access_sizes = 5;
+
 /// For opcodes that the tables above declare in a row.
 constexpr Opcode operator+(Opcode first, uint32_t steps) {
   return static_cast<Opcode>(static_cast<uint32_t>(first) + steps);
@@ -87,7 +97,7 @@ constexpr Opcode operator+(Opcode first, uint32_t steps) {
 
 constexpr bool is_branch(Opcode op) { return op < Opcode::jump; }
 constexpr bool has_target(Opcode op) { return op <= Opcode::count_through_i32; }
-constexpr bool is_access(Opcode op) { return op >= Opcode::load_static && op <= Opcode::store_many_pointer; }
+constexpr bool is_access(Opcode op) { return op >= Opcode::load_static_1 && op <= Opcode::store_pointer_many; }
 /// The branch that is taken just when this one is not.
 constexpr Opcode opposite(Opcode branch) { return static_cast<Opcode>(static_cast<uint32_t>(branch) ^ 1U); }
 

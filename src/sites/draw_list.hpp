@@ -36,10 +36,10 @@ class DrawList {
     return {};
   }
 
-  void add(const Site& site, const Word* arguments, uint32_t count, uint32_t instances) {
+  void add(const Site& site, const Word* frame, uint32_t count, uint32_t instances) {
     const uint32_t offset = std::exchange(offset_, offset_ + site.stride);
     *next_++ = {offset, count, instances};
-    site.packer.pack(arguments, arena_bytes_ + offset);
+    site.packer.pack(frame, arena_bytes_ + offset);
   }
 
   void clear() {

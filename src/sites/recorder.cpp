@@ -37,47 +37,48 @@ graph::Texture Recorder::contents(Texture& texture) {
   return graph_.import(store_.readable(texture));
 }
 
-Result<> Recorder::begin_run(Site& site, const Word* arguments) {
-  size_t& recent = recent_setup(site, arguments);
-  if (matches(recent, site, arguments)) {
-    use_setup(recent, site, arguments);
-    if (add_draw(site, arguments)) return succeed();
+Result<> Recorder::begin_run(Site& site, const Word* frame) {
+  size_t& recent = recent_setup(site, frame);
+  if (matches(recent, site, frame)) {
+    use_setup(recent, site, frame);
+    if (add_draw(site, frame)) return succeed();
   }
 
-  LIMN_LET(const Request request, check_site(store_, graph_.engine().device(), *site.blueprint, arguments));
+  LIMN_LET(const Request request, check_site(store_, graph_.engine().device(), *site.blueprint, site.gather(frame)));
   if (request.count == 0 || request.instances == 0) return {};
-  LIMN_TRY(add_setup(site, arguments, request));
+  LIMN_TRY(add_setup(site, frame, request));
   recent = setups_.size() - 1;
-  use_setup(recent, site, arguments);
-  draws_.add(site, arguments, request.count, request.instances);
+  use_setup(recent, site, frame);
+  draws_.add(site, frame, request.count, request.instances);
   if (site.blueprint->kind == SiteKind::feedback) forget_setups();
   return graph_.status();
 }
 
-size_t& Recorder::recent_setup(const Site& site, const Word* arguments) {
+size_t& Recorder::recent_setup(const Site& site, const Word* frame) {
   uint64_t hash = site.shader.index;
-  for (const Site::Key& key : site.keys) hash = hash * 1000003 + arguments[key.position];
+  for (const Site::Key& key : site.keys) hash = hash * 1000003 + frame[key.position];
   return recent_setups_[hash_mix(0, hash) % recent_setups_.size()];
 }
 
-bool Recorder::matches(size_t setup, const Site& site, const Word* arguments) const {
+bool Recorder::matches(size_t setup, const Site& site, const Word* frame) const {
   if (setup < first_known_setup_ || setup >= setups_.size()) return false;
   if (setups_[setup].site != &site || setups_[setup].arena != draws_.arena()) return false;
   const Word* value = keys_.data() + setups_[setup].first_key;
   for (const Site::Key& key : site.keys) {
-    if (arguments[key.position] != *value++) return false;
+    if (frame[key.position] != *value++) return false;
   }
   return true;
 }
 
-void Recorder::use_setup(size_t setup, Site& site, const Word* arguments) {
-  for (Site::Key& key : site.keys) key.value = arguments[key.position];
+void Recorder::use_setup(size_t setup, Site& site, const Word* frame) {
+  for (Site::Key& key : site.keys) key.value = frame[key.position];
   run_site_ = &site;
   run_mesh_count_ = setups_[setup].mesh_count;
   runs_.push_back({setup, draws_.size()});
 }
 
-Result<> Recorder::add_setup(Site& site, const Word* arguments, const Request& request) {
+Result<> Recorder::add_setup(Site& site, const Word* frame, const Request& request) {
+  const Word* arguments = site.arguments.data();
   const Blueprint& blueprint = *site.blueprint;
   const DrawState& draw = *blueprint.draw;
   const bool joins = joins_open_pass(blueprint, request);
@@ -91,7 +92,7 @@ Result<> Recorder::add_setup(Site& site, const Word* arguments, const Request& r
 
   Setup& setup = setups_.emplace_back(
       Setup{&site, &blueprint, site.shader, request.blend, draws_.arena(), keys_.size(), first_input});
-  for (const Site::Key& key : site.keys) keys_.push_back(arguments[key.position]);
+  for (const Site::Key& key : site.keys) keys_.push_back(frame[key.position]);
   declare_textures(setup, arguments);
   if (request.mesh) {
     declare_mesh(*request.mesh);

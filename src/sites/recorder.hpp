@@ -20,11 +20,12 @@ class Recorder {
 
   Recorder(graph::Graph& graph, Store& store, SampleFiller fill_samples);
 
-  Result<> record(Site& site, const Word* arguments) {
-    if (&site == run_site_ && same_keys(site, arguments) && add_draw(site, arguments)) [[likely]] {
+  /// `frame` has the registers of the site's call.
+  Result<> record(Site& site, const Word* frame) {
+    if (&site == run_site_ && same_keys(site, frame) && add_draw(site, frame)) [[likely]] {
       return succeed();
     }
-    return begin_run(site, arguments);
+    return begin_run(site, frame);
   }
   /// Must follow anything that could change what a site's address or its references mean.
   void forget_setups() {
@@ -88,28 +89,28 @@ class Recorder {
     size_t end = 0;
   };
 
-  static bool same_keys(const Site& site, const Word* arguments) {
+  static bool same_keys(const Site& site, const Word* frame) {
     for (const Site::Key& key : site.keys) {
-      if (arguments[key.position] != key.value) return false;
+      if (frame[key.position] != key.value) return false;
     }
     return true;
   }
 
   /// Adds to the current run, unless the counts need a second look or there is no room.
-  [[gnu::always_inline]] bool add_draw(const Site& site, const Word* arguments) {
-    const uint32_t count = run_mesh_count_ != 0 ? run_mesh_count_ : arguments[SiteArguments::geometry];
-    const uint32_t instances = arguments[SiteArguments::instances];
+  [[gnu::always_inline]] bool add_draw(const Site& site, const Word* frame) {
+    const uint32_t count = run_mesh_count_ != 0 ? run_mesh_count_ : frame[site.count_register];
+    const uint32_t instances = frame[site.instances_register];
     if (static_cast<int32_t>(count) <= 0 || static_cast<int32_t>(instances) <= 0 || !draws_.has_room(site))
       return false;
-    draws_.add(site, arguments, count, instances);
+    draws_.add(site, frame, count, instances);
     return true;
   }
 
-  Result<> begin_run(Site& site, const Word* arguments);
-  size_t& recent_setup(const Site& site, const Word* arguments);
-  bool matches(size_t setup, const Site& site, const Word* arguments) const;
-  void use_setup(size_t setup, Site& site, const Word* arguments);
-  Result<> add_setup(Site& site, const Word* arguments, const Request& request);
+  Result<> begin_run(Site& site, const Word* frame);
+  size_t& recent_setup(const Site& site, const Word* frame);
+  bool matches(size_t setup, const Site& site, const Word* frame) const;
+  void use_setup(size_t setup, Site& site, const Word* frame);
+  Result<> add_setup(Site& site, const Word* frame, const Request& request);
   bool joins_open_pass(const Blueprint& blueprint, const Request& request) const;
   Result<> ready_targets(const DrawState& draw, const Request& request, const Word* arguments);
   void gather_inputs(const Blueprint& blueprint, const Word* arguments);

@@ -66,7 +66,7 @@ Script::Script(Executor& executor, std::shared_ptr<const Program> program, Servi
       services_(services),
       program_(std::move(program)),
       machine_(program_, executor.heap(), *this) {
-  for (const Blueprint& blueprint : program_->blueprints) sites_.emplace_back(blueprint, executor.engine());
+  for (const SiteCall& call : program_->bytecode.site_calls) sites_.emplace_back(*program_, call, executor.engine());
 }
 
 Script::~Script() {
@@ -95,9 +95,7 @@ bool Script::ready() const {
                              [&](const Site& site) { return executor_.engine().pipelines().settled(site.shader); });
 }
 
-Result<> Script::site(uint32_t blueprint, const Word* arguments) {
-  return recorder_.record(sites_[blueprint], arguments);
-}
+Result<> Script::site(uint32_t call, const Word* frame) { return recorder_.record(sites_[call], frame); }
 
 Result<> Script::call(Primitive primitive, const Word* arguments, Word* result) {
   switch (primitive) {

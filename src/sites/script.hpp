@@ -37,7 +37,7 @@ class Script final : vm::Host {
 
  private:
   Result<> call(Primitive primitive, const Word* arguments, Word* result) override;
-  Result<> site(uint32_t blueprint, const Word* arguments) override;
+  Result<> site(uint32_t call, const Word* frame) override;
   Result<Ref> mesh_from_lists(Ref vertices, Ref indices);
 
   Executor& executor_;

@@ -1,35 +1,43 @@
 #include "sites/site.hpp"
 
-#include <algorithm>
-#include <bit>
 #include <cstddef>
 
 #include "blueprint/primitives.hpp"
 
 namespace limn::sites {
 
-Packer::Packer(const UniformBlock& layout) {
+Packer::Packer(const UniformBlock& layout, const SiteCall& call) {
+  Quad padding;
+  padding.fill(call.registers[SiteArguments::instances]);
+  quads_.assign(layout.size / sizeof(Quad), padding);
   for (const PackStep& step : layout.plan) {
-    const uint32_t size = std::bit_floor(std::min(step.words, 4U));
-    std::vector<Move>& moves = size == 4 ? fours_ : size == 2 ? twos_ : ones_;
-    for (uint32_t done = 0; done < step.words; done += size) {
-      const uint32_t at = std::min(done, step.words - size);  // The last may overlap the one before.
-      moves.push_back({step.from + at, step.to + at});
+    for (uint32_t i = 0; i < step.words; ++i) {
+      quads_[(step.to + i) / padding.size()][(step.to + i) % padding.size()] = call.registers[step.from + i];
     }
   }
 }
 
-Site::Site(const Blueprint& source, engine::Engine& engine)
-    : blueprint(&source),
-      shader(engine.pipelines().acquire(source)),
-      stride(static_cast<uint32_t>(align_up(source.uniforms.size, engine.device().uniforms().alignment()))),
-      packer(source.uniforms) {
-  if (source.draw->uses_mesh) keys.push_back({SiteArguments::geometry});
-  for (uint32_t i = 0; i < source.draw->targets; ++i) keys.push_back({SiteArguments::first_target + i});
-  for (const Binding& binding : source.bindings) {
-    keys.push_back({binding.argument});
-    if (binding.kind == BindingKind::sampler) keys.push_back({binding.argument + 1});
+Site::Site(const Program& program, const SiteCall& source, engine::Engine& engine)
+    : call(&source),
+      blueprint(&program.blueprints[source.blueprint]),
+      shader(engine.pipelines().acquire(*blueprint)),
+      stride(static_cast<uint32_t>(align_up(blueprint->uniforms.size, engine.device().uniforms().alignment()))),
+      count_register(source.registers[SiteArguments::geometry]),
+      instances_register(source.registers[SiteArguments::instances]),
+      packer(blueprint->uniforms, source),
+      arguments(source.registers.size()) {
+  const auto add_key = [&](uint32_t argument) { keys.push_back({source.registers[argument]}); };
+  if (blueprint->draw->uses_mesh) add_key(SiteArguments::geometry);
+  for (uint32_t i = 0; i < blueprint->draw->targets; ++i) add_key(SiteArguments::first_target + i);
+  for (const Binding& binding : blueprint->bindings) {
+    add_key(binding.argument);
+    if (binding.kind == BindingKind::sampler) add_key(binding.argument + 1);
   }
+}
+
+const Word* Site::gather(const Word* frame) {
+  for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = frame[call->registers[i]];
+  return arguments.data();
 }
 
 engine::MeshLayout mesh_layout_of(const Blueprint& blueprint) {

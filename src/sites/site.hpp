@@ -1,57 +1,56 @@
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <vector>
 
+#include "blueprint/program.hpp"
 #include "engine/engine.hpp"
 
 namespace limn::sites {
 
-/// A packing plan, cut into copies of fixed sizes so that following it calls nothing.
+/// A packing plan that reads straight from the registers of a frame, and writes the block from start to end.
 class Packer {
  public:
-  explicit Packer(const UniformBlock& layout);
+  Packer(const UniformBlock& layout, const SiteCall& call);
 
-  void pack(const Word* arguments, std::byte* block) const {
-    copy<4>(fours_, arguments, block);
-    copy<2>(twos_, arguments, block);
-    copy<1>(ones_, arguments, block);
+  void pack(const Word* frame, std::byte* block) const {
+    for (const Quad& from : quads_) {
+      const Quad words{frame[from[0]], frame[from[1]], frame[from[2]], frame[from[3]]};
+      std::memcpy(block, words.data(), sizeof words);
+      block += sizeof words;
+    }
   }
 
  private:
-  /// Both count words.
-  struct Move {
-    uint32_t from;
-    uint32_t to;
-  };
+  using Quad = std::array<uint32_t, 4>;
 
-  template <size_t Words>
-  static void copy(const std::vector<Move>& moves, const Word* arguments, std::byte* block) {
-    for (const Move move : moves)
-      std::memcpy(block + move.to * sizeof(Word), arguments + move.from, Words * sizeof(Word));
-  }
-
-  std::vector<Move> fours_;
-  std::vector<Move> twos_;
-  std::vector<Move> ones_;
+  std::vector<Quad> quads_;  ///< The register for each word of the block. Padding names one that is always there.
 };
 
-/// A blueprint of a script, ready to run.
+/// One of a script's calls of a blueprint, ready to run.
 struct Site {
-  /// An argument that selects a resource or a sampler, and what it was when the site was last checked.
+  /// The register of an argument that selects a resource or a sampler, and what it held when it was last checked.
   struct Key {
     uint32_t position;
     Word value = 0;
   };
 
-  Site(const Blueprint& source, engine::Engine& engine);
+  Site(const Program& program, const SiteCall& source, engine::Engine& engine);
 
+  /// Fills `arguments`, for the checks that only the first draw of a kind needs.
+  const Word* gather(const Word* frame);
+
+  const SiteCall* call;
   const Blueprint* blueprint;
-  engine::ShaderId shader;   ///< Whoever holds the site releases it.
-  uint32_t stride;           ///< Of its uniform blocks in the arena.
+  engine::ShaderId shader;  ///< Whoever holds the site releases it.
+  uint32_t stride;          ///< Of its uniform blocks in the arena.
+  uint32_t count_register;  ///< Holds the number of vertices, unless the site draws a mesh.
+  uint32_t instances_register;
   bool onto_canvas = false;  ///< When it last ran.
   std::vector<Key> keys;
   Packer packer;
+  std::vector<Word> arguments;
 };
 
 /// How a `VertexRecord` feeds the site.

@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <functional>
+#include <utility>
 
 #include "base/check.hpp"
 #include "blueprint/opcodes.hpp"
@@ -18,27 +18,48 @@ T as(Word word) {
   return std::bit_cast<T>(word);
 }
 
-/// The ranges may overlap. `count` is at least 1.
-[[gnu::always_inline]] inline void copy_words(Word* to, const Word* from, size_t count) {
-  if (count > 4) {
-    std::memmove(to, from, count * sizeof(Word));
-    return;
-  }
-  // These four positions cover any count up to four, with no branch to mispredict.
-  const size_t last = count - 1;
-  const Word w0 = from[0], w1 = from[last / 2], w2 = from[count / 2], w3 = from[last];
-  to[0] = w0;
-  to[last / 2] = w1;
-  to[count / 2] = w2;
-  to[last] = w3;
+template <size_t Count>
+using Lanes = std::make_index_sequence<Count>;
+
+/// Word by word: a wide load of registers that were just written one at a time would stall. The ranges may overlap.
+template <size_t... Lane>
+[[gnu::always_inline]] inline void copy_lanes(Word* to, const Word* from, std::index_sequence<Lane...> /*lanes*/) {
+  const std::array words{from[Lane]...};
+  ((to[Lane] = words[Lane]), ...);
 }
 
-/// `Step` is 0 if `right` is one number for all lanes.
-template <class Operation, size_t Step, size_t... Lane>
-[[gnu::always_inline]] inline void lanewise(Word* to, const Word* left, const Word* right,
-                                            std::index_sequence<Lane...> /*lanes*/) {
-  const std::array results{Operation()(as<f32>(left[Lane]), as<f32>(right[Lane * Step]))...};
+/// The ranges may overlap. `count` is at least 1.
+[[gnu::always_inline]] inline void copy_words(Word* to, const Word* from, size_t count) {
+  if (count <= 4) {
+    // These four positions cover any count up to four, with no branch to mispredict.
+    const size_t last = count - 1;
+    const Word w0 = from[0], w1 = from[last / 2], w2 = from[count / 2], w3 = from[last];
+    to[0] = w0;
+    to[last / 2] = w1;
+    to[count / 2] = w2;
+    to[last] = w3;
+  } else if (count <= 8) {
+    const Word w0 = from[0], w1 = from[1], w2 = from[2], w3 = from[3];
+    copy_lanes(to + count - 4, from + count - 4, Lanes<4>());
+    to[0] = w0;
+    to[1] = w1;
+    to[2] = w2;
+    to[3] = w3;
+  } else {
+    std::memmove(to, from, count * sizeof(Word));
+  }
+}
+
+/// Stores `value(lane)` for each lane, once all are computed.
+template <class Value, size_t... Lane>
+[[gnu::always_inline]] inline void lanewise(Word* to, Value value, std::index_sequence<Lane...> /*lanes*/) {
+  const std::array results{value(Lane)...};
   ((to[Lane] = std::bit_cast<Word>(results[Lane])), ...);
+}
+
+template <size_t... Lane>
+[[gnu::always_inline]] inline f32 dot(const Word* left, const Word* right, std::index_sequence<Lane...> /*lanes*/) {
+  return (... + (as<f32>(left[Lane]) * as<f32>(right[Lane])));
 }
 
 }  // namespace
@@ -60,25 +81,31 @@ template <class Operation, size_t Step, size_t... Lane>
   COMPUTE(name##_##kind, scalar::op::name<kind>(as<kind>(B), operands > 1 ? as<kind>(C) : 0, operands > 2 ? as<kind>(D) : 0))
 #define SCALARS(name, spelling, operands, kinds, ...) LIMN_FOR_##kinds(SCALAR, name, operands)
 
-#define VECTOR(name, width, Operation, step)                                                                 \
-  name##_vec##width: lanewise<Operation, step>(&A, &B, &C, std::make_index_sequence<width>()); NEXT();
-#define VECTORS(name, ...) VECTOR(name, 2, __VA_ARGS__) VECTOR(name, 3, __VA_ARGS__) VECTOR(name, 4, __VA_ARGS__)
+// `value` is that of the lane `i`.
+#define LANE(operand, i) as<f32>((&operand)[i])
+#define VECTOR(name, width, value)                                                                           \
+  name##_vec##width: lanewise(&A, [=](size_t i) { return value; }, Lanes<width>()); NEXT();
+#define VECTORS(name, value) VECTOR(name, 2, value) VECTOR(name, 3, value) VECTOR(name, 4, value)
+#define VECTOR_OPERATOR(name, op) VECTORS(name, LANE(B, i) op LANE(C, i)) VECTORS(name##_number, LANE(B, i) op LANE(C, 0))
 
 #define BRANCH(name, kind, condition)                                                                        \
   name: if ([[maybe_unused]] const kind a = as<kind>(A), b = as<kind>(B); condition) { JUMP(); } NEXT();
 #define COUNT(name, kind, below) name: if (const Word next = A += D; as<kind>(next) below as<kind>(B)) { JUMP(); } NEXT();
 
 // `FIND(words)` leaves the address in `at`.
-#define ACCESS(space, FIND)                                                                                  \
-  load_##space:       { FIND(1);         A = *at; }                       NEXT();                            \
-  load_many_##space:  { FIND(pc->words); copy_words(&A, at, pc->words); } NEXT();                            \
-  store_##space:      { FIND(1);         *at = A; }                       NEXT();                            \
-  store_many_##space: { FIND(pc->words); copy_words(at, &A, pc->words); } NEXT();
+#define SIZED(name, FIND, to, from)                                                                          \
+  name##_1:    { FIND(1);         *to = *from; }                      NEXT();                                \
+  name##_2:    { FIND(2);         copy_lanes(to, from, Lanes<2>()); } NEXT();                                \
+  name##_3:    { FIND(3);         copy_lanes(to, from, Lanes<3>()); } NEXT();                                \
+  name##_4:    { FIND(4);         copy_lanes(to, from, Lanes<4>()); } NEXT();                                \
+  name##_many: { FIND(pc->words); copy_words(to, from, pc->words); }  NEXT();
+#define ACCESS(space, FIND) SIZED(load_##space, FIND, &A, at) SIZED(store_##space, FIND, at, &A)
+#define STEPS (size_t{C} * pc->stride)
 #define IN_STATIC(words) at = memory + pc->b
-#define IN_MEMORY(words) REQUIRE(C < pc->d, bad_index); at = memory + pc->b + C
-#define IN_FRAME(words)  REQUIRE(C < pc->d, bad_index); at = frame + pc->b + C
+#define IN_MEMORY(words) REQUIRE(C < pc->d, bad_index); at = memory + pc->b + STEPS
+#define IN_FRAME(words)  REQUIRE(C < pc->d, bad_index); at = frame + pc->b + STEPS
 #define IN_LIST(words)                                                                                       \
-  REQUIRE(D != 0 && size_t{pc->b} + C + words <= heap.list(D).size(), bad_list); at = heap.list(D).data() + pc->b + C
+  REQUIRE(D != 0 && pc->b + STEPS + words <= heap.list(D).size(), bad_list); at = heap.list(D).data() + pc->b + STEPS
 #define IN_EITHER(words) if (D == 0) { at = memory + pc->b + C; } else { IN_LIST(words); }
 
 bool interpret(Runtime& runtime) {
@@ -96,10 +123,18 @@ bool interpret(Runtime& runtime) {
   DISPATCH();
 
   LIMN_SCALAR_OPS(SCALARS)
-  VECTORS(add, std::plus<>, 1)
-  VECTORS(subtract, std::minus<>, 1)
-  VECTORS(multiply, std::multiplies<>, 1)
-  VECTORS(scale, std::multiplies<>, 0)
+  VECTOR_OPERATOR(add, +)
+  VECTOR_OPERATOR(subtract, -)
+  VECTOR_OPERATOR(multiply, *)
+  VECTOR_OPERATOR(divide, /)
+  VECTORS(plus_scaled, LANE(D, i) + LANE(B, i) * LANE(C, 0))
+  VECTORS(minus_scaled, LANE(D, i) - LANE(B, i) * LANE(C, 0))
+  COMPUTE(dot_vec2, dot(&B, &C, Lanes<2>()))
+  COMPUTE(dot_vec3, dot(&B, &C, Lanes<3>()))
+  COMPUTE(dot_vec4, dot(&B, &C, Lanes<4>()))
+  COMPUTE(minus_product_f32, as<f32>(D) - as<f32>(B) * as<f32>(C))
+  COMPUTE(product_minus_f32, as<f32>(B) * as<f32>(C) - as<f32>(D))
+  COMPUTE(plus_product_word, D + B * C)
   COMPUTE(select, D != 0 ? C : B)
   COMPUTE(i32_to_f32, static_cast<f32>(as<i32>(B)))
   COMPUTE(u32_to_f32, static_cast<f32>(B))
@@ -118,10 +153,10 @@ bool interpret(Runtime& runtime) {
   ACCESS(pointer, IN_EITHER)
   COMPUTE(offset, pc->b + C)
   COMPUTE(frame_address, static_cast<Word>(frame - memory) + pc->b + C)
-  index:           REQUIRE(C < pc->d, bad_index);                                        A = C * pc->b; NEXT();
-  list_index:      REQUIRE(D != 0 && size_t{C} * pc->b < heap.list(D).size(), bad_list); A = C * pc->b; NEXT();
-  list_length:     REQUIRE(D != 0, bad_list); A = static_cast<Word>(heap.list(D).size()) / pc->b;       NEXT();
-  check_reference: REQUIRE(D != 0, bad_list);                                                           NEXT();
+  index:           REQUIRE(C < pc->d, bad_index);                            A = C * pc->stride; NEXT();
+  list_index:      REQUIRE(D != 0 && STEPS < heap.list(D).size(), bad_list); A = C * pc->stride; NEXT();
+  list_length:     REQUIRE(D != 0, bad_list); A = static_cast<Word>(heap.list(D).size()) / pc->b; NEXT();
+  check_reference: REQUIRE(D != 0, bad_list);                                                     NEXT();
 
   LIMN_BRANCH_OPCODES(BRANCH)
   COUNT(count_i32, i32, <)

@@ -18,8 +18,8 @@ namespace limn::vm {
 class Host {
  public:
   virtual Result<> call(Primitive primitive, const Word* arguments, Word* result) = 0;
-  /// The program has reached the site `Program::blueprints[blueprint]`.
-  virtual Result<> site(uint32_t blueprint, const Word* arguments) = 0;
+  /// The program has reached `Bytecode::site_calls[call]`, whose registers are in `frame`.
+  virtual Result<> site(uint32_t call, const Word* frame) = 0;
 
  protected:
   ~Host() = default;

@@ -88,8 +88,7 @@ void Runtime::fail_list(const Instruction& instruction, const Word* frame) {
   } else if (instruction.index == IndexKind::offset) {
     fail_shrunk();
   } else {
-    const uint32_t stride = instruction.op == Opcode::list_index ? instruction.b : 1;
-    fail_index(instruction, frame[instruction.c], heap.list(list).size() / stride);
+    fail_index(instruction, frame[instruction.c], heap.list(list).size() / instruction.stride);
   }
 }
 
@@ -214,7 +213,7 @@ bool Runtime::call_primitive(Primitive primitive, const Word* arguments, Word* r
 }
 
 bool Runtime::perform(const Instruction& instruction, Word* frame) {
-  const auto [op, words, index, a, b, c, d] = instruction;
+  const auto [op, words, index, a, b, c, d, stride] = instruction;
   set_top(frame + d);
   switch (op) {
     case Opcode::copy: {

@@ -34,7 +34,7 @@ class Runtime {
 
   bool site(const Instruction& instruction, Word* frame) {
     set_top(frame + instruction.d);
-    return succeeded(machine_.host_.site(instruction.b, frame + instruction.a));
+    return succeeded(machine_.host_.site(instruction.b, frame));
   }
 
   [[gnu::cold]] void fail_index(const Instruction& instruction, Word index, size_t length);

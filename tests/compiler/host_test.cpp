@@ -54,10 +54,13 @@ struct Running final : vm::Host, vm::ResourceOwner {
     return {};
   }
 
-  Result<> site(uint32_t blueprint, const Word* arguments) override {
-    const UniformBlock& layout = machine.program().blueprints[blueprint].uniforms;
+  Result<> site(uint32_t index, const Word* frame) override {
+    const SiteCall& call = machine.program().bytecode.site_calls[index];
+    const UniformBlock& layout = machine.program().blueprints[call.blueprint].uniforms;
+    std::vector<Word> arguments;
+    for (const uint32_t position : call.registers) arguments.push_back(frame[position]);
     std::vector<Word>& block = sites.emplace_back(layout.size / sizeof(Word));
-    pack(layout, arguments, reinterpret_cast<std::byte*>(block.data()));
+    pack(layout, arguments.data(), reinterpret_cast<std::byte*>(block.data()));
     return {};
   }
 

@@ -2,6 +2,7 @@
 
 #include "compiler/back/bytecode_writer.hpp"
 #include "compiler/passes/call_order.hpp"
+#include "compiler/passes/hoist_invariants.hpp"
 #include "compiler/passes/inline_calls.hpp"
 
 namespace limn::back {
@@ -21,8 +22,10 @@ void write_bytecode(ir::Module& module, Program& program, Diagnostics& diagnosti
   for (Export& exported : program.exports) exported.function = linker.function(exported.function);
 
   FunctionWriter writer(module, program.bytecode, linker);
+  passes::InvariantHoister hoister(module);
   program.bytecode.functions.reserve(roots.size() * 2);
   while (const std::optional<ir::FunctionId> next = linker.next_function()) {
+    hoister.hoist(module.functions[*next]);
     program.bytecode.functions.push_back(writer.write(module.functions[*next]));
   }
   linker.resolve_calls();

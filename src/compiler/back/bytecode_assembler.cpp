@@ -14,13 +14,40 @@ constexpr size_t max_lookback = 32;
 constexpr uint32_t max_loop_test = 6;
 
 /// An operand that may be either a register or a number is taken for a register, which errs on the safe side.
-bool may_touch(const Instruction& instruction, Register first, uint32_t count) {
+bool may_touch(const Instruction& instruction, uint32_t operand_words, Register first, uint32_t count) {
   const auto overlaps = [&](uint32_t operand, uint32_t words) {
     return operand < first + count && first < operand + words;
   };
-  const auto [op, words, index, a, b, c, d] = instruction;
-  if (is_access(op)) return overlaps(a, words) || overlaps(c, 1) || overlaps(d, 1);
-  return overlaps(a, words) || overlaps(b, words) || overlaps(c, words) || overlaps(d, words);
+  if (overlaps(instruction.a, instruction.words)) return true;
+  if (is_access(instruction.op)) return overlaps(instruction.c, 1) || overlaps(instruction.d, 1);
+  return overlaps(instruction.b, operand_words) || overlaps(instruction.c, operand_words) ||
+         overlaps(instruction.d, operand_words);
+}
+
+/// How a product and the sum or difference that uses it become one instruction. `halt` says that they cannot.
+struct Fusion {
+  Opcode product;
+  Opcode product_first;
+  Opcode product_second;
+};
+
+std::optional<Fusion> fusion_of(const Instruction& sum) {
+  using enum Opcode;
+  const uint32_t width = sum.words - 2;
+  switch (sum.op) {
+    // This `fma` rounds the product too, so the result is the same.
+    case add_f32: return Fusion{multiply_f32, fma_f32, fma_f32};
+    case subtract_f32: return Fusion{multiply_f32, product_minus_f32, minus_product_f32};
+    case add_i32: return Fusion{multiply_i32, plus_product_word, plus_product_word};
+    case add_u32: return Fusion{multiply_u32, plus_product_word, plus_product_word};
+    case add_vec2:
+    case add_vec3:
+    case add_vec4: return Fusion{multiply_number_vec2 + width, plus_scaled_vec2 + width, plus_scaled_vec2 + width};
+    case subtract_vec2:
+    case subtract_vec3:
+    case subtract_vec4: return Fusion{multiply_number_vec2 + width, halt, minus_scaled_vec2 + width};
+    default: return std::nullopt;
+  }
 }
 
 /// How many of the moves carry one run of registers to another.
@@ -83,14 +110,44 @@ bool Assembler::last_computes(Register result, ir::ValueId user) const {
   return !recent_.empty() && recent_.back().last_use == user && code_.back().a == result;
 }
 
-void Assembler::compute_sum(Register sum, Register left, Register right) {
-  if (left != right && last_computes(right, now_)) std::swap(left, right);
-  if (left == right || !last_computes(left, now_) || code_.back().op != Opcode::multiply_f32) {
-    return compute({.op = Opcode::add_f32, .a = sum, .b = left, .c = right, .d = right});
-  }
-  // This `fma` rounds the product too, so the result is the same.
+void Assembler::compute_fused(const Instruction& instruction) {
+  if (recent_.empty() || !(fuse_product(instruction) || fuse_dot(instruction))) compute(instruction);
+}
+
+bool Assembler::fuse_product(const Instruction& sum) {
+  const bool first = last_computes(sum.b, now_);
+  if (!first && !last_computes(sum.c, now_)) return false;
+  const std::optional<Fusion> fusion = fusion_of(sum);
+  const bool overlap = sum.b < sum.c + sum.words && sum.c < sum.b + sum.words;
+  if (!fusion || code_.back().op != fusion->product || overlap) return false;
+  const Opcode op = first ? fusion->product_first : fusion->product_second;
+  if (op == Opcode::halt) return false;
   const Instruction product = take_last();
-  compute({.op = Opcode::fma_f32, .a = sum, .b = product.b, .c = product.c, .d = right});
+  compute({.op = op, .words = sum.words, .a = sum.a, .b = product.b, .c = product.c, .d = first ? sum.c : sum.b});
+  return true;
+}
+
+/// Looks for a product of vectors whose lanes are added in order, with `sum` as the last addition.
+bool Assembler::fuse_dot(const Instruction& sum) {
+  constexpr uint32_t max_width = 4;
+  const Instruction* addition = &sum;
+  ir::ValueId adder = now_;
+  for (uint32_t age = 1; age < max_width && age <= recent_.size() && addition->op == Opcode::add_f32; ++age) {
+    const Instruction& before = code_[code_.size() - age];
+    const Origin& origin = recent_[recent_.size() - age];
+    if (before.a != addition->b || addition->c != sum.c - (age - 1)) return false;
+    if (before.op == Opcode::multiply_vec2 + (age - 1) && origin.last_use == now_ && sum.c == before.a + age) {
+      const Instruction product = before;
+      for (uint32_t i = 0; i < age; ++i) take_last();
+      compute({.op = Opcode::dot_vec2 + (age - 1), .a = sum.a, .b = product.b, .c = product.c, .d = product.c},
+              product.words);
+      return true;
+    }
+    if (origin.last_use != adder) return false;
+    addition = &before;
+    adder = origin.id;
+  }
+  return false;
 }
 
 /// Has the instruction that computes the source of `moves[first]` write to the destination instead, if that is safe.
@@ -105,8 +162,10 @@ void Assembler::redirect(std::span<Move> moves, size_t first, std::span<const Re
   const uint32_t words = producer.words;
   const auto is_produced = [&, from = from](Register each) { return each - from < words; };
   if (run_length(moves.subspan(first), words) != words || std::ranges::any_of(kept, is_produced)) return;
-  for (const Instruction& later : std::span(code_).last(age - 1)) {
-    if (may_touch(later, from, words) || may_touch(later, to, words)) return;
+  for (size_t newer = 1; newer < age; ++newer) {
+    const Instruction& later = code_[code_.size() - newer];
+    const uint32_t operand_words = recent_[recent_.size() - newer].operand_words;
+    if (may_touch(later, operand_words, from, words) || may_touch(later, operand_words, to, words)) return;
   }
   producer.a = to;
   recent_[recent_.size() - age].last_use = never;
@@ -151,7 +210,7 @@ void Assembler::jump_if_equal(Register left, Register right, Label target) {
   act({.op = Opcode::jump_equal, .a = left, .b = right, .c = static_cast<uint32_t>(target)});
 }
 
-void Assembler::branch(Register condition, bool sense, Label target) {
+uint32_t Assembler::branch(Register condition, bool sense) {
   ir::ValueId user = now_;
   while (last_computes(condition, user) && code_.back().op == Opcode::logical_not_boolean) {
     user = recent_.back().id;
@@ -165,8 +224,8 @@ void Assembler::branch(Register condition, bool sense, Label target) {
     test = *fused;
   }
   if (!sense) test.op = opposite(test.op);
-  test.c = static_cast<uint32_t>(target);
   act(test);
+  return position() - 1;
 }
 
 void Assembler::fuse_count(Instruction& test) {

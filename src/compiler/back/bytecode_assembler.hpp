@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -33,10 +34,14 @@ class Assembler {
   /// Given to each new instruction.
   Span span;
 
-  /// An instruction that only writes the temporaries at `a`, and so could write them elsewhere.
-  void compute(const Instruction& instruction) { append(instruction, last_use_); }
-  /// Adds two f32, as the only operation of its IR instruction.
-  void compute_sum(Register sum, Register left, Register right);
+  /// An instruction that only writes the temporaries at `a`, and so could write them elsewhere. Its other operands may
+  /// each stand for up to `operand_words`.
+  void compute(const Instruction& instruction, uint8_t operand_words = 0) {
+    append(instruction, last_use_, operand_words);
+  }
+  /// The same for a = b op c, as the only instruction of its IR instruction. It takes in what computed an operand for
+  /// it alone, if one instruction can do both.
+  void compute_fused(const Instruction& instruction);
   /// An instruction that touches no registers but those it names.
   void emit(const Instruction& instruction) { append(instruction, never); }
   /// An instruction that may touch any register, or collect garbage.
@@ -54,8 +59,10 @@ class Assembler {
   void bind(Label label);
   void jump(Label target) { act({.op = Opcode::jump, .c = static_cast<uint32_t>(target)}); }
   void jump_if_equal(Register left, Register right, Label target);
-  /// Jumps if the condition is `sense`.
-  void branch(Register condition, bool sense, Label target);
+  /// Jumps if the condition is `sense`, to where `aim` says. Returns the position of the branch.
+  uint32_t branch(Register condition, bool sense);
+  void aim(uint32_t branch, Label target) { code_[branch].c = static_cast<uint32_t>(target); }
+  void reverse(uint32_t branch) { code_[branch].op = opposite(code_[branch].op); }
   /// Ends a round of the loop that starts at `top`. The code that follows must be `exit`.
   void repeat(Label top, Label exit);
 
@@ -69,15 +76,18 @@ class Assembler {
   struct Origin {
     ir::ValueId id;
     ir::ValueId last_use;
+    uint8_t operand_words;
   };
 
-  void append(const Instruction& instruction, ir::ValueId last_use) {
+  void append(const Instruction& instruction, ir::ValueId last_use, uint8_t operand_words = 0) {
     code_.push_back(instruction);
     spans_.push_back(span);
-    recent_.push_back({now_, last_use});
+    recent_.push_back({now_, last_use, std::max(instruction.words, operand_words)});
   }
   Instruction take_last();
   bool last_computes(Register result, ir::ValueId user) const;
+  bool fuse_product(const Instruction& sum);
+  bool fuse_dot(const Instruction& sum);
   void redirect(std::span<Move> moves, size_t first, std::span<const Register> kept);
   void fuse_count(Instruction& test);
 

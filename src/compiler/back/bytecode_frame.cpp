@@ -25,10 +25,10 @@ class ShownAt {
 
 Opcode first_access_opcode(const Location& location) {
   switch (location.space) {
-    case Space::frame: return Opcode::load_frame;
-    case Space::list: return Opcode::load_list;
-    case Space::pointer: return Opcode::load_pointer;
-    default: return location.index == no_register ? Opcode::load_static : Opcode::load_memory;
+    case Space::frame: return Opcode::load_frame_1;
+    case Space::list: return Opcode::load_list_1;
+    case Space::pointer: return Opcode::load_pointer_1;
+    default: return location.index == no_register ? Opcode::load_static_1 : Opcode::load_memory_1;
   }
 }
 
@@ -57,6 +57,14 @@ Register Frame::constant(Word value) {
   return first_constant_ + position;
 }
 
+Register Frame::constant_row(std::span<const Word> words) {
+  const auto recent = constants_.end() - std::min(constants_.size(), max_constant_search);
+  const auto position =
+      static_cast<uint32_t>(std::search(recent, constants_.end(), words.begin(), words.end()) - constants_.begin());
+  if (position == constants_.size()) constants_.insert(constants_.end(), words.begin(), words.end());
+  return first_constant_ + position;
+}
+
 std::optional<Word> Frame::constant_in(Register lane) const {
   if (lane - first_constant_ >= constants_.size()) return std::nullopt;
   return constants_[lane - first_constant_];
@@ -73,33 +81,43 @@ Location Frame::element(Location array, ir::TypeRef type, Index index) {
   if (const std::optional<Word> known = constant_in(index.value); known && *known < type->count) {
     return array + *known * stride;
   }
-  if (!type->element->is_composite() && array.index == no_register && array.space != Space::zeros) {
-    return {array.space, index.kind, array.offset, index.value, type->count, assembler_.span};
+  if (array.index == no_register && array.space != Space::zeros) {
+    return {array.space, index.kind, array.offset, index.value, stride, type->count, assembler_.span};
   }
+  array = settled(array);
   const Register offset =
-      compute({.op = Opcode::index, .index = index.kind, .b = stride, .c = index.value, .d = type->count});
+      compute({.op = Opcode::index, .index = index.kind, .c = index.value, .d = type->count, .stride = stride});
   const bool adds = array.index != no_register && constant_in(array.index) != 0;
   array.index = adds ? compute({.op = Opcode::add_u32, .b = array.index, .c = offset}) : offset;
   return array;
 }
 
 Location Frame::list_element(Register list, ir::TypeRef type, Index index) {
-  if (!type->is_composite()) return {Space::list, index.kind, 0, index.value, list, assembler_.span};
-  const Register offset =
-      compute({.op = Opcode::list_index, .index = index.kind, .b = type->words, .c = index.value, .d = list});
-  return {Space::list, IndexKind::offset, 0, offset, list, assembler_.span};
+  return {Space::list, index.kind, 0, index.value, type->words, list, assembler_.span};
 }
 
 Location Frame::box_contents(Register box) {
-  return {Space::list, IndexKind::offset, 0, constant(0), box, assembler_.span};
+  return {Space::list, IndexKind::offset, 0, constant(0), 1, box, assembler_.span};
+}
+
+/// Checks the program's index, if the location has one, and turns it into a count of words.
+Location Frame::settled(Location location) {
+  if (location.unchecked == IndexKind::offset) return location;
+  const ShownAt shown(assembler_, location);
+  location.index = compute({.op = location.space == Space::list ? Opcode::list_index : Opcode::index,
+                            .index = std::exchange(location.unchecked, IndexKind::offset),
+                            .c = location.index,
+                            .d = location.bound,
+                            .stride = std::exchange(location.stride, 1)});
+  if (location.space != Space::list) location.bound = UINT32_MAX;
+  return location;
 }
 
 void Frame::check(const Location& location) {
-  const ShownAt shown(assembler_, location);
   if (location.unchecked != IndexKind::offset) {
-    const Opcode op = location.space == Space::list ? Opcode::list_index : Opcode::index;
-    compute({.op = op, .index = location.unchecked, .b = 1, .c = location.index, .d = location.bound});
+    settled(location);
   } else if (location.space == Space::list) {
+    const ShownAt shown(assembler_, location);
     assembler_.emit({.op = Opcode::check_reference, .d = location.bound});
   }
 }
@@ -108,13 +126,14 @@ Instruction Frame::access(const Location& location, bool stores, Register first,
   // An index into the frame can reach registers that the instruction does not name.
   if (location.space == Space::frame) assembler_.forget();
   const bool indexed = location.index != no_register;
-  return {.op = first_access_opcode(location) + ((stores ? 2 : 0) + (words > 1 ? 1 : 0)),
+  return {.op = first_access_opcode(location) + ((stores ? access_sizes : 0) + std::min(words, access_sizes) - 1),
           .words = static_cast<uint8_t>(words),
           .index = location.unchecked,
           .a = first,
           .b = location.offset,
           .c = indexed ? location.index : 0,
-          .d = indexed ? location.bound : 0};
+          .d = indexed ? location.bound : 0,
+          .stride = location.stride};
 }
 
 Lanes Frame::read(const Location& from, uint32_t words) {
@@ -160,8 +179,9 @@ void Frame::write(const Location& to, const Lanes& lanes) {
   if (to.space == Space::frame) assembler_.forget();
 }
 
-void Frame::point(Register to, const Location& target) {
-  check(target);
+void Frame::point(Register to, const Location& location) {
+  if (location.unchecked == IndexKind::offset) check(location);
+  const Location target = settled(location);
   assembler_.emit(target.may_be_in_list() ? Instruction{.op = Opcode::move, .a = to, .b = target.bound}
                                           : Instruction{.op = Opcode::set, .a = to, .b = 0});
   assembler_.emit({.op = target.space == Space::frame ? Opcode::frame_address : Opcode::offset,

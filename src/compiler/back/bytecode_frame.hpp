@@ -50,9 +50,10 @@ struct Location {
   /// Unless it is `offset`, `index` is the program's own, and whatever uses the location has yet to check it.
   IndexKind unchecked = IndexKind::offset;
   uint32_t offset = 0;
-  Register index = no_register;  ///< Added to the offset.
-  uint32_t bound = UINT32_MAX;   ///< The register of the list; else what the index must be below.
-  Span span;                     ///< Where an error in reaching it is shown.
+  Register index = no_register;  ///< Added to the offset, `stride` times.
+  uint32_t stride = 1;
+  uint32_t bound = UINT32_MAX;  ///< The register of the list; else what the index must be below.
+  Span span;                    ///< Where an error in reaching it is shown.
 
   static Location of_register(Register first) { return {.offset = first}; }
   bool is_registers() const { return space == Space::frame && index == no_register; }
@@ -83,6 +84,8 @@ class Frame {
   uint32_t size() const { return size_; }
 
   Register constant(Word value);
+  /// The first of a row of registers that holds the words.
+  Register constant_row(std::span<const Word> words);
   std::optional<Word> constant_in(Register lane) const;
   Register first_constant() const { return first_constant_; }
   std::span<const Word> constants() const { return constants_; }
@@ -99,12 +102,13 @@ class Frame {
   void write(const Location& to, const Lanes& lanes);
   void copy(const Location& to, const Location& from, uint32_t words);
   /// Writes the two words of a pointer.
-  void point(Register to, const Location& target);
+  void point(Register to, const Location& location);
   /// The first of a row of registers that holds the lanes. `kept` are read later for the same IR instruction.
   Register gather(const Lanes& lanes, std::span<const Register> kept);
 
  private:
   Register compute(Instruction instruction);
+  Location settled(Location location);
   Instruction access(const Location& location, bool stores, Register first, uint32_t words);
   Register pointer_to(const Location& target);
   void assign(Register first, const Lanes& lanes, std::span<const Register> kept);

@@ -14,6 +14,7 @@ bool has_effect(const ir::Instruction& instruction) {
     case Op::element:
     case Op::element_pointer:
     case Op::list_length:
+    case Op::list_resize:
     case Op::list_pointer:
     case Op::box_pointer: return true;
     default: return instruction.type->is(ir::TypeKind::none);
@@ -53,6 +54,7 @@ void Lifetimes::analyze(const ir::Function& function) {
     if (value.ends_loop) blocks_.push_back(id);
     if (instruction.op == Op::loop_block) blocks_.pop_back();
     if (instruction.op == Op::constant) constant_words_ += std::min(instruction.type->words, max_lanes);
+    if (instruction.op == Op::list_resize) ++constant_words_;
     if (instruction.op == Op::load) {
       value.stable = values_[values_[function.operands_of(instruction)[0]].variable].next_write >= value.last_use;
     }
@@ -74,7 +76,9 @@ void Lifetimes::trace_pointers_and_loops(const ir::Function& function) {
       case Op::loop_block: ++loop_depth; [[fallthrough]];
       case Op::if_block:
       case Op::switch_block: blocks_.push_back(id); break;
+      case Op::else_block: blocks_.back() = id; break;
       case Op::end:
+        values_[blocks_.back()].end = id;
         value.ends_loop = function.code[blocks_.back()].op == Op::loop_block;
         loop_depth -= value.ends_loop ? 1 : 0;
         blocks_.pop_back();
@@ -89,6 +93,7 @@ void Lifetimes::note_uses(const ir::Function& function, ValueId user) {
   const ValueId until = shares_registers(instruction) ? std::max(user, last_use(user)) : user;
   for (const ValueId operand : function.operands_of(instruction)) {
     Value& used = values_[operand];
+    ++used.use_count;
     // A value from outside a loop is needed again on the next round.
     const ValueId loop_end = used.loop_depth < blocks_.size() ? blocks_[used.loop_depth] : 0;
     used.last_use = std::max({used.last_use, until, loop_end});

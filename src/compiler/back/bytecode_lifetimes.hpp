@@ -15,6 +15,9 @@ class Lifetimes {
   void analyze(const ir::Function& function);
 
   bool is_used(ir::ValueId value) const { return values_[value].last_use != 0; }
+  uint32_t use_count(ir::ValueId value) const { return values_[value].use_count; }
+  /// The `end` of an `if_block` that has no `else`. Otherwise zero.
+  ir::ValueId end_of_only_arm(ir::ValueId opener) const { return values_[opener].end; }
   /// Whether the instruction has a use or an effect. A check that may fail is an effect.
   bool is_needed(ir::ValueId value) const { return values_[value].needed; }
   /// The last instruction that may read the value's registers, through it or through a value that shares them.
@@ -29,6 +32,8 @@ class Lifetimes {
     ir::ValueId last_use = 0;
     ir::ValueId variable = 0;  ///< That a pointer leads into. The entry past the code stands for all other memory.
     ir::ValueId next_write = UINT32_MAX;  ///< To a variable, after the instruction that the backward pass is at.
+    ir::ValueId end = 0;
+    uint32_t use_count = 0;
     uint32_t loop_depth = 0;
     bool ends_loop = false;
     bool needed = false;

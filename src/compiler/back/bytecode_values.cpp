@@ -99,6 +99,11 @@ void FunctionWriter::write_constant(ir::Constant constant) {
   }
   std::array<Word, max_lanes> contents;
   constant.write(contents.data());
+  // Arithmetic on a vector wants it in a row, or else as one number.
+  if (const std::span all = std::span(contents).first(words);
+      constant.type->is(ir::TypeKind::vector) && std::ranges::count(all, all[0]) != words) {
+    return define(Lanes::row(frame_.constant_row(all), words));
+  }
   Lanes lanes;
   for (const Word word : std::span(contents).first(words)) lanes.push_back(frame_.constant(word));
   define(lanes);
@@ -175,24 +180,21 @@ void FunctionWriter::write_lanewise(Opcode op, std::span<const Lanes> operands) 
 
 /// Uses one instruction for all lanes, if there is one for the operation and the operands lie as it needs.
 bool FunctionWriter::write_vector_arithmetic(ScalarOp op, const Lanes& left, const Lanes& right) {
-  const auto write_as = [&](Opcode vec2, Register b, Register c) {
+  // Each operator has three opcodes for two vectors, then three for a vector and a number.
+  const auto write_as = [&](bool by_number, Register b, Register c) {
     const auto words = static_cast<uint8_t>(left.size());
+    const Opcode opcode = Opcode::add_vec2 + (6 * static_cast<uint32_t>(op) + (by_number ? 3 : 0) + words - 2);
     const Register first = frame_.allocate(words);
-    assembler_.compute({.op = vec2 + (words - 2), .words = words, .a = first, .b = b, .c = c, .d = c});
+    assembler_.compute_fused({.op = opcode, .words = words, .a = first, .b = b, .c = c, .d = c});
     define(Lanes::row(first, words));
     return true;
   };
-  if (op == ScalarOp::multiply) {
-    if (left.steps_by(1) && right.steps_by(0)) return write_as(Opcode::scale_vec2, left[0], right[0]);
-    if (left.steps_by(0) && right.steps_by(1)) return write_as(Opcode::scale_vec2, right[0], left[0]);
-  }
-  if (!left.steps_by(1) || !right.steps_by(1)) return false;
-  switch (op) {
-    case ScalarOp::add: return write_as(Opcode::add_vec2, left[0], right[0]);
-    case ScalarOp::subtract: return write_as(Opcode::subtract_vec2, left[0], right[0]);
-    case ScalarOp::multiply: return write_as(Opcode::multiply_vec2, left[0], right[0]);
-    default: return false;
-  }
+  static_assert(Opcode::add_vec2 + 6 * static_cast<uint32_t>(ScalarOp::divide) == Opcode::divide_vec2);
+  if (op > ScalarOp::divide) return false;
+  if (left.steps_by(1) && right.steps_by(1)) return write_as(false, left[0], right[0]);
+  if (left.steps_by(1) && right.steps_by(0)) return write_as(true, left[0], right[0]);
+  const bool commutes = op == ScalarOp::add || op == ScalarOp::multiply;
+  return commutes && left.steps_by(0) && right.steps_by(1) && write_as(true, right[0], left[0]);
 }
 
 void FunctionWriter::write_operation(const ir::Instruction& instruction, Operands operands) {
@@ -202,9 +204,10 @@ void FunctionWriter::write_operation(const ir::Instruction& instruction, Operand
   if (instruction.op == Op::select) return write_lanewise(Opcode::select, lanes);
   const auto op = static_cast<ScalarOp>(instruction.immediate);
   const ir::TypeRef type = type_of(operands[0]);
-  if (op == ScalarOp::add && type == ir::f32_type()) {
+  if (type->words == 1 && (op == ScalarOp::add || op == ScalarOp::subtract)) {
     const Register sum = frame_.allocate(1);
-    assembler_.compute_sum(sum, lanes[0][0], lanes[1][0]);
+    assembler_.compute_fused(
+        {.op = scalar_opcode(op, type->scalar), .a = sum, .b = lanes[0][0], .c = lanes[1][0], .d = lanes[1][0]});
     return define(Lanes::row(sum, 1));
   }
   const bool on_float_vectors = type->scalar == ScalarKind::f32 && type->words > 1 && lanes.size() == 2;
@@ -279,8 +282,8 @@ void FunctionWriter::write_value(const ir::Instruction& instruction, Operands op
     }
     case Op::list_resize: {
       const auto [length, kind] = index_of(operands[1]);
-      return assembler_.act(
-          {Opcode::list_resize, 1, kind, register_of(operands[0]), length, element()->words, frame_.top()});
+      assembler_.act({Opcode::list_resize, 1, kind, register_of(operands[0]), length, element()->words, frame_.top()});
+      return define(Lanes::row(frame_.constant(element()->holds_lists ? 0 : 1), 1));
     }
     default: LIMN_UNREACHABLE();
   }

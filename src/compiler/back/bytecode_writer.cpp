@@ -49,6 +49,10 @@ FunctionCode FunctionWriter::write(const ir::Function& function) {
 }
 
 void FunctionWriter::write_instruction(const ir::Instruction& instruction, Operands operands) {
+  if ((instruction.op == Op::variable || !short_circuits_.empty() || !jumps_.empty()) &&
+      write_condition(instruction, operands)) {
+    return;
+  }
   switch (instruction.op) {
     case Op::call: return write_call(instruction, operands);
     case Op::site: return write_site(instruction.immediate, operands);
@@ -85,10 +89,19 @@ void FunctionWriter::write_call(const ir::Instruction& call, Operands arguments)
 
 void FunctionWriter::write_site(uint32_t blueprint, Operands arguments) {
   const Register first = frame_.top();
-  for (const ValueId argument : arguments) frame_.allocate(type_of(argument)->words);
-  const Register top = frame_.top();
-  lay_out(first, arguments);
-  assembler_.act({.op = Opcode::site, .a = first, .b = blueprint, .d = top});
+  SiteCall call{blueprint};
+  call.registers.reserve(4 * arguments.size());
+  for (const ValueId argument : arguments) {
+    const uint32_t words = type_of(argument)->words;
+    if (words <= max_lanes) {
+      for (const Register lane : lanes_of(argument)) call.registers.push_back(lane);
+    } else {
+      const Register row = row_of(argument, no_register);
+      for (uint32_t word = 0; word < words; ++word) call.registers.push_back(row + word);
+    }
+  }
+  assembler_.act({.op = Opcode::site, .b = static_cast<uint32_t>(bytecode_.site_calls.size()), .d = frame_.top()});
+  bytecode_.site_calls.push_back(std::move(call));
   frame_.release(first);
 }
 
@@ -111,13 +124,12 @@ Label FunctionWriter::target_of(Op jump) const {
 }
 
 void FunctionWriter::open_if(ValueId condition) {
-  const Register test = register_of(condition);
   const Op first = function_->code[now_ + 1].op;
   if ((first == Op::break_out || first == Op::continue_loop) && function_->code[now_ + 2].op == Op::end) {
-    assembler_.branch(test, true, target_of(first));
+    jump_when(condition, true, target_of(first));
     now_ += 2;
   } else {
-    assembler_.branch(test, false, open(Op::if_block).next);
+    jump_when(condition, false, open(Op::if_block).next);
   }
 }
 
@@ -148,7 +160,7 @@ void FunctionWriter::close_block(Operands condition) {
   blocks_.pop_back();
   if (block.opener == Op::if_block && !block.reached_next) assembler_.bind(block.next);
   if (!condition.empty()) {
-    assembler_.branch(register_of(condition[0]), false, block.top);
+    jump_when(condition[0], false, block.top);
   } else if (block.opener == Op::loop_block) {
     assembler_.repeat(block.top, block.exit);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -34,6 +35,26 @@ class FunctionWriter {
     bool reached_next = false;
   };
 
+  /// An `&&` or an `||` whose result is never stored.
+  struct ShortCircuit {
+    ir::ValueId opener;
+    ir::ValueId result;
+    bool is_or;
+    size_t first_jump = 0;
+  };
+
+  /// A branch that has no target yet. It is taken when its condition is `sense`.
+  struct Jump {
+    uint32_t position;
+    bool sense;
+  };
+
+  /// A bool that is in no register, but in which of the last jumps was taken. If none was, it is not the very last's.
+  struct Decision {
+    ir::ValueId value = UINT32_MAX;
+    size_t first_jump = 0;
+  };
+
   ir::TypeRef type_of(ir::ValueId value) const { return function_->code[value].type; }
   Operands operands_of(ir::ValueId value) const { return function_->operands_of(function_->code[value]); }
 
@@ -63,6 +84,16 @@ class FunctionWriter {
   void write_conversion(ir::ValueId value, ScalarKind to);
   void write_new_list(ir::TypeRef element, Register first, uint32_t words);
 
+  // Conditions, in bytecode_conditions.cpp.
+  bool is_op_on(ir::ValueId id, ir::Op op, ir::ValueId operand) const;
+  std::optional<ShortCircuit> short_circuit_at(ir::ValueId variable) const;
+  bool only_decides(ir::ValueId value) const;
+  bool ends_short_circuit(ir::ValueId store) const;
+  /// Returns false if the instruction is no part of a short circuit.
+  bool write_condition(const ir::Instruction& instruction, Operands operands);
+  size_t decide(ir::ValueId condition, bool sense);
+  void jump_when(ir::ValueId condition, bool sense, Label target);
+
   // Control flow and calls, in bytecode_writer.cpp.
   void write_instruction(const ir::Instruction& instruction, Operands operands);
   void write_call(const ir::Instruction& call, Operands arguments);
@@ -87,6 +118,9 @@ class FunctionWriter {
   std::vector<Register> parameters_;
   std::vector<Block> blocks_;
   std::vector<Move> moves_;
+  std::vector<ShortCircuit> short_circuits_;
+  std::vector<Jump> jumps_;
+  Decision decision_;
 };
 
 }  // namespace limn::back
