@@ -24,6 +24,13 @@ constexpr std::array works{
     Work{"sieve", {1000, 2000000}},
     Work{"particles", {100, 20000}, 1e-3},
     Work{"calls", {10, 28}},
+    // Other kinds of code.
+    Work{"flock", {20, 400}, 1e-3},
+    Work{"garbage", {100, 100000}},
+    Work{"life", {10, 100}},
+    Work{"mandelbrot", {16, 256}, 1e-3},
+    Work{"queens", {5, 9}},
+    Work{"sort", {100, 100000}},
 };
 
 constexpr std::array<std::string_view, 2> peers{"lua5.4", "luajit -joff"};
@@ -95,7 +102,8 @@ double quantile(std::vector<double> values, double fraction) {
 /// The median in microseconds, and half the distance between the quartiles.
 std::string summary(const std::vector<double>& seconds) {
   const double median = quantile(seconds, 0.5);
-  return fmt::format("{:.1f} ±{:2.0f}%", median * 1e6, 50 * (quantile(seconds, 0.75) - quantile(seconds, 0.25)) / median);
+  return fmt::format("{:.1f} ±{:2.0f}%", median * 1e6,
+                     50 * (quantile(seconds, 0.75) - quantile(seconds, 0.25)) / median);
 }
 
 /// The contenders take turns, so that drift in the machine's speed touches all alike.
