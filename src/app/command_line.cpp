@@ -129,6 +129,9 @@ Result<Status> dispatch(int argc, const char* const* argv) {
     app.exit(help);
     return Status::ok;
   } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty() && argv[1][0] != '-') {
+      return fail("bad-call", "there is no command '{}'; see limn --help", argv[1]);
+    }
     return fail("bad-call", "{}; see limn --help", error.what());
   }
   if (*run_command) return run(run_options);

@@ -21,7 +21,7 @@ void on_stop(int signal) {
 
 void catch_stop_signals() {
   std::signal(SIGALRM, [](int) { end_by_signal(); });
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     // `nohup` hands that one over ignored.
     if (std::signal(signal, on_stop) == SIG_IGN && signal == SIGHUP) std::signal(signal, SIG_IGN);
   }

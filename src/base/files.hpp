@@ -18,7 +18,7 @@ class StagedFiles {
   ~StagedFiles();
 
   Result<> write(const std::string& path, std::string_view bytes);
-  /// Gives each file its name, in place of any file that had it.
+  /// Gives each file its name, in place of any file that had it. A symbolic link stays, and leads to the new file.
   Result<> commit();
 
  private:

@@ -27,9 +27,8 @@ bool has_newly_broken_asset(const AssetSet& before, const AssetSet& after) {
                              [&](const SharedAsset& asset) { return !asset->content && superseded(*asset, before); });
 }
 
-Diagnostic nothing_to_run(std::string file) {
-  Diagnostic warning =
-      fail("nothing-to-run", "this has neither 'setup' nor 'frame', so the last program goes on").value();
+Diagnostic warning_about(std::string file, Failure failure) {
+  Diagnostic warning = std::move(failure.value());
   warning.place = {std::move(file), 1, 1};
   warning.severity = Severity::warning;
   return warning;
@@ -53,11 +52,21 @@ Candidate Saves::judge(Save save, const Version* running) const {
   Candidate candidate{std::move(save)};
   const Sources& sources = *candidate.save.sources;
   const std::shared_ptr<const Program>& program = sources.compilation.program;
+  const std::string entry = context_.resolver.display_name(context_.options.entry);
   if (!program) {
     candidate.problems = sources.compilation.diagnostics;
   } else if (running && has_hook(running->program()) && !has_hook(*program)) {
-    candidate.problems = {nothing_to_run(context_.resolver.display_name(context_.options.entry))};
+    candidate.problems = {warning_about(
+        entry, fail("nothing-to-run", "this has neither 'setup' nor 'frame', so the last program goes on"))};
   } else {
+    candidate.warnings = sources.compilation.diagnostics;
+    if (!has_hook(*program)) {
+      candidate.warnings.push_back(
+          warning_about(entry, fail("nothing-to-run", "this has neither 'fn setup()' nor 'fn frame()' to run")));
+    } else if (running && has_frame(running->program()) && !has_frame(*program)) {
+      candidate.warnings.push_back(
+          warning_about(entry, fail("no-frame", "this has no 'fn frame()' any more, so the picture stands still")));
+    }
     candidate.version = std::make_unique<Version>(context_, program, running);
     candidate.plan = candidate.version->plan(running, candidate.save.assets);
   }

@@ -11,6 +11,7 @@ struct Candidate {
   std::unique_ptr<Version> version;  ///< Null if `problems` rules the save out.
   ResetPlan plan;
   std::vector<Diagnostic> problems;
+  std::vector<Diagnostic> warnings;
   /// Set if the save looks like a file that is still being written. It waits until then for a better one.
   std::optional<Clock::time_point> doubted_until;
 };

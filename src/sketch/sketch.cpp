@@ -68,7 +68,7 @@ class Sketch::Loop {
       reject(std::move(candidate.problems), std::move(candidate.save.assets));
       return false;
     }
-    for (const Diagnostic& warning : candidate.save.sources->compilation.diagnostics) context_.report(warning);
+    for (const Diagnostic& warning : candidate.warnings) context_.report(warning);
     Result<> started = candidate.version->start(version_.get(), candidate.save.assets, candidate.plan);
     if (!started) {
       executor_->drop();
