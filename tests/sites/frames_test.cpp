@@ -244,7 +244,7 @@ TEST(Memory, IsFlatForAProgramThatMakesATextureEveryFrame) {
 }
 
 TEST(Memory, ASteadyFrameAllocatesNothing) {
-  for (const rhi::BackendKind backend : {rhi::BackendKind::null, rhi::BackendKind::vulkan}) {
+  for (const rhi::BackendKind backend : {rhi::BackendKind::null, gpu.backend}) {
     TestSketch sketch(R"(var life = texture(); var marks = texture(8, 8); var input = 0; var total = 0.0;
       fn frame() {
         marks[vec2i(env.frame % 8, 1)] = vec4f(env.time);

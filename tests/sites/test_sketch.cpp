@@ -10,8 +10,12 @@ namespace limn::test {
 TestSketch::TestSketch(const std::string& source, const SketchOptions& options)
     : TestEngine(options.backend, options.profile, options.jobs),
       size(options.size),
-      executor(must(sites::Executor::create(engine, {options.size, options.offline}))),
-      script(load(source)) {
+      executor(must(sites::Executor::create(engine, {options.size, options.offline}))) {
+  restart(source);
+}
+
+void TestSketch::restart(const std::string& source) {
+  script = load(source);
   must(executor->begin_frame(size));
   must(start(*script));
   must(executor->submit());

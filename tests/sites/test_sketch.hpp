@@ -13,13 +13,13 @@ using Rgba = std::array<float, 4>;
 using Lines = std::vector<std::string>;
 
 struct SketchOptions {
-  rhi::BackendKind backend = rhi::BackendKind::vulkan;
-  rhi::Profile profile = rhi::Profile::webgpu;
+  rhi::BackendKind backend = gpu.backend;
+  rhi::Profile profile = gpu.profile;
   rhi::Extent size{4, 4};
   bool offline = true;
   Jobs* jobs = nullptr;
 };
-inline constexpr SketchOptions on_null{.backend = rhi::BackendKind::null};
+inline constexpr SketchOptions on_null{.backend = rhi::BackendKind::null, .profile = rhi::Profile::webgpu};
 
 /// The least that runs Limn source on an executor. Construction runs the initialisers and `setup`, as one frame.
 /// The variable `input`, if there is one, is the test's to set.
@@ -28,6 +28,8 @@ class TestSketch : public TestEngine, sites::Services {
   explicit TestSketch(const std::string& source, const SketchOptions& options = {});
   virtual ~TestSketch() = default;
 
+  /// Replaces the script, and runs its initialisers and `setup` as one frame.
+  void restart(const std::string& source);
   std::unique_ptr<sites::Script> load(const std::string& source);
   /// Runs the initialisers and `setup`, in the open frame.
   static Result<> start(sites::Script& fresh);

@@ -31,7 +31,7 @@ TEST_F(Frames, FollowInitialisersAndOneSetup) {
 
 TEST_F(Frames, KeepShowingWhatSetupDrewOnEachFreshSurface) {
   add_surface({8, 4});
-  start("fn setup() { shade (p) { return vec3f(0.5, 0, 1); } }", vulkan);
+  start("fn setup() { shade (p) { return vec3f(0.5, 0, 1); } }", drawing);
   frames(3);
   EXPECT_EQ(surface_pixel(), (Rgba{188, 0, 255, 255}));
 }
@@ -92,7 +92,7 @@ TEST_F(Frames, KeepTheOverlapAndTheTimeThroughResizingAndMinimising) {
       shade (p) { return vec3f(cells[p.xy].r, 0, 1 - cells[p.xy].a); }
       print(env.size, env.aspect, env.resized, env.time);
     })",
-                  vulkan),
+                  drawing),
             "(8, 4) 2 false 0\n");
   input.size = {0, 0};
   EXPECT_EQ(frames(), "(8, 4) 2 false 0.0625\n");
@@ -117,7 +117,7 @@ TEST_F(Frames, SeeAnOfflineSnapshotOneFrameOld) {
       shade (p in t) { return vec4f(f32(env.frame)); }
       print(t[vec2i(0)].x);
     })",
-        vulkan);
+        drawing);
   EXPECT_EQ(frames(3), "0\n1\n2\n");
 }
 
@@ -129,7 +129,7 @@ constexpr std::string_view fails_in_third_frame = R"(fn frame() {
 
 TEST_F(Frames, KeepPresentingTheLastGoodPictureAfterAnError) {
   add_surface({8, 4});
-  start(fails_in_third_frame, vulkan);
+  start(fails_in_third_frame, drawing);
   EXPECT_EQ(frames(5), "1\n2\n");
   EXPECT_FALSE(sketch->running());
   EXPECT_THAT(errors(), HasSubstr(" main.limn:4:3"));
@@ -214,7 +214,8 @@ constexpr std::string_view draw_model = R"(
 TEST_F(Assets, ComeThroughTheResolverRelativeToTheEntryFile) {
   write_model("art");
   scratch.write("lib/art.limn", R"(fn square() -> Model { return model("art/square.gltf"); })");
-  start("import package::lib::art::square;" + std::string(draw_model) + "fn frame() { draw_model(square()); }", vulkan);
+  start("import package::lib::art::square;" + std::string(draw_model) + "fn frame() { draw_model(square()); }",
+        drawing);
   EXPECT_EQ(errors(), "");
   EXPECT_EQ(pixel(), red);
   EXPECT_THAT(sketch->paths(), testing::IsSupersetOf({"art/paint.png", "art/square.bin", "art/square.gltf",
@@ -240,7 +241,7 @@ TEST_F(Assets, MergeIntoOneMeshWithoutTheirImages) {
         fragment (f) { return vec3f(f.depth, 0, 0); }
       }
     })",
-        vulkan);
+        drawing);
   EXPECT_EQ(pixel(), (Rgba{188, 0, 0, 255}));
 }
 
@@ -250,7 +251,7 @@ TEST_F(Assets, AreColourUnlessTheyAreData) {
     let color = image("a.png");
     let values = image("a.png", data: true);
     fn frame() { shade (p) { return vec3f(color[vec2i(0)].r, values[vec2i(0)].r, 0); } })",
-        vulkan);
+        drawing);
   EXPECT_EQ(pixel(), (Rgba{128, 188, 0, 255}));
 }
 
@@ -292,7 +293,7 @@ TEST_F(Assets, AreFreshAtEachLoadWhateverWasWrittenToAnother) {
         return (p.xy.x == 1 ? earlier[vec2i(0)] : p.xy.x == 2 ? later[vec2i(0)] : written[vec2i(0)]);
       }
     })",
-        vulkan);
+        drawing);
   frames(2);
   EXPECT_EQ((std::array{pixel(0), pixel(1), pixel(2), pixel(3)}), (std::array{red, red, red, green}));
 }
@@ -383,8 +384,8 @@ TEST_P(SteadyFrames, AllocateNothingUnlessAnAllocationIsPlanted) {
   EXPECT_EQ(allocations(), 20U);
 }
 
-INSTANTIATE_TEST_SUITE_P(On, SteadyFrames, testing::Values(rhi::BackendKind::null, rhi::BackendKind::vulkan),
-                         [](const auto& test) { return test.param == rhi::BackendKind::null ? "Null" : "Vulkan"; });
+INSTANTIATE_TEST_SUITE_P(On, SteadyFrames, testing::Values(rhi::BackendKind::null, gpu.backend),
+                         [](const auto& test) { return test.param == rhi::BackendKind::null ? "Null" : "Gpu"; });
 
 }  // namespace
 }  // namespace limn::test

@@ -25,7 +25,7 @@ SketchTest::SketchTest() {
 Result<> SketchTest::try_start(std::string_view source, rhi::BackendKind backend) {
   sketch.reset();
   scratch.write(options.entry, source);
-  device.emplace(backend, rhi::Profile::native, &jobs);
+  device.emplace(backend, backend == null ? rhi::Profile::native : gpu.profile, &jobs);
   return sketch::Sketch::create(**device, resolver, jobs, options).map([&](auto made) { sketch = std::move(made); });
 }
 

@@ -45,7 +45,7 @@ class CountingResolver final : public Resolver {
 class SketchTest : public testing::Test {
  protected:
   static constexpr auto null = rhi::BackendKind::null;
-  static constexpr auto vulkan = rhi::BackendKind::vulkan;
+  const rhi::BackendKind drawing = gpu.backend;
 
   SketchTest();
 

@@ -53,7 +53,7 @@ TEST_F(Saving, KeepsStateAndTimeAndSaysSoForOneFrame) {
 
 TEST_F(Saving, KeepsWhatIsOnTheGpu) {
   const std::string state = "var t = texture(1, 1); fn frame() { feedback (p in t) { return t[p.xy] + 0.25; }";
-  start(state + "}", vulkan);
+  start(state + "}", drawing);
   save(state + "shade (p) { return vec3f(t[vec2i(0)].r, 0, 0); } }");
   EXPECT_EQ(pixel(), (Rgba{188, 0, 0, 255}));
 }
@@ -63,7 +63,7 @@ TEST_F(Saving, ClearsTheCanvasOnlyIfSetupDrewOnIt) {
     return fmt::format(
         "fn setup() {{ shade (p) {{ return vec4f(1, 0, 0, f32(p.xy.x == {})); }} }} fn frame() {{ print({}); }}", x, n);
   };
-  start(source(0, 0), vulkan);
+  start(source(0, 0), drawing);
   save(source(0, 1));
   EXPECT_EQ(pixel(0), red);
   save(source(1, 1));
@@ -97,7 +97,7 @@ TEST_F(Saving, ChangesLayoutAndPipelineTogether) {
   const auto source = [](std::string_view values, std::string_view color) {
     return fmt::format("fn frame() {{ {} shade (p) {{ return {}; }} }}", values, color);
   };
-  start(source("var a = 1.0;", "vec3f(a, 0, 0)"), vulkan);
+  start(source("var a = 1.0;", "vec3f(a, 0, 0)"), drawing);
   EXPECT_EQ(pixel(), red);
   save(source("var b = vec3f(0, 1, 0); var a = 1.0;", "b * a"));
   EXPECT_EQ(pixel(), green);
@@ -133,7 +133,7 @@ TEST_F(Saving, ASetupThatFailsLeavesTheOldProgramUntouched) {
       fn frame() {{ items.push(2); print(items.len); }})",
                        color, more);
   };
-  start(source("0, 1, 0", ""), vulkan);
+  start(source("0, 1, 0", ""), drawing);
   EXPECT_EQ(save(source("1, 0, 0", "assert(items.len == 9);")), "3\n");
   EXPECT_THAT(errors(), HasSubstr("main.limn:3:9"));
   EXPECT_EQ(pixel(), green);
@@ -147,7 +147,7 @@ TEST_F(Saving, KeepsWhatSetupBuiltIfTheNextFrameFails) {
       fn frame() {{ assert(env.frame < 0 || {}); shade (p) {{ return t[vec2i(0)]; }} }})",
                        color, holds);
   };
-  start(source("1, 0, 0", true), vulkan);
+  start(source("1, 0, 0", true), drawing);
   save(source("0, 1, 0", false));
   EXPECT_EQ(pixel(), red);
   save(source("0, 1, 0", true));
@@ -271,7 +271,7 @@ TEST_F(Saving, FollowsImportsOfImportsEvenWhileTheyAreMissing) {
 }
 
 TEST_F(Saving, WaitsForAMissingImageAndThenFollowsIt) {
-  start(painting("vec3f(0, 0, 1)"), vulkan);
+  start(painting("vec3f(0, 0, 1)"), drawing);
   watch();
   write("main.limn", shows_image);
   EXPECT_TRUE(comes_to_fail_with("missing-file main.limn:1:15"));
