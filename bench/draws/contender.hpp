@@ -14,13 +14,17 @@ namespace limn::bench {
 inline constexpr rhi::Extent picture_size{400, 250};
 inline constexpr uint32_t draw_count = picture_size.width * picture_size.height;
 inline constexpr TextureFormat picture_format = TextureFormat::rgba16float;
-inline constexpr rhi::BindLayoutEntry dot_binding{
-    rhi::BindingType::uniform_buffer, stage_bit(ShaderStage::vertex) | stage_bit(ShaderStage::fragment), true};
 
 struct alignas(16) Dot {
   std::array<float, 4> color;
   std::array<float, 2> corner;
 };
+
+inline rhi::BindLayoutEntry dot_binding(bool inlined) {
+  return {.stages = stage_bit(ShaderStage::vertex) | stage_bit(ShaderStage::fragment),
+          .dynamic = true,
+          .inline_bytes = static_cast<uint8_t>(inlined ? sizeof(Dot) : 0)};
+}
 
 template <class Visit>
 void for_each_dot(uint32_t frame, const Visit& visit) {
@@ -48,7 +52,9 @@ class Contender {
 /// Rows of halves, `rhi::padded_row_bytes` apart.
 std::vector<float> unpack_picture(const std::byte* rows);
 
-Result<std::unique_ptr<Contender>> make_raw_vulkan();
+enum class Method : uint8_t { dynamic_offsets, push_constants };
+
+Result<std::unique_ptr<Contender>> make_raw_vulkan(Method method);
 /// With `runs`, one `draw_run` takes the place of a bind and a draw for each dot.
 Result<std::unique_ptr<Contender>> make_rhi(rhi::BackendKind backend, bool runs);
 Result<std::unique_ptr<Contender>> make_sketch(rhi::BackendKind backend);

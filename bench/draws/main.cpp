@@ -64,7 +64,8 @@ void print_table(std::span<const Entry> entries) {
 
 Result<> run(uint32_t frames, std::string_view filter) {
   std::vector<Entry> entries;
-  entries.push_back({"raw Vulkan", true, make_raw_vulkan});
+  entries.push_back({"raw Vulkan, offsets", true, [] { return make_raw_vulkan(Method::dynamic_offsets); }});
+  entries.push_back({"raw Vulkan, pushed", true, [] { return make_raw_vulkan(Method::push_constants); }});
   entries.push_back({"RHI, single draws", true, [] { return make_rhi(BackendKind::vulkan, false); }});
   entries.push_back({"RHI, one run", true, [] { return make_rhi(BackendKind::vulkan, true); }});
   entries.push_back({"sketch", true, [] { return make_sketch(BackendKind::vulkan); }});

@@ -15,7 +15,7 @@ using namespace rhi::vulkan;
 
 class RawVulkan final : public Contender {
  public:
-  explicit RawVulkan(std::unique_ptr<Context> context) : context_(std::move(context)) {}
+  RawVulkan(std::unique_ptr<Context> context, Method method) : context_(std::move(context)), method_(method) {}
   ~RawVulkan() override {
     vk_.vkDeviceWaitIdle(device_);
     vk_.vkDestroyFence(device_, fence_, nullptr);
@@ -44,12 +44,17 @@ class RawVulkan final : public Contender {
     VkDescriptorSet set = static_cast<const VulkanBindGroup&>(*group_).set;
     std::byte* const mapped = uniforms_->bytes;
     uint32_t offset = 0;
-    for_each_dot(frame, [&](const Dot& dot) {
+    const auto push = [&](const Dot& dot) {
+      vk_.vkCmdPushConstants(commands_, pipeline.layout, VK_SHADER_STAGE_ALL_GRAPHICS, 0, sizeof dot, &dot);
+      vk_.vkCmdDraw(commands_, 3, 1, 0, 0);
+    };
+    const auto move_offset = [&](const Dot& dot) {
       std::memcpy(mapped + offset, &dot, sizeof dot);
       vk_.vkCmdBindDescriptorSets(commands_, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline.layout, 0, 1, &set, 1, &offset);
       vk_.vkCmdDraw(commands_, 3, 1, 0, 0);
       offset += stride_;
-    });
+    };
+    method_ == Method::push_constants ? for_each_dot(frame, push) : for_each_dot(frame, move_offset);
     vk_.vkCmdEndRendering(commands_);
     return submit();
   }
@@ -85,8 +90,11 @@ class RawVulkan final : public Contender {
     LIMN_LET(view_, make_view(*context_, *picture_, {.mips = 1, .layers = 1}, Dimension::d2));
     LIMN_LET(uniforms_,
              make_buffer(*context_, allocator_, {"dots", stride_ * draw_count, Usage::uniform}, Memory::upload));
-    LIMN_LET(layout_, make_bind_layout(*context_, {"dot", {&dot_binding, 1}}));
-    layout_->entries = {dot_binding};
+    const std::vector entries{dot_binding(method_ == Method::push_constants)};
+    const std::vector numbers{0U};
+    LIMN_LET(layout_, make_bind_layout(*context_, {"dot", entries, numbers}));
+    layout_->entries = entries;
+    layout_->numbers = numbers;
     const BoundResource block{.buffer = uniforms_.get(), .size = sizeof(Dot)};
     LIMN_LET(group_, make_bind_group("dot", static_cast<VulkanBindLayout&>(*layout_), {&block, 1}));
     group_->layout = layout_;
@@ -147,7 +155,8 @@ class RawVulkan final : public Contender {
   }
 
   std::unique_ptr<Context> context_;
-  const VolkDeviceTable& vk_ = context_->vk;
+  Method method_;
+  const Functions& vk_ = context_->vk;
   VkDevice device_ = context_->device;
   uint32_t stride_ = align_up(sizeof(Dot), context_->gpu.adapter.limits.uniform_alignment);
   Allocator allocator_{*context_};
@@ -164,9 +173,9 @@ class RawVulkan final : public Contender {
 
 }  // namespace
 
-Result<std::unique_ptr<Contender>> make_raw_vulkan() {
+Result<std::unique_ptr<Contender>> make_raw_vulkan(Method method) {
   LIMN_LET(auto context, Context::create({}));
-  auto contender = std::make_unique<RawVulkan>(std::move(context));
+  auto contender = std::make_unique<RawVulkan>(std::move(context), method);
   LIMN_TRY(contender->prepare());
   return contender;
 }

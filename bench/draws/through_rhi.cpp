@@ -17,7 +17,8 @@ class ThroughRhi final : public Contender {
     LIMN_LET(picture_, device_->create_texture(
                            {"picture", picture_size, picture_format, Usage::attachment | Usage::copy_source}));
     LIMN_LET(view_, device_->create_view({picture_}));
-    LIMN_LET(layout_, device_->create_bind_layout({"dot", {&dot_binding, 1}}));
+    const BindLayoutEntry block = dot_binding(true);
+    LIMN_LET(layout_, device_->create_bind_layout({"dot", {&block, 1}}));
     LIMN_LET(const Shader vertex, device_->create_shader({"dot", dot_vert}));
     LIMN_LET(const Shader fragment, device_->create_shader({"dot", dot_frag}));
     const ColorTarget target{picture_format};

@@ -72,11 +72,15 @@ enum class Wrap : uint8_t { clamp, repeat, mirror };
 enum class DepthConvention : uint8_t { none, standard, reversed };
 
 enum class ShaderStage : uint8_t { vertex, fragment, compute, tess_control, tess_eval, geometry };
+inline constexpr uint32_t shader_stage_count = static_cast<uint32_t>(ShaderStage::geometry) + 1;
 /// As in the attribute that marks an entry point.
 std::string_view name_of(ShaderStage stage);
 /// A set of `stage_bit`s.
 using StageMask = uint8_t;
 constexpr StageMask stage_bit(ShaderStage stage) { return static_cast<StageMask>(1U << static_cast<unsigned>(stage)); }
+
+enum class SlotKind : uint8_t { uniform_buffer, storage_buffer, texture, storage_texture, sampler, comparison_sampler };
+enum class TextureDimension : uint8_t { d1, d2, d2_array, cube, cube_array, d3 };
 
 /// What a shader may need, and some devices lack.
 enum class ShaderFeature : uint8_t {

@@ -125,9 +125,6 @@ struct ComputeState {
 /// from 1.
 inline constexpr std::array<std::string_view, 3> named_groups{"frame", "material", "draw"};
 
-enum class SlotKind : uint8_t { uniform_buffer, storage_buffer, texture, storage_texture, sampler, comparison_sampler };
-enum class TextureDimension : uint8_t { d1, d2, d2_array, cube, cube_array, d3 };
-
 struct SamplerSettings {
   Filter filter;
   Wrap wrap;

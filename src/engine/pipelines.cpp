@@ -37,6 +37,7 @@ rhi::BindLayoutEntry layout_entry(const Blueprint& blueprint, uint32_t index, co
 Result<> create_layouts(rhi::Device& device, const Blueprint& blueprint, const PipelineState& state, Layouts& layouts) {
   if (blueprint.uniforms.size != 0) {
     rhi::BindLayoutEntry block{.type = rhi::BindingType::uniform_buffer, .dynamic = true};
+    if (blueprint.uniforms.size <= rhi::max_inline_bytes) block.inline_bytes = blueprint.uniforms.size;
     for (const EntryPoint& entry : blueprint.code.entry_points) block.stages |= stage_bit(entry.stage);
     LIMN_LET(layouts[uniform_group], device.create_bind_layout({blueprint.label, {&block, 1}}));
   }

@@ -27,18 +27,37 @@ Limits stricter(const Limits& a, const Limits& b) {
 }  // namespace
 
 std::string_view name_of(Capability capability) {
+  // clang-format off
   static constexpr std::array<std::string_view, capability_count> names{
-      "compute",           "base-vertex",    "independent-blend",    "layer-views",
-      "multisample-reads", "depth-readback", "shared-index-buffers", "float32-filterable",
-      "float32-blendable", "large-textures", "large-buffers",        "tight-alignment"};
+      "compute", "base-vertex", "independent-blend", "layer-views", "multisample-reads", "depth-readback",
+      "shared-index-buffers", "f16", "f64", "tessellation", "geometry", "subgroups", "clip-distances",
+      "dual-source-blending", "primitive-index", "sample-shading", "immediates", "float32-filterable",
+      "float32-blendable", "large-textures", "large-buffers", "tight-alignment"};
+  // clang-format on
   return names[static_cast<size_t>(capability)];
+}
+
+Capability capability_for(ShaderFeature feature) {
+  using enum Capability;
+  static constexpr std::array<Capability, shader_feature_count> table{compute,
+                                                                      f16,
+                                                                      f64,
+                                                                      tessellation,
+                                                                      geometry,
+                                                                      subgroups,
+                                                                      clip_distances,
+                                                                      dual_source_blending,
+                                                                      primitive_index,
+                                                                      sample_shading,
+                                                                      immediates};
+  return table[static_cast<size_t>(feature)];
 }
 
 Capabilities core_capabilities() {
   using enum Capability;
   Capabilities core;
   for (const Capability capability : {compute, base_vertex, independent_blend, layer_views, multisample_reads,
-                                      depth_readback, shared_index_buffers}) {
+                                      depth_readback, shared_index_buffers, sample_shading}) {
     core.set(capability);
   }
   return core;

@@ -19,6 +19,16 @@ enum class Capability : uint8_t {
   multisample_reads,     ///< A multisampled texture can be bound or copied, and not only resolved.
   depth_readback,        ///< Depth can be copied to a buffer.
   shared_index_buffers,  ///< A buffer can hold indices beside other data, or be copied to or from one that does.
+  f16,
+  f64,
+  tessellation,
+  geometry,
+  subgroups,
+  clip_distances,
+  dual_source_blending,
+  primitive_index,
+  sample_shading,
+  immediates,
   float32_filterable,
   float32_blendable,
   large_textures,   ///< Lifts the limits on texture sizes.
@@ -28,6 +38,7 @@ enum class Capability : uint8_t {
 inline constexpr uint32_t capability_count = static_cast<uint32_t>(Capability::tight_alignment) + 1;
 /// In kebab case.
 std::string_view name_of(Capability capability);
+Capability capability_for(ShaderFeature feature);
 
 class Capabilities {
  public:

@@ -114,6 +114,7 @@ class Backend {
   /// Whether those workers are done with what `build_pipeline` gave, or why they failed.
   virtual Result<bool> finish_pipeline(Object& /*pipeline*/, bool /*wait*/) { return true; }
   virtual Result<std::unique_ptr<Swapchain>> create_swapchain(Window& window) = 0;
+  virtual Result<std::unique_ptr<Swapchain>> adopt_swapchain(const limn::vulkan::SurfaceImage& current);
 
   /// Each `begin` is followed by one `submit` or one `abandon`.
   virtual Result<Commands*> begin() = 0;

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "base/hash.hpp"
 #include "rhi/state.hpp"
 
@@ -18,8 +20,9 @@ Result<> check_entry(const DeviceState& device, const BindLayoutEntry& entry) {
   if (entry.multisampled) LIMN_TRY(device.require(Capability::multisample_reads, "a multisampled binding"));
   const Usage usage = usage_for(entry.type);
   if (has_any(usage, Usage::storage | Usage::storage_read)) LIMN_TRY(device.require(Capability::compute, "storage"));
-  if (usage == Usage::storage && (entry.stages & stage_bit(ShaderStage::vertex)) != 0) {
-    return fail("vertex-storage-write", "the vertex stage cannot write to storage");
+  constexpr StageMask writers = stage_bit(ShaderStage::fragment) | stage_bit(ShaderStage::compute);
+  if (usage == Usage::storage && (entry.stages & ~writers) != 0) {
+    return fail("vertex-storage-write", "only the fragment and compute stages can write to storage");
   }
   if (entry.type == storage_texture && (!format_info(entry.format).storage || entry.dimension == Dimension::cube)) {
     return fail("bad-format", "a cube or a texture of {} cannot be storage", format_info(entry.format).name);
@@ -27,9 +30,26 @@ Result<> check_entry(const DeviceState& device, const BindLayoutEntry& entry) {
   return {};
 }
 
-uint64_t shape_of(std::span<const BindLayoutEntry> entries) {
+Result<> check_layout(const BindLayoutDesc& desc) {
+  if (desc.numbers.size() != desc.entries.size() ||
+      std::ranges::adjacent_find(desc.numbers, std::greater_equal()) != desc.numbers.end() ||
+      (!desc.numbers.empty() && desc.numbers.back() > max_binding_number)) {
+    return fail("bad-binding", "the binding numbers of '{}' must ascend, up to at most {}", desc.label,
+                max_binding_number);
+  }
+  for (const BindLayoutEntry& entry : desc.entries) {
+    const bool lone_block = desc.entries.size() == 1 && entry.type == uniform_buffer && entry.dynamic;
+    if (entry.inline_bytes > (lone_block ? max_inline_bytes : 0) || entry.inline_bytes % 4 != 0) {
+      return fail("bad-binding", "in '{}': only a lone dynamic uniform block of up to {} bytes can be inline",
+                  desc.label, max_inline_bytes);
+    }
+  }
+  return {};
+}
+
+uint64_t shape_of(const BindLayoutDesc& desc) {
   static_assert(std::has_unique_object_representations_v<BindLayoutEntry>);
-  return hash_bytes(std::as_bytes(entries)) | 1U;
+  return hash_bytes(std::as_bytes(desc.entries), hash_bytes(std::as_bytes(desc.numbers))) | 1U;
 }
 
 uint32_t alignment_for(const Limits& limits, BindingType type) {
@@ -110,15 +130,21 @@ Failure at_binding(std::string_view label, size_t binding, const Diagnostic& err
 
 }  // namespace
 
-Result<BindLayout> Device::create_bind_layout(const BindLayoutDesc& desc) {
+Result<BindLayout> Device::create_bind_layout(const BindLayoutDesc& given) {
+  std::vector<uint32_t> positions(given.entries.size());
+  std::iota(positions.begin(), positions.end(), 0U);
+  const BindLayoutDesc desc{given.label, given.entries, given.numbers.empty() ? positions : given.numbers};
+  LIMN_TRY(check_layout(desc));
   for (size_t i = 0; i < desc.entries.size(); ++i) {
-    if (const Result<> fit = check_entry(*state_, desc.entries[i]); !fit) return at_binding(desc.label, i, fit.error());
+    const Result<> fit = check_entry(*state_, desc.entries[i]);
+    if (!fit) return at_binding(desc.label, desc.numbers[i], fit.error());
   }
   LIMN_TRY(check_binding_counts(desc.label, desc.entries));
   LIMN_LET(Owned<BindLayoutObject> layout, state_->backend->create_bind_layout(desc));
   layout->label = desc.label;
   layout->entries.assign(desc.entries.begin(), desc.entries.end());
-  layout->shape = shape_of(desc.entries);
+  layout->numbers.assign(desc.numbers.begin(), desc.numbers.end());
+  layout->shape = shape_of(desc);
   return state_->layouts.add(std::move(layout));
 }
 
@@ -133,7 +159,10 @@ Result<BindGroup> Device::create_bind_group(const BindGroupDesc& desc) {
   for (size_t i = 0; i < desc.entries.size(); ++i) {
     const BindLayoutEntry& wanted = layout->entries[i];
     const Result<BoundResource> bound = bind(*state_, wanted, desc.entries[i]);
-    if (!bound) return at_binding(desc.label, i, bound.error());
+    if (!bound) return at_binding(desc.label, layout->numbers[i], bound.error());
+    if (wanted.inline_bytes != 0 && (bound->buffer->memory != Memory::upload || bound->size < wanted.inline_bytes)) {
+      return fail("binding-mismatch", "'{}' takes {} bytes of the uniform arena", desc.label, wanted.inline_bytes);
+    }
     resources.push_back(*bound);
     if (wanted.dynamic) {
       dynamic.push_back(
@@ -164,7 +193,7 @@ Result<> check_binding_counts(std::string_view label, std::span<const BindLayout
       {"samplers", sampler, comparison_sampler, 16, 0},
   }};
   for (const Limit& limit : limits) {
-    std::array<uint32_t, 3> per_stage{};
+    std::array<uint32_t, shader_stage_count> per_stage{};
     uint32_t dynamic = 0;
     for (const BindLayoutEntry& entry : entries) {
       if (entry.type < limit.first || entry.type > limit.last) continue;
@@ -198,7 +227,7 @@ Result<> check_resources(const DeviceState& device, BindGroupObject& group) {
       }
       return {};
     };
-    if (const Result<> fit = check(); !fit) return at_binding(group.label, i, fit.error());
+    if (const Result<> fit = check(); !fit) return at_binding(group.label, group.layout->numbers[i], fit.error());
   }
   group.checked_in = device.epoch;
   return {};

@@ -15,6 +15,11 @@
 #include "rhi/ring.hpp"
 #include "rhi/types.hpp"
 
+namespace limn::vulkan {
+struct Device;
+struct SurfaceImage;
+}  // namespace limn::vulkan
+
 namespace limn::rhi {
 
 class Window;
@@ -36,6 +41,8 @@ struct DeviceDesc {
   Window* window = nullptr;
   /// Watches and steers the null backend, and outlives the device.
   NullProbe* probe = nullptr;
+  /// For the Vulkan backend: the embedder's device, to use in place of one of its own.
+  const limn::vulkan::Device* adopted = nullptr;
 };
 
 /// `limn` under `$XDG_CACHE_HOME` or `~/.cache`, or an empty string if the user has neither.
@@ -57,6 +64,8 @@ class Device {
 
   /// As the profile leaves it.
   const Adapter& adapter() const;
+  /// The error says that `what` needs the capability.
+  Result<> require(Capability capability, std::string_view what) const;
   bool can_filter(TextureFormat format) const;
   bool can_blend(TextureFormat format) const;
 

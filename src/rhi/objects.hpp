@@ -81,7 +81,8 @@ struct BindLayoutObject : Object {
   static constexpr std::string_view noun = "bind layout";
 
   std::vector<BindLayoutEntry> entries;
-  uint64_t shape = 0;  ///< A hash of the entries, never 0.
+  std::vector<uint32_t> numbers;  ///< One for each entry.
+  uint64_t shape = 0;             ///< A hash of both, never 0.
 };
 
 /// What a dynamic offset must keep to.
@@ -138,6 +139,7 @@ struct PipelineRecipe {
   DepthState depth;
   Topology topology = Topology::triangle_list;
   Cull cull = Cull::none;
+  uint32_t patch_size = 0;  ///< Zero without tessellation.
 };
 
 /// Work that runs at most once, on the first thread to come to it.

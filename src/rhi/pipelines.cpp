@@ -31,6 +31,21 @@ Result<> add_stage(const DeviceState& device, PipelineRecipe& recipe, ShaderStag
   return {};
 }
 
+Result<> add_optional_stages(const DeviceState& device, PipelineRecipe& recipe, const RenderPipelineDesc& desc) {
+  if (desc.tess_control.shader || desc.tess_eval.shader) {
+    LIMN_TRY(device.require(Capability::tessellation, "a tessellation stage"));
+    if (desc.patch_size == 0 || desc.patch_size > max_patch_size) {
+      return fail("bad-patch", "a patch of '{}' must have 1 to {} control points", desc.label, max_patch_size);
+    }
+    recipe.patch_size = desc.patch_size;
+    LIMN_TRY(add_stage(device, recipe, ShaderStage::tess_control, desc.tess_control));
+    LIMN_TRY(add_stage(device, recipe, ShaderStage::tess_eval, desc.tess_eval));
+  }
+  if (!desc.geometry.shader) return {};
+  LIMN_TRY(device.require(Capability::geometry, "a geometry stage"));
+  return add_stage(device, recipe, ShaderStage::geometry, desc.geometry);
+}
+
 Result<> add_vertex_buffers(PipelineRecipe& recipe, std::span<const VertexBufferLayout> buffers) {
   const auto refuse = [&](std::string_view why) { return fail("bad-vertex-layout", "'{}': {}", recipe.label, why); };
   if (buffers.size() > max_vertex_buffers) return refuse("there can be at most 8 vertex buffers");
@@ -132,6 +147,7 @@ Result<> check_target_bytes(std::string_view label, const TargetSet& targets) {
 Result<Pipeline> Device::create_pipeline(const RenderPipelineDesc& desc) {
   LIMN_LET(PipelineRecipe recipe, start_recipe(*state_, desc.label, desc.layouts, desc.flags));
   LIMN_TRY(add_stage(*state_, recipe, ShaderStage::vertex, desc.vertex));
+  LIMN_TRY(add_optional_stages(*state_, recipe, desc));
   if (desc.fragment.shader || !desc.targets.empty()) {
     LIMN_TRY(add_stage(*state_, recipe, ShaderStage::fragment, desc.fragment));
   }

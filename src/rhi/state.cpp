@@ -64,6 +64,10 @@ bool DeviceState::can_filter(TextureFormat format) const {
          (is_float32(format) && adapter.capabilities.has(Capability::float32_filterable));
 }
 
+Result<> Device::require(Capability capability, std::string_view what) const {
+  return state_->require(capability, what);
+}
+
 bool Device::can_filter(TextureFormat format) const { return state_->can_filter(format); }
 
 bool Device::can_blend(TextureFormat format) const {

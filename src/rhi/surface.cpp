@@ -13,6 +13,15 @@ Result<std::unique_ptr<Surface>> Surface::create(Device& device, Window& window)
   return std::unique_ptr<Surface>(new Surface(device, std::move(swapchain)));
 }
 
+Result<std::unique_ptr<Swapchain>> Backend::adopt_swapchain(const limn::vulkan::SurfaceImage&) {
+  return fail("no-surface", "only a Vulkan device can draw into a Vulkan image");
+}
+
+Result<std::unique_ptr<Surface>> Surface::adopt(Device& device, const limn::vulkan::SurfaceImage& current) {
+  LIMN_LET(auto swapchain, device.state_->backend->adopt_swapchain(current));
+  return std::unique_ptr<Surface>(new Surface(device, std::move(swapchain)));
+}
+
 Surface::Surface(Device& device, std::unique_ptr<Swapchain> swapchain)
     : device_(device), swapchain_(std::move(swapchain)) {}
 

@@ -51,6 +51,8 @@ class Swapchain;
 class Surface {
  public:
   static Result<std::unique_ptr<Surface>> create(Device& device, Window& window);
+  /// For an adopted device, whose embedder acquires and presents. It fills `current` in before each `acquire`.
+  static Result<std::unique_ptr<Surface>> adopt(Device& device, const limn::vulkan::SurfaceImage& current);
   ~Surface();
 
   TextureFormat format() const;

@@ -36,6 +36,11 @@ inline constexpr uint32_t max_uniform_binding_bytes = 64 << 10;
 inline constexpr uint32_t max_groups_per_axis = 65535;
 inline constexpr uint32_t max_mips = 16;
 inline constexpr uint32_t copy_row_alignment = 256;
+inline constexpr uint32_t max_binding_number = 999;
+
+// The least that Vulkan offers.
+inline constexpr uint32_t max_patch_size = 32;
+inline constexpr uint32_t max_inline_bytes = 128;
 
 /// At creation, a set of all that a resource may be used for. Later, what it is ready for: see `Transition`.
 enum class Usage : uint16_t {
@@ -137,14 +142,19 @@ struct BindLayoutEntry {
   Dimension dimension = Dimension::d2;
   bool multisampled = false;
   TextureFormat format = TextureFormat::rgba16float;  ///< For a `storage_texture`.
+  /// For a dynamic uniform buffer that is its group's only entry: a promise that shaders read only so many bytes, that
+  /// they lie in the uniform arena, and that they are written before the group is set. A backend may then copy them
+  /// into the commands, which costs drivers less than moving an offset.
+  uint8_t inline_bytes = 0;
 
   bool operator==(const BindLayoutEntry&) const = default;
 };
 
-/// An entry's binding number is its position. Layouts with equal entries are interchangeable.
+/// Layouts with equal entries and numbers are interchangeable.
 struct BindLayoutDesc {
   std::string_view label;
   std::span<const BindLayoutEntry> entries;
+  std::span<const uint32_t> numbers;  ///< The entries' binding numbers, ascending. If empty, their positions.
 };
 
 /// Only the handle that the layout's entry calls for is read.
@@ -204,6 +214,10 @@ struct RenderPipelineDesc {
   Topology topology = Topology::triangle_list;
   Cull cull = Cull::none;
   uint32_t samples = 1;
+  Stage tess_control;  ///< Comes with `tess_eval`. Patches then take the place of the topology.
+  Stage tess_eval;
+  uint32_t patch_size = 0;
+  Stage geometry;
 };
 
 struct ComputePipelineDesc {

@@ -141,8 +141,11 @@ Result<bool> Pipelines::finish(GlPipeline& pipeline, bool wait) const {
 
   const auto locate = [&](BindingPlace& place, BindingType first, BindingType last) -> Result<> {
     const BindLayoutObject* layout = place.group < max_bind_groups ? pipeline.layouts[place.group].get() : nullptr;
-    if (layout && place.binding < layout->entries.size()) {
-      if (const BindingType type = layout->entries[place.binding].type; type >= first && type <= last) return {};
+    for (uint32_t position = 0; layout && position < layout->entries.size(); ++position) {
+      const BindingType type = layout->entries[position].type;
+      if (layout->numbers[position] != place.binding || type < first || type > last) continue;
+      place.binding = position;
+      return {};
     }
     return fail("layout-mismatch", "'{}' uses binding {} of group {} as its layout does not allow", pipeline.label,
                 place.binding, place.group);

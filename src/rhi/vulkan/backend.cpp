@@ -38,6 +38,9 @@ class VulkanBackend final : public Backend {
   Result<std::unique_ptr<Swapchain>> create_swapchain(Window& window) override {
     return make_swapchain(*context_, queue_, window);
   }
+  Result<std::unique_ptr<Swapchain>> adopt_swapchain(const limn::vulkan::SurfaceImage& current) override {
+    return make_swapchain(*context_, current);
+  }
 
   Result<Commands*> begin() override { return queue_.begin(); }
   Result<> submit(Serial serial, std::span<TextureObject* const> surfaces) override {

@@ -12,7 +12,7 @@ struct Scope {
 
 Scope scope_of(Usage usage, bool depth) {
   constexpr auto writers = VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT | VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT;
-  constexpr auto shaders = VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT | writers;
+  constexpr auto shaders = VK_PIPELINE_STAGE_2_PRE_RASTERIZATION_SHADERS_BIT | writers;
   constexpr auto tests = VK_PIPELINE_STAGE_2_EARLY_FRAGMENT_TESTS_BIT | VK_PIPELINE_STAGE_2_LATE_FRAGMENT_TESTS_BIT;
   Scope scope;
   const auto add = [&](Usage when, VkPipelineStageFlags2 stages, VkAccessFlags2 access) {
@@ -110,13 +110,14 @@ VulkanCommands::VulkanCommands(const Context& context) : vk_(context.vk), labels
 void VulkanCommands::start(VkCommandBuffer buffer) {
   buffer_ = buffer;
   wrote_readback_ = false;
+  inlines_ = {};
 }
 
 void VulkanCommands::finish(std::span<TextureObject* const> surfaces) {
   for (const TextureObject* surface : surfaces) {
     images_.push_back(image_barrier({.texture = surface, .before = Usage::attachment}));
     images_.back().dstStageMask = VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT;
-    images_.back().newLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR;
+    images_.back().newLayout = static_cast<const SurfaceImage*>(surface)->final_layout;
   }
   VkMemoryBarrier2 memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER_2};
   if (wrote_readback_) {
@@ -218,9 +219,10 @@ void VulkanCommands::begin_render_pass(const RenderPassDesc& desc, const PassVie
   if (labels_) {
     label_ = desc.label;
     const VkDebugUtilsLabelEXT label{VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, nullptr, label_.c_str()};
-    vkCmdBeginDebugUtilsLabelEXT(buffer_, &label);
+    vk_.vkCmdBeginDebugUtilsLabelEXT(buffer_, &label);
   }
   vk_.vkCmdBeginRendering(buffer_, &info);
+  inlines_ = {};
   const Rect whole{0, 0, views.size.width, views.size.height};
   set_viewport(whole);
   set_scissor(whole);
@@ -228,7 +230,8 @@ void VulkanCommands::begin_render_pass(const RenderPassDesc& desc, const PassVie
 
 void VulkanCommands::end_render_pass() {
   vk_.vkCmdEndRendering(buffer_);
-  if (labels_) vkCmdEndDebugUtilsLabelEXT(buffer_);
+  inlines_ = {};
+  if (labels_) vk_.vkCmdEndDebugUtilsLabelEXT(buffer_);
 }
 
 void VulkanCommands::set_pipeline(const PipelineObject& pipeline) {
@@ -236,13 +239,24 @@ void VulkanCommands::set_pipeline(const PipelineObject& pipeline) {
   layout_ = built.layout;
   bind_point_ = pipeline.recipe.compute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
   vk_.vkCmdBindPipeline(buffer_, bind_point_, built.handle);
+  if (std::exchange(pushed_group_, built.pushed_group) == built.pushed_group) return;
+  // A group stays set from one pipeline to the next, even if only one of them takes it as push constants.
+  for (uint32_t index = 0; index < max_bind_groups; ++index) {
+    const auto [group, offset] = inlines_[index];
+    if (group && group->layout->shape == pipeline.shapes[index]) set_bind_group(index, *group, {&offset, 1});
+  }
 }
 
 void VulkanCommands::set_bind_group(uint32_t group, const BindGroupObject& bind_group,
                                     std::span<const uint32_t> offsets) {
-  vk_.vkCmdBindDescriptorSets(buffer_, bind_point_, layout_, group, 1,
-                              &static_cast<const VulkanBindGroup&>(bind_group).set,
-                              static_cast<uint32_t>(offsets.size()), offsets.data());
+  const auto& own = static_cast<const VulkanBindGroup&>(bind_group);
+  inlines_[group] = own.block ? Inline{&own, offsets[0]} : Inline{};
+  if (group == pushed_group_) {
+    return vk_.vkCmdPushConstants(buffer_, layout_, VK_SHADER_STAGE_ALL_GRAPHICS, 0,
+                                  own.layout->entries[0].inline_bytes, own.block + offsets[0]);
+  }
+  vk_.vkCmdBindDescriptorSets(buffer_, bind_point_, layout_, group, 1, &own.set, static_cast<uint32_t>(offsets.size()),
+                              offsets.data());
 }
 
 void VulkanCommands::set_vertex_buffer(uint32_t slot, const BufferObject& buffer, uint64_t offset) {
@@ -279,8 +293,15 @@ void VulkanCommands::draw(const Draw& draw, bool indexed) {
 }
 
 void VulkanCommands::draw_run(const DrawRun& run, const BindGroupObject& bind_group) {
+  const auto& own = static_cast<const VulkanBindGroup&>(bind_group);
+  const uint32_t pushed_bytes = run.group == pushed_group_ ? own.layout->entries[0].inline_bytes : 0;
+  inlines_[run.group] = own.block ? Inline{&own, run.draws.back().offset} : Inline{};
   for (const RunDraw& each : run.draws) {
-    set_bind_group(run.group, bind_group, {&each.offset, 1});
+    if (pushed_bytes != 0) {
+      vk_.vkCmdPushConstants(buffer_, layout_, VK_SHADER_STAGE_ALL_GRAPHICS, 0, pushed_bytes, own.block + each.offset);
+    } else {
+      vk_.vkCmdBindDescriptorSets(buffer_, bind_point_, layout_, run.group, 1, &own.set, 1, &each.offset);
+    }
     draw({.count = each.count, .instances = each.instances}, run.indexed);
   }
 }

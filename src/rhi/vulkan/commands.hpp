@@ -41,10 +41,18 @@ class VulkanCommands final : public Commands {
   /// Records `images_`, and one barrier that stands for all buffers.
   void flush_barriers(const VkMemoryBarrier2& memory);
 
-  const VolkDeviceTable& vk_;
+  /// An inline block as it was last set.
+  struct Inline {
+    const VulkanBindGroup* group = nullptr;
+    uint32_t offset = 0;
+  };
+
+  const Functions& vk_;
   bool labels_;
   VkCommandBuffer buffer_ = VK_NULL_HANDLE;
   VkPipelineLayout layout_ = VK_NULL_HANDLE;
+  uint32_t pushed_group_ = max_bind_groups;
+  std::array<Inline, max_bind_groups> inlines_;
   VkPipelineBindPoint bind_point_ = VK_PIPELINE_BIND_POINT_GRAPHICS;
   bool wrote_readback_ = false;
   std::vector<VkImageMemoryBarrier2> images_;

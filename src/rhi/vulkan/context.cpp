@@ -1,56 +1,66 @@
 #include "rhi/vulkan/context.hpp"
 
+#include "rhi/vulkan/features.hpp"
+#include "rhi/vulkan/objects.hpp"
+
 namespace limn::rhi::vulkan {
 namespace {
 
-VkPhysicalDeviceFeatures choose_features(VkPhysicalDevice gpu) {
-  VkPhysicalDeviceFeatures offered{};
-  vkGetPhysicalDeviceFeatures(gpu, &offered);
-  return {.robustBufferAccess = VK_TRUE,
-          .fullDrawIndexUint32 = offered.fullDrawIndexUint32,
-          .independentBlend = offered.independentBlend,
-          .sampleRateShading = offered.sampleRateShading,
-          .drawIndirectFirstInstance = offered.drawIndirectFirstInstance,
-          .samplerAnisotropy = offered.samplerAnisotropy,
-          .fragmentStoresAndAtomics = offered.fragmentStoresAndAtomics,
-          .shaderStorageImageExtendedFormats = offered.shaderStorageImageExtendedFormats};
+Result<> open_device(Context& context, Window* window) {
+  LIMN_LET(const std::vector<Gpu> gpus, context.instance->gpus(window));
+  context.gpu = gpus.front();
+  const Features features(context.gpu.handle, context.vk.vkGetPhysicalDeviceFeatures2);
+  context.features = features.core.features;
+
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueFamilyIndex = context.gpu.queue_family,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  const char* swapchain = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .pNext = &features.core,
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = window ? 1U : 0U,
+                                .ppEnabledExtensionNames = &swapchain};
+  LIMN_TRY(check(context.vk.vkCreateDevice(context.gpu.handle, &info, nullptr, &context.device), "open",
+                 context.gpu.adapter.name));
+  context.owns_device = true;
+  context.vk.load(context.device);
+  context.vk.vkGetDeviceQueue(context.device, context.gpu.queue_family, 0, &context.queue);
+  return {};
+}
+
+Result<> adopt_device(Context& context, const limn::vulkan::Device& adopted) {
+  const std::optional<Gpu> gpu = context.instance->examine(adopted.gpu, VK_NULL_HANDLE);
+  if (!gpu) return fail_system("no-device", "the device must have Vulkan 1.3, and be able to draw");
+  LIMN_TRY(check_required(*adopted.features));
+  context.vk.load(adopted.device);
+  if (!context.vk.vkCmdBeginRendering) return fail("no-device", "the instance must be created for Vulkan 1.3");
+  context.gpu = *gpu;
+  context.gpu.queue_family = adopted.queue_family;
+  set_capabilities(*adopted.features, context.gpu.adapter.capabilities);
+  context.features = adopted.features->core.features;
+  context.device = adopted.device;
+  context.queue = adopted.queue;
+  for (uint32_t format = 0; format < float_format_count; ++format) {
+    if (native(TextureFormat(format)) == adopted.surface_format) context.surface_format = TextureFormat(format);
+  }
+  return {};
 }
 
 }  // namespace
 
 Result<std::unique_ptr<Context>> Context::create(const DeviceDesc& desc) {
+  if (const auto* given = desc.adopted;
+      given && !(given->instance && given->gpu && given->device && given->features && given->queue)) {
+    return fail("no-device", "to adopt a device, give its instance, GPU, features and queue too");
+  }
   auto context = std::make_unique<Context>();
   LIMN_LET(context->instance, Instance::create(desc));
-  LIMN_LET(const std::vector<Gpu> gpus, context->instance->gpus(desc.window));
-  context->gpu = gpus.front();
-  context->features = choose_features(context->gpu.handle);
-
-  // Vulkan 1.3 requires all of these.
-  const VkPhysicalDeviceVulkan13Features v13{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-                                             .robustImageAccess = VK_TRUE,
-                                             .shaderDemoteToHelperInvocation = VK_TRUE,
-                                             .shaderTerminateInvocation = VK_TRUE,
-                                             .synchronization2 = VK_TRUE,
-                                             .shaderZeroInitializeWorkgroupMemory = VK_TRUE,
-                                             .dynamicRendering = VK_TRUE,
-                                             .maintenance4 = VK_TRUE};
-  const float priority = 1;
-  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                      .queueFamilyIndex = context->gpu.queue_family,
-                                      .queueCount = 1,
-                                      .pQueuePriorities = &priority};
-  const char* swapchain = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
-  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .pNext = &v13,
-                                .queueCreateInfoCount = 1,
-                                .pQueueCreateInfos = &queue,
-                                .enabledExtensionCount = desc.window ? 1U : 0U,
-                                .ppEnabledExtensionNames = &swapchain,
-                                .pEnabledFeatures = &context->features};
-  LIMN_TRY(
-      check(vkCreateDevice(context->gpu.handle, &info, nullptr, &context->device), "open", context->gpu.adapter.name));
-  volkLoadDeviceTable(&context->vk, context->device);
-  context->vk.vkGetDeviceQueue(context->device, context->gpu.queue_family, 0, &context->queue);
+  context->vk = context->instance->functions();
+  LIMN_TRY(desc.adopted ? adopt_device(*context, *desc.adopted) : open_device(*context, desc.window));
 
   const VkDescriptorSetLayoutCreateInfo empty{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO};
   LIMN_TRY(check(context->vk.vkCreateDescriptorSetLayout(context->device, &empty, nullptr, &context->empty_layout),
@@ -61,7 +71,7 @@ Result<std::unique_ptr<Context>> Context::create(const DeviceDesc& desc) {
 Context::~Context() {
   if (!device) return;
   vk.vkDestroyDescriptorSetLayout(device, empty_layout, nullptr);
-  vk.vkDestroyDevice(device, nullptr);
+  if (owns_device) vk.vkDestroyDevice(device, nullptr);
 }
 
 void Context::set_name(VkObjectType type, uint64_t handle, std::string_view label) const {
@@ -69,7 +79,7 @@ void Context::set_name(VkObjectType type, uint64_t handle, std::string_view labe
   const std::string text(label);
   const VkDebugUtilsObjectNameInfoEXT info{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr, type, handle,
                                            text.c_str()};
-  vkSetDebugUtilsObjectNameEXT(device, &info);
+  vk.vkSetDebugUtilsObjectNameEXT(device, &info);
 }
 
 }  // namespace limn::rhi::vulkan

@@ -23,7 +23,9 @@ struct Context {
   Gpu gpu;
   VkPhysicalDeviceFeatures features{};  ///< Those that are enabled.
   VkDevice device = VK_NULL_HANDLE;
-  VolkDeviceTable vk{};
+  bool owns_device = false;
+  std::optional<TextureFormat> surface_format;  ///< Of an embedder's images.
+  Functions vk;
   VkQueue queue = VK_NULL_HANDLE;
   VkDescriptorSetLayout empty_layout = VK_NULL_HANDLE;  ///< Stands in for a pipeline's unused groups.
 };

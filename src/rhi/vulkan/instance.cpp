@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "rhi/surface.hpp"
+#include "rhi/vulkan/features.hpp"
 
 namespace limn::rhi::vulkan {
 namespace {
@@ -30,16 +31,27 @@ AdapterKind kind_of(VkPhysicalDeviceType type) {
   }
 }
 
-bool all_float32_can(VkPhysicalDevice gpu, VkFormatFeatureFlags feature) {
+bool all_float32_can(const Functions& vk, VkPhysicalDevice gpu, VkFormatFeatureFlags feature) {
   constexpr std::array formats{VK_FORMAT_R32_SFLOAT, VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_R32G32B32A32_SFLOAT};
   return std::ranges::all_of(formats, [&](VkFormat format) {
     VkFormatProperties properties{};
-    vkGetPhysicalDeviceFormatProperties(gpu, format, &properties);
+    vk.vkGetPhysicalDeviceFormatProperties(gpu, format, &properties);
     return (properties.optimalTilingFeatures & feature) != 0;
   });
 }
 
-Adapter describe(const Gpu& gpu, const VkPhysicalDeviceVulkan12Properties& driver, uint64_t largest_buffer) {
+bool has_subgroups(const VkPhysicalDeviceVulkan11Properties& properties) {
+  constexpr VkFlags stages = VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
+  constexpr VkFlags operations = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
+                                 VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
+                                 VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT |
+                                 VK_SUBGROUP_FEATURE_QUAD_BIT;
+  return (properties.subgroupSupportedStages & stages) == stages &&
+         (properties.subgroupSupportedOperations & operations) == operations;
+}
+
+Adapter describe(const Functions& vk, const Gpu& gpu, const VkPhysicalDeviceVulkan11Properties& v11,
+                 const VkPhysicalDeviceVulkan12Properties& driver, uint64_t largest_buffer) {
   const VkPhysicalDeviceLimits& limits = gpu.properties.limits;
   Adapter adapter{.name = gpu.properties.deviceName,
                   .driver = fmt::format("{} {}", driver.driverName, driver.driverInfo),
@@ -58,9 +70,11 @@ Adapter describe(const Gpu& gpu, const VkPhysicalDeviceVulkan12Properties& drive
   const Limits least;
   Capabilities& has = adapter.capabilities;
   has = core_capabilities();
+  set_capabilities(Features(gpu.handle, vk.vkGetPhysicalDeviceFeatures2), has);
+  has.set(Capability::subgroups, has_subgroups(v11));
   has.set(Capability::float32_filterable,
-          all_float32_can(gpu.handle, VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT));
-  has.set(Capability::float32_blendable, all_float32_can(gpu.handle, VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT));
+          all_float32_can(vk, gpu.handle, VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT));
+  has.set(Capability::float32_blendable, all_float32_can(vk, gpu.handle, VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT));
   has.set(Capability::large_textures, adapter.limits.texture_size > least.texture_size ||
                                           adapter.limits.texture_size_3d > least.texture_size_3d ||
                                           adapter.limits.texture_layers > least.texture_layers);
@@ -71,32 +85,15 @@ Adapter describe(const Gpu& gpu, const VkPhysicalDeviceVulkan12Properties& drive
   return adapter;
 }
 
-std::optional<uint32_t> find_queue_family(VkPhysicalDevice gpu, VkSurfaceKHR surface) {
+std::optional<uint32_t> find_queue_family(const Functions& vk, VkPhysicalDevice gpu, VkSurfaceKHR surface) {
   constexpr VkQueueFlags wanted = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
-  const auto families = enumerate<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, gpu);
+  const auto families = enumerate<VkQueueFamilyProperties>(vk.vkGetPhysicalDeviceQueueFamilyProperties, gpu);
   for (uint32_t family = 0; family < families.size(); ++family) {
     VkBool32 presents = surface == VK_NULL_HANDLE;
-    if (surface) vkGetPhysicalDeviceSurfaceSupportKHR(gpu, family, surface, &presents);
+    if (surface) vk.vkGetPhysicalDeviceSurfaceSupportKHR(gpu, family, surface, &presents);
     if (presents && (families[family].queueFlags & wanted) == wanted) return family;
   }
   return std::nullopt;
-}
-
-std::optional<Gpu> examine(VkPhysicalDevice handle, VkSurfaceKHR surface) {
-  Gpu gpu{.handle = handle};
-  vkGetPhysicalDeviceProperties(handle, &gpu.properties);
-  if (gpu.properties.apiVersion < VK_API_VERSION_1_3) return std::nullopt;
-  const std::optional<uint32_t> family = find_queue_family(handle, surface);
-  if (!family) return std::nullopt;
-  VkPhysicalDeviceVulkan13Properties v13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
-  VkPhysicalDeviceVulkan12Properties v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, &v13};
-  VkPhysicalDeviceVulkan11Properties v11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &v12};
-  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v11};
-  vkGetPhysicalDeviceProperties2(handle, &all);
-  gpu.queue_family = *family;
-  gpu.largest_allocation = v11.maxMemoryAllocationSize;
-  gpu.adapter = describe(gpu, v12, v13.maxBufferSize);
-  return gpu;
 }
 
 }  // namespace
@@ -118,17 +115,19 @@ Failure failure(VkResult result, std::string_view doing, std::string_view label)
 }
 
 Result<std::unique_ptr<Instance>> Instance::create(const DeviceDesc& desc) {
-  static const VkResult loaded = volkInitialize();
-  if (loaded != VK_SUCCESS) return fail_system("no-device", "the Vulkan loader was not found; install libvulkan1");
-
   auto instance = std::make_unique<Instance>();
-  // volk keeps one set of instance functions for the process, so every instance enables all that we may call.
-  const auto offered = enumerate<VkExtensionProperties>(vkEnumerateInstanceExtensionProperties, nullptr);
-  std::vector<const char*> extensions = desc.window ? desc.window->vulkan_extensions() : std::vector<const char*>();
-  for (const char* name : {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_KHR_SURFACE_EXTENSION_NAME}) {
-    if (has_extension(offered, name)) extensions.push_back(name);
+  Functions& vk = instance->vk_;
+  if (!vk.open_loader()) return fail_system("no-device", "the Vulkan loader was not found; install libvulkan1");
+  if (desc.adopted) {
+    instance->instance_ = desc.adopted->instance;
+    vk.load(instance->instance_);
+    return instance;
   }
+
+  const auto offered = enumerate<VkExtensionProperties>(vk.vkEnumerateInstanceExtensionProperties, nullptr);
+  std::vector<const char*> extensions = desc.window ? desc.window->vulkan_extensions() : std::vector<const char*>();
   instance->debug_utils_ = has_extension(offered, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+  if (instance->debug_utils_) extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
   instance->on_message_ = desc.on_message;
 
   constexpr auto synchronization = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
@@ -143,8 +142,9 @@ Result<std::unique_ptr<Instance>> Instance::create(const DeviceDesc& desc) {
                                   .ppEnabledLayerNames = &validation_layer,
                                   .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
                                   .ppEnabledExtensionNames = extensions.data()};
-  LIMN_TRY(check(vkCreateInstance(&info, nullptr, &instance->instance_), "start Vulkan"));
-  volkLoadInstanceOnly(instance->instance_);
+  LIMN_TRY(check(vk.vkCreateInstance(&info, nullptr, &instance->instance_), "start Vulkan"));
+  instance->owned_ = true;
+  vk.load(instance->instance_);
   if (!desc.validate || !desc.on_message || !instance->debug_utils_) return instance;
 
   const VkDebugUtilsMessengerCreateInfoEXT messenger{
@@ -154,14 +154,14 @@ Result<std::unique_ptr<Instance>> Instance::create(const DeviceDesc& desc) {
       .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
       .pfnUserCallback = forward_message,
       .pUserData = &instance->on_message_};
-  LIMN_TRY(check(vkCreateDebugUtilsMessengerEXT(instance->instance_, &messenger, nullptr, &instance->messenger_),
+  LIMN_TRY(check(vk.vkCreateDebugUtilsMessengerEXT(instance->instance_, &messenger, nullptr, &instance->messenger_),
                  "listen to the validation layer"));
   return instance;
 }
 
 Instance::~Instance() {
-  if (messenger_) vkDestroyDebugUtilsMessengerEXT(instance_, messenger_, nullptr);
-  if (instance_) vkDestroyInstance(instance_, nullptr);
+  if (messenger_) vk_.vkDestroyDebugUtilsMessengerEXT(instance_, messenger_, nullptr);
+  if (owned_) vk_.vkDestroyInstance(instance_, nullptr);
 }
 
 Result<VkSurfaceKHR> Instance::create_surface(Window& window) const {
@@ -169,13 +169,30 @@ Result<VkSurfaceKHR> Instance::create_surface(Window& window) const {
   return std::bit_cast<VkSurfaceKHR>(surface);
 }
 
+std::optional<Gpu> Instance::examine(VkPhysicalDevice handle, VkSurfaceKHR surface) const {
+  Gpu gpu{.handle = handle};
+  vk_.vkGetPhysicalDeviceProperties(handle, &gpu.properties);
+  if (gpu.properties.apiVersion < VK_API_VERSION_1_3) return std::nullopt;
+  const std::optional<uint32_t> family = find_queue_family(vk_, handle, surface);
+  if (!family) return std::nullopt;
+  VkPhysicalDeviceVulkan13Properties v13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
+  VkPhysicalDeviceVulkan12Properties v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, &v13};
+  VkPhysicalDeviceVulkan11Properties v11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &v12};
+  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v11};
+  vk_.vkGetPhysicalDeviceProperties2(handle, &all);
+  gpu.queue_family = *family;
+  gpu.largest_allocation = v11.maxMemoryAllocationSize;
+  gpu.adapter = describe(vk_, gpu, v11, v12, v13.maxBufferSize);
+  return gpu;
+}
+
 Result<std::vector<Gpu>> Instance::gpus(Window* window) const {
   LIMN_LET(const auto surface, window ? create_surface(*window) : Result<VkSurfaceKHR>());
   std::vector<Gpu> gpus;
-  for (VkPhysicalDevice handle : enumerate<VkPhysicalDevice>(vkEnumeratePhysicalDevices, instance_)) {
+  for (VkPhysicalDevice handle : enumerate<VkPhysicalDevice>(vk_.vkEnumeratePhysicalDevices, instance_)) {
     if (std::optional<Gpu> gpu = examine(handle, surface)) gpus.push_back(std::move(*gpu));
   }
-  if (surface) vkDestroySurfaceKHR(instance_, surface, nullptr);
+  if (surface) vk_.vkDestroySurfaceKHR(instance_, surface, nullptr);
   if (gpus.empty()) {
     return fail_system("no-device", "no Vulkan 1.3 device {}; install your GPU's driver, or mesa-vulkan-drivers",
                        window ? "can draw to this window" : "was found");

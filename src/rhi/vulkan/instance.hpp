@@ -1,13 +1,13 @@
 #pragma once
 
-#include <volk.h>
-
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/fail.hpp"
 #include "rhi/device.hpp"
+#include "rhi/vulkan/functions.hpp"
 
 namespace limn::rhi::vulkan {
 
@@ -45,12 +45,18 @@ class Instance {
   ~Instance();
 
   VkInstance handle() const { return instance_; }
+  /// Those of the loader and the instance.
+  const Functions& functions() const { return vk_; }
   bool has_debug_utils() const { return debug_utils_; }
   /// Best first. If there is a window, only those that can present to it.
   Result<std::vector<Gpu>> gpus(Window* window) const;
+  /// Nothing if it is older than Vulkan 1.3, or has no queue that draws and can present to `surface`, if given.
+  std::optional<Gpu> examine(VkPhysicalDevice handle, VkSurfaceKHR surface) const;
   Result<VkSurfaceKHR> create_surface(Window& window) const;
 
  private:
+  Functions vk_;
+  bool owned_ = false;
   VkInstance instance_ = VK_NULL_HANDLE;
   VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
   bool debug_utils_ = false;

@@ -18,7 +18,7 @@ std::array<VkMemoryPropertyFlags, 2> preferences(Memory memory) {
 }  // namespace
 
 Allocator::Allocator(const Context& context) : context_(context) {
-  vkGetPhysicalDeviceMemoryProperties(context.gpu.handle, &properties_);
+  context.vk.vkGetPhysicalDeviceMemoryProperties(context.gpu.handle, &properties_);
 }
 
 Allocator::~Allocator() {

@@ -23,10 +23,11 @@ VkDescriptorType descriptor_type(const BindLayoutEntry& entry) {
 }
 
 VkShaderStageFlags stage_flags(StageMask stages) {
-  const auto flag = [stages](ShaderStage stage, VkShaderStageFlags bit) { return stages & stage_bit(stage) ? bit : 0; };
-  return flag(ShaderStage::vertex, VK_SHADER_STAGE_VERTEX_BIT) |
-         flag(ShaderStage::fragment, VK_SHADER_STAGE_FRAGMENT_BIT) |
-         flag(ShaderStage::compute, VK_SHADER_STAGE_COMPUTE_BIT);
+  VkShaderStageFlags flags = 0;
+  for (uint32_t stage = 0; stage < shader_stage_count; ++stage) {
+    if ((stages & stage_bit(ShaderStage(stage))) != 0) flags |= native(ShaderStage(stage));
+  }
+  return flags;
 }
 
 /// Each pool is twice the size of the one before, up to 256 sets.
@@ -100,6 +101,16 @@ VkFormat native(TextureFormat format) {
     case depth32float: return VK_FORMAT_D32_SFLOAT;
   }
   LIMN_UNREACHABLE();
+}
+
+VkShaderStageFlagBits native(ShaderStage stage) {
+  constexpr std::array<VkShaderStageFlagBits, shader_stage_count> bits{VK_SHADER_STAGE_VERTEX_BIT,
+                                                                       VK_SHADER_STAGE_FRAGMENT_BIT,
+                                                                       VK_SHADER_STAGE_COMPUTE_BIT,
+                                                                       VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
+                                                                       VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
+                                                                       VK_SHADER_STAGE_GEOMETRY_BIT};
+  return bits[static_cast<size_t>(stage)];
 }
 
 VkImageLayout layout_for(Usage usage, bool depth) {
@@ -221,7 +232,7 @@ Result<Owned<SamplerObject>> make_sampler(const Context& context, const SamplerD
 Result<Owned<BindLayoutObject>> make_bind_layout(const Context& context, const BindLayoutDesc& desc) {
   std::vector<VkDescriptorSetLayoutBinding> bindings;
   for (const BindLayoutEntry& entry : desc.entries) {
-    bindings.push_back({static_cast<uint32_t>(bindings.size()), descriptor_type(entry), 1, stage_flags(entry.stages)});
+    bindings.push_back({desc.numbers[bindings.size()], descriptor_type(entry), 1, stage_flags(entry.stages)});
   }
   const VkDescriptorSetLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                              .bindingCount = static_cast<uint32_t>(bindings.size()),
@@ -239,8 +250,9 @@ Result<Owned<BindGroupObject>> make_bind_group(std::string_view label, VulkanBin
   auto group = std::make_shared<VulkanBindGroup>();
   group->set = layout.spare_sets.back();
   layout.spare_sets.pop_back();
-  for (uint32_t binding = 0; binding < resources.size(); ++binding) {
-    write_descriptor(layout.context, group->set, binding, layout.entries[binding], resources[binding]);
+  for (size_t i = 0; i < resources.size(); ++i) {
+    write_descriptor(layout.context, group->set, layout.numbers[i], layout.entries[i], resources[i]);
+    if (layout.entries[i].inline_bytes != 0) group->block = resources[i].buffer->bytes + resources[i].offset;
   }
   layout.context.name(VK_OBJECT_TYPE_DESCRIPTOR_SET, group->set, label);
   return group;

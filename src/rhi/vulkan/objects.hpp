@@ -28,7 +28,7 @@ struct HoldsMemory {
   Allocation allocation;
 };
 
-struct VulkanBuffer final : HoldsMemory, Owning<BufferObject, VkBuffer, &VolkDeviceTable::vkDestroyBuffer> {
+struct VulkanBuffer final : HoldsMemory, Owning<BufferObject, VkBuffer, &Functions::vkDestroyBuffer> {
   using Owning::Owning;
 };
 
@@ -50,26 +50,28 @@ struct SurfaceImage final : VulkanImage {
 
   VkSemaphore acquired = VK_NULL_HANDLE;
   VkSemaphore drawn = VK_NULL_HANDLE;
+  VkImageLayout final_layout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR;
   Serial drawn_by = 0;
 };
 
-struct VulkanView final : Owning<ViewObject, VkImageView, &VolkDeviceTable::vkDestroyImageView> {
+struct VulkanView final : Owning<ViewObject, VkImageView, &Functions::vkDestroyImageView> {
   using Owning::Owning;
 
   TextureFormat format{};
 };
 
-using VulkanSampler = Owning<SamplerObject, VkSampler, &VolkDeviceTable::vkDestroySampler>;
+using VulkanSampler = Owning<SamplerObject, VkSampler, &Functions::vkDestroySampler>;
 
-struct VulkanShader final : Owning<ShaderObject, VkShaderModule, &VolkDeviceTable::vkDestroyShaderModule> {
+struct VulkanShader final : Owning<ShaderObject, VkShaderModule, &Functions::vkDestroyShaderModule> {
   using Owning::Owning;
 
   std::vector<std::pair<ShaderStage, std::string>> entry_points;
+  std::vector<uint32_t> spirv;
 };
 
 /// Its descriptor sets are never freed, only handed to its next bind group.
 struct VulkanBindLayout final
-    : Owning<BindLayoutObject, VkDescriptorSetLayout, &VolkDeviceTable::vkDestroyDescriptorSetLayout> {
+    : Owning<BindLayoutObject, VkDescriptorSetLayout, &Functions::vkDestroyDescriptorSetLayout> {
   using Owning::Owning;
   ~VulkanBindLayout() override {
     for (VkDescriptorPool pool : pools) context.vk.vkDestroyDescriptorPool(context.device, pool, nullptr);
@@ -83,13 +85,15 @@ struct VulkanBindGroup final : BindGroupObject {
   ~VulkanBindGroup() override { static_cast<VulkanBindLayout&>(*layout).spare_sets.push_back(set); }
 
   VkDescriptorSet set = VK_NULL_HANDLE;
+  const std::byte* block = nullptr;  ///< Where a dynamic offset of 0 leads, if its layout has `inline_bytes`.
 };
 
-struct VulkanPipeline final : Owning<Object, VkPipeline, &VolkDeviceTable::vkDestroyPipeline> {
+struct VulkanPipeline final : Owning<Object, VkPipeline, &Functions::vkDestroyPipeline> {
   using Owning::Owning;
   ~VulkanPipeline() override { context.vk.vkDestroyPipelineLayout(context.device, layout, nullptr); }
 
   VkPipelineLayout layout = VK_NULL_HANDLE;
+  uint32_t pushed_group = max_bind_groups;  ///< The group whose block it takes as push constants, if there is one.
 };
 
 inline VkBuffer native(const BufferObject& buffer) { return static_cast<const VulkanBuffer&>(buffer).handle; }
@@ -102,6 +106,7 @@ inline VkImageAspectFlags aspect_of(const TextureObject& texture) {
   return texture.is_depth() ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
 }
 VkImageLayout layout_for(Usage usage, bool depth);
+VkShaderStageFlagBits native(ShaderStage stage);
 
 Result<Owned<BufferObject>> make_buffer(const Context& context, Allocator& allocator, const BufferDesc& desc,
                                         Memory memory);

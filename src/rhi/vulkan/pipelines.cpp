@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "rhi/vulkan/push_constants.hpp"
+
 namespace limn::rhi::vulkan {
 namespace {
 
@@ -11,19 +13,17 @@ Result<> read_entry_points(const ShaderDesc& desc, VulkanShader& shader) {
   constexpr size_t header_words = 5;
   constexpr uint32_t op_entry_point = 15;
   constexpr uint32_t op_function = 54;
-  constexpr std::array<std::pair<uint32_t, ShaderStage>, 3> models{
-      {{0, ShaderStage::vertex}, {4, ShaderStage::fragment}, {5, ShaderStage::compute}}};
+  constexpr std::array<ShaderStage, shader_stage_count> by_model{ShaderStage::vertex,    ShaderStage::tess_control,
+                                                                 ShaderStage::tess_eval, ShaderStage::geometry,
+                                                                 ShaderStage::fragment,  ShaderStage::compute};
   const auto refuse = [&] { return fail("bad-shader", "'{}' is not SPIR-V", desc.label); };
   if (desc.spirv.size() <= header_words || desc.spirv[0] != magic) return refuse();
   for (auto rest = desc.spirv.subspan(header_words); !rest.empty() && (rest[0] & 0xFFFFU) != op_function;) {
     const uint32_t words = rest[0] >> 16U;
     if (words == 0 || words > rest.size()) return refuse();
-    if ((rest[0] & 0xFFFFU) == op_entry_point && words > 3) {
+    if ((rest[0] & 0xFFFFU) == op_entry_point && words > 3 && rest[1] < by_model.size()) {
       const auto* name = reinterpret_cast<const char*>(&rest[3]);
-      for (const auto& [model, stage] : models) {
-        if (model == rest[1])
-          shader.entry_points.emplace_back(stage, std::string(name, strnlen(name, (words - 3) * 4)));
-      }
+      shader.entry_points.emplace_back(by_model[rest[1]], std::string(name, strnlen(name, (words - 3) * 4)));
     }
     rest = rest.subspan(words);
   }
@@ -32,7 +32,6 @@ Result<> read_entry_points(const ShaderDesc& desc, VulkanShader& shader) {
 
 Result<std::vector<VkPipelineShaderStageCreateInfo>> describe_stages(const PipelineRecipe& recipe,
                                                                      const VkSpecializationInfo& constants) {
-  constexpr std::array bits{VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_FRAGMENT_BIT, VK_SHADER_STAGE_COMPUTE_BIT};
   std::vector<VkPipelineShaderStageCreateInfo> stages;
   for (const RecipeStage& stage : recipe.stages) {
     const auto& shader = static_cast<const VulkanShader&>(*stage.shader);
@@ -40,12 +39,35 @@ Result<std::vector<VkPipelineShaderStageCreateInfo>> describe_stages(const Pipel
       return fail("missing-entry-point", "'{}' has no entry point '{}' for that stage", shader.label, stage.entry);
     }
     stages.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                      .stage = bits[static_cast<size_t>(stage.stage)],
+                      .stage = vulkan::native(stage.stage),
                       .module = shader.handle,
                       .pName = stage.entry.c_str(),
                       .pSpecializationInfo = recipe.flags.empty() ? nullptr : &constants});
   }
   return stages;
+}
+
+/// Swaps in shaders that take the recipe's inline block as push constants, if it has one and they all can.
+Result<> use_push_constants(PipelineRecipe& recipe, VulkanPipeline& pipeline) {
+  auto* const layout = std::ranges::find_if(recipe.layouts, [](const Owned<BindLayoutObject>& each) {
+    return each && !each->entries.empty() && each->entries[0].inline_bytes != 0;
+  });
+  if (recipe.compute || layout == recipe.layouts.end()) return {};
+  const auto group = static_cast<uint32_t>(layout - recipe.layouts.begin());
+  std::vector<RecipeStage> stages = recipe.stages;
+  for (size_t i = 0; i < stages.size(); ++i) {
+    if (i > 0 && recipe.stages[i].shader == recipe.stages[i - 1].shader) {
+      stages[i].shader = stages[i - 1].shader;
+      continue;
+    }
+    const auto& shader = static_cast<const VulkanShader&>(*stages[i].shader);
+    const std::optional<std::vector<uint32_t>> pushing = with_push_constants(shader.spirv, group);
+    if (!pushing) return {};
+    LIMN_LET(stages[i].shader, make_shader(pipeline.context, {shader.label, *pushing}));
+  }
+  recipe.stages = std::move(stages);
+  pipeline.pushed_group = group;
+  return {};
 }
 
 Result<> create_layout(const PipelineRecipe& recipe, VulkanPipeline& pipeline) {
@@ -57,7 +79,10 @@ Result<> create_layout(const PipelineRecipe& recipe, VulkanPipeline& pipeline) {
     sets[group] = layout ? layout->handle : context.empty_layout;
     if (layout) count = group + 1;
   }
-  const VkPipelineLayoutCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, count, sets.data()};
+  // The same range for all, or else groups would not stay bound from one pipeline to the next.
+  const VkPushConstantRange range{VK_SHADER_STAGE_ALL_GRAPHICS, 0, max_inline_bytes};
+  const VkPipelineLayoutCreateInfo info{
+      VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, count, sets.data(), 1, &range};
   return check(context.vk.vkCreatePipelineLayout(context.device, &info, nullptr, &pipeline.layout), "build",
                recipe.label);
 }
@@ -141,10 +166,14 @@ VkResult build_render(const PipelineRecipe& recipe, std::span<const VkPipelineSh
   constexpr std::array dynamic_states{VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
   const VertexInput input(recipe.vertex_buffers);
   const ColorOutput output(recipe);
+  const bool patches = recipe.patch_size != 0;
+  const bool strips = recipe.topology == Topology::triangle_strip || recipe.topology == Topology::line_strip;
+  const VkPipelineTessellationStateCreateInfo tessellation{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = recipe.patch_size};
   const VkPipelineInputAssemblyStateCreateInfo assembly{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-      .topology = topologies[static_cast<size_t>(recipe.topology)],
-      .primitiveRestartEnable = recipe.topology == Topology::triangle_strip || recipe.topology == Topology::line_strip};
+      .topology = patches ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : topologies[static_cast<size_t>(recipe.topology)],
+      .primitiveRestartEnable = strips && !patches};
   const VkPipelineViewportStateCreateInfo viewport{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, .viewportCount = 1, .scissorCount = 1};
   const VkPipelineRasterizationStateCreateInfo raster{
@@ -168,6 +197,7 @@ VkResult build_render(const PipelineRecipe& recipe, std::span<const VkPipelineSh
                                           .pStages = stages.data(),
                                           .pVertexInputState = &input.info,
                                           .pInputAssemblyState = &assembly,
+                                          .pTessellationState = patches ? &tessellation : nullptr,
                                           .pViewportState = &viewport,
                                           .pRasterizationState = &raster,
                                           .pMultisampleState = &multisample,
@@ -191,6 +221,8 @@ VkResult build_compute(const VkPipelineShaderStageCreateInfo& stage, VkPipelineC
 Result<Owned<ShaderObject>> make_shader(const Context& context, const ShaderDesc& desc) {
   auto shader = std::make_shared<VulkanShader>(context);
   LIMN_TRY(read_entry_points(desc, *shader));
+  shader->label = desc.label;
+  shader->spirv.assign(desc.spirv.begin(), desc.spirv.end());
   const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, desc.spirv.size_bytes(),
                                       desc.spirv.data()};
   LIMN_TRY(check(context.vk.vkCreateShaderModule(context.device, &info, nullptr, &shader->handle), "load", desc.label));
@@ -198,7 +230,9 @@ Result<Owned<ShaderObject>> make_shader(const Context& context, const ShaderDesc
   return shader;
 }
 
-Result<Owned<Object>> make_pipeline(const Context& context, const PipelineCache& cache, const PipelineRecipe& recipe) {
+Result<Owned<Object>> make_pipeline(const Context& context, const PipelineCache& cache, PipelineRecipe recipe) {
+  auto pipeline = std::make_shared<VulkanPipeline>(context);
+  LIMN_TRY(use_push_constants(recipe, *pipeline));
   constexpr VkBool32 on = VK_TRUE;
   std::vector<VkSpecializationMapEntry> entries;
   entries.reserve(recipe.flags.size());
@@ -206,7 +240,6 @@ Result<Owned<Object>> make_pipeline(const Context& context, const PipelineCache&
   const VkSpecializationInfo constants{static_cast<uint32_t>(entries.size()), entries.data(), sizeof on, &on};
   LIMN_LET(const auto stages, describe_stages(recipe, constants));
 
-  auto pipeline = std::make_shared<VulkanPipeline>(context);
   LIMN_TRY(create_layout(recipe, *pipeline));
   const VkResult built = recipe.compute ? build_compute(stages[0], cache.handle(), *pipeline)
                                         : build_render(recipe, stages, cache.handle(), *pipeline);

@@ -26,6 +26,6 @@ class PipelineCache {
 };
 
 Result<Owned<ShaderObject>> make_shader(const Context& context, const ShaderDesc& desc);
-Result<Owned<Object>> make_pipeline(const Context& context, const PipelineCache& cache, const PipelineRecipe& recipe);
+Result<Owned<Object>> make_pipeline(const Context& context, const PipelineCache& cache, PipelineRecipe recipe);
 
 }  // namespace limn::rhi::vulkan

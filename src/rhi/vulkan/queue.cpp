@@ -50,8 +50,8 @@ Result<> Queue::submit(Serial serial, std::span<TextureObject* const> surfaces) 
   signals_.clear();
   for (const TextureObject* surface : surfaces) {
     const auto& image = static_cast<const SurfaceImage&>(*surface);
-    waits_.push_back(semaphore(image.acquired, VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT));
-    signals_.push_back(semaphore(image.drawn, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT));
+    if (image.acquired) waits_.push_back(semaphore(image.acquired, VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT));
+    if (image.drawn) signals_.push_back(semaphore(image.drawn, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT));
   }
   const VkCommandBufferSubmitInfo buffer{VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr, open_->buffer};
   const VkSubmitInfo2 info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,

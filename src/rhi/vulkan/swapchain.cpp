@@ -1,5 +1,7 @@
 #include "rhi/vulkan/swapchain.hpp"
 
+#include "limn/vulkan_types.hpp"
+
 namespace limn::rhi::vulkan {
 namespace {
 
@@ -14,12 +16,12 @@ class VulkanSwapchain final : public Swapchain {
   ~VulkanSwapchain() override {
     release_images();
     vk_.vkDestroySwapchainKHR(context_.device, swapchain_, nullptr);
-    vkDestroySurfaceKHR(context_.instance->handle(), surface_, nullptr);
+    vk_.vkDestroySurfaceKHR(context_.instance->handle(), surface_, nullptr);
   }
 
   Result<> choose_format() {
     const auto offered =
-        enumerate<VkSurfaceFormatKHR>(vkGetPhysicalDeviceSurfaceFormatsKHR, context_.gpu.handle, surface_);
+        enumerate<VkSurfaceFormatKHR>(vk_.vkGetPhysicalDeviceSurfaceFormatsKHR, context_.gpu.handle, surface_);
     for (const auto [format, color_space] : offered) {
       for (const TextureFormat wanted : {TextureFormat::bgra8unorm, TextureFormat::rgba8unorm}) {
         if (format != native(wanted) || color_space != VK_COLOR_SPACE_SRGB_NONLINEAR_KHR) continue;
@@ -89,8 +91,8 @@ class VulkanSwapchain final : public Swapchain {
   Result<> rebuild(Extent size) {
     release_images();
     VkSurfaceCapabilitiesKHR offered{};
-    LIMN_TRY(
-        check(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(context_.gpu.handle, surface_, &offered), "size the window"));
+    LIMN_TRY(check(vk_.vkGetPhysicalDeviceSurfaceCapabilitiesKHR(context_.gpu.handle, surface_, &offered),
+                   "size the window"));
     const bool fixed = offered.currentExtent.width != UINT32_MAX;
     const auto [least, most] = std::pair(offered.minImageExtent, offered.maxImageExtent);
     size_ = {fixed ? offered.currentExtent.width : std::clamp(size.width, least.width, most.width),
@@ -160,7 +162,7 @@ class VulkanSwapchain final : public Swapchain {
   }
 
   const Context& context_;
-  const VolkDeviceTable& vk_;
+  const Functions& vk_;
   Queue& queue_;
   VkSurfaceKHR surface_;
   VkSwapchainKHR swapchain_ = VK_NULL_HANDLE;
@@ -174,7 +176,42 @@ class VulkanSwapchain final : public Swapchain {
   std::optional<uint32_t> held_;  ///< The image that is acquired and not yet presented.
 };
 
+/// Passes on the images of a swapchain that the embedder runs.
+class LentImages final : public Swapchain {
+ public:
+  LentImages(const Context& context, const limn::vulkan::SurfaceImage& current)
+      : current_(current),
+        texture_(std::make_shared<SurfaceImage>(context)),
+        view_(std::make_shared<VulkanView>(context)) {
+    view_->format = *context.surface_format;
+  }
+  ~LentImages() override { view_->handle = VK_NULL_HANDLE; }
+
+  TextureFormat format() const override { return view_->format; }
+
+  Result<std::optional<SwapchainImage>> acquire(Extent size) override {
+    if (!current_.image || !current_.view) return fail("no-surface", "the surface image or its view is null");
+    texture_->handle = current_.image;
+    texture_->acquired = current_.ready;
+    texture_->drawn = current_.drawn;
+    texture_->final_layout = current_.final_layout;
+    view_->handle = current_.view;
+    return SwapchainImage{texture_, view_, size};
+  }
+  Result<> present() override { return {}; }
+
+ private:
+  const limn::vulkan::SurfaceImage& current_;
+  Owned<SurfaceImage> texture_;
+  Owned<VulkanView> view_;
+};
+
 }  // namespace
+
+Result<std::unique_ptr<Swapchain>> make_swapchain(const Context& context, const limn::vulkan::SurfaceImage& current) {
+  if (context.surface_format) return std::make_unique<LentImages>(context, current);
+  return fail("no-surface", "the surface's format is not among Limn's; choose one such as VK_FORMAT_B8G8R8A8_SRGB");
+}
 
 Result<std::unique_ptr<Swapchain>> make_swapchain(const Context& context, Queue& queue, Window& window) {
   if (!context.vk.vkCreateSwapchainKHR) return fail("no-surface", "this device was not created for a window");

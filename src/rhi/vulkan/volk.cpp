@@ -1,2 +1,0 @@
-#define VOLK_IMPLEMENTATION
-#include <volk.h>
