@@ -4,8 +4,8 @@ find_package(PNG REQUIRED)
 find_package(OpenEXR REQUIRED)
 pkg_check_modules(window_libraries REQUIRED IMPORTED_TARGET sdl2 imgui)
 
-limn_layer(app check.cpp command_line.cpp devices.cpp overlay.cpp pictures.cpp render.cpp run.cpp session.cpp signals.cpp
-           window.cpp)
+limn_layer(app check.cpp command_line.cpp devices.cpp overlay.cpp pictures.cpp player.cpp render.cpp run.cpp
+           session.cpp signals.cpp window.cpp)
 target_compile_definitions(limn_app PRIVATE LIMN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limn_app PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG OpenEXR::OpenEXR
                                        PkgConfig::window_libraries)

@@ -18,8 +18,16 @@ Result<EntryFile> EntryFile::open(const std::string& path) {
   return file;
 }
 
+sketch::SketchOptions plain_console() {
+  const auto on_print = [](std::string_view lines) {
+    std::fwrite(lines.data(), 1, lines.size(), stdout);
+    std::fflush(stdout);
+  };
+  return {.interrupt = &stop_requested(), .on_print = on_print, .on_diagnostic = report};
+}
+
 Result<std::unique_ptr<Session>> Session::create(const EntryFile& file, const SessionOptions& options, bool offline,
-                                                 rhi::Window* window) {
+                                                 rhi::Window* window, sketch::SketchOptions console) {
   auto session = std::make_unique<Session>(file);
   const auto on_message = [&spoke = session->layer_spoke_](std::string_view message) {
     spoke = true;
@@ -31,18 +39,12 @@ Result<std::unique_ptr<Session>> Session::create(const EntryFile& file, const Se
                                                   .on_message = on_message,
                                                   .cache_folder = rhi::user_cache_folder(),
                                                   .window = window}));
-  const auto on_print = [](std::string_view lines) {
-    std::fwrite(lines.data(), 1, lines.size(), stdout);
-    std::fflush(stdout);
-  };
-  LIMN_LET(session->sketch_, sketch::Sketch::create(*session->device_, session->resolver_, session->jobs_,
-                                                    {.entry = file.name,
-                                                     .offline = offline,
-                                                     .settings = options.settings,
-                                                     .time_limit = std::chrono::duration<double>(options.time_limit),
-                                                     .interrupt = &stop_requested(),
-                                                     .on_print = on_print,
-                                                     .on_diagnostic = report}));
+  console.entry = file.name;
+  console.offline = offline;
+  console.settings = options.settings;
+  console.time_limit = std::chrono::duration<double>(options.time_limit);
+  LIMN_LET(session->sketch_,
+           sketch::Sketch::create(*session->device_, session->resolver_, session->jobs_, std::move(console)));
   return session;
 }
 

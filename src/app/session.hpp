@@ -17,12 +17,16 @@ struct EntryFile {
   std::string name;
 };
 
-/// A sketch on a device, with its prints and its diagnostics going to the terminal.
+/// Sends prints to standard output and diagnostics to standard error, and lets a stop signal interrupt the program.
+sketch::SketchOptions plain_console();
+
+/// A sketch on a device.
 class Session {
  public:
-  /// The window, if there is one, outlives the session.
+  /// The window, if there is one, outlives the session. `console` has what the other options do not say.
   static Result<std::unique_ptr<Session>> create(const EntryFile& file, const SessionOptions& options, bool offline,
-                                                 rhi::Window* window = nullptr);
+                                                 rhi::Window* window = nullptr,
+                                                 sketch::SketchOptions console = plain_console());
   explicit Session(const EntryFile& file) : resolver_(file.folder) {}
 
   rhi::Device& device() { return *device_; }
