@@ -89,7 +89,7 @@ Result<> ErrorOverlay::start() {
   executor_.heap().pin(glyphs_);
   LIMN_LET(shapes_, executor_.make_mesh({}, {}));
   executor_.heap().pin(shapes_);
-  script_ = std::make_unique<sites::Script>(executor_, Compiler().compile_standard("overlay"));
+  script_ = std::make_unique<sites::Script>(executor_, Compiler().compile_standard("overlay", executor_.targets()));
   function_ = script_->program().find_export("overlay").value();
   return {};
 }

@@ -33,6 +33,11 @@ Executor::Executor(engine::Engine& engine, const ExecutorOptions& options)
 
 Executor::~Executor() = default;
 
+CodeTargets Executor::targets() const {
+  const bool gles = engine_.device().adapter().backend == rhi::BackendKind::gles;
+  return {.spirv = !gles, .glsl = gles};
+}
+
 vm::Heap& Executor::heap() { return store_->heap(); }
 
 rhi::Extent Executor::canvas_size() const { return store_->canvas().shape.size(); }

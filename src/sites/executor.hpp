@@ -49,6 +49,8 @@ class Executor {
   ~Executor();
 
   engine::Engine& engine() const { return engine_; }
+  /// The code that its scripts' blueprints must have.
+  CodeTargets targets() const;
   vm::Heap& heap();
   rhi::Extent canvas_size() const;
 

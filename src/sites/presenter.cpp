@@ -3,17 +3,9 @@
 #include "compiler/compiler.hpp"
 
 namespace limn::sites {
-namespace {
-
-const std::shared_ptr<const Program>& present_program() {
-  static const std::shared_ptr<const Program> program = Compiler().compile_standard("present");
-  return program;
-}
-
-}  // namespace
 
 Presenter::Presenter(Executor& executor, Store& store, graph::Graph& graph)
-    : store_(store), graph_(graph), script_(executor, present_program()) {}
+    : store_(store), graph_(graph), script_(executor, Compiler().compile_standard("present", executor.targets())) {}
 
 Result<Ref> Presenter::present(graph::Texture target, bool keep_alpha) {
   LIMN_TRY(graph_.status());

@@ -4,8 +4,8 @@
 
 namespace limn::sketch {
 
-Reloader::Reloader(Resolver& resolver, Jobs& jobs, std::string entry)
-    : resolver_(resolver), jobs_(jobs), entry_(std::move(entry)), sources_(compile()) {
+Reloader::Reloader(Resolver& resolver, Jobs& jobs, std::string entry, CodeTargets targets)
+    : resolver_(resolver), jobs_(jobs), entry_(std::move(entry)), targets_(targets), sources_(compile()) {
   publish({});
 }
 
@@ -81,7 +81,7 @@ void Reloader::work() {
 
 std::shared_ptr<const Sources> Reloader::compile() {
   NotingResolver noting(resolver_);
-  Compilation compilation = compiler_.compile(noting, entry_);
+  Compilation compilation = compiler_.compile(noting, entry_, {.targets = targets_});
   return std::make_shared<Sources>(Sources{std::move(compilation), noting.take_readings()});
 }
 

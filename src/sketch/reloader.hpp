@@ -26,7 +26,7 @@ struct Save {
 class Reloader {
  public:
   /// Compiles the first save on this thread.
-  Reloader(Resolver& resolver, Jobs& jobs, std::string entry);
+  Reloader(Resolver& resolver, Jobs& jobs, std::string entry, CodeTargets targets);
   /// Waits for the work under way.
   ~Reloader();
 
@@ -52,6 +52,7 @@ class Reloader {
   Jobs& jobs_;
   // Only the job under way uses these.
   std::string entry_;
+  CodeTargets targets_;
   Compiler compiler_;
   std::shared_ptr<const Sources> sources_;
 

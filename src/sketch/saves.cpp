@@ -36,7 +36,8 @@ Diagnostic warning_about(std::string file, Failure failure) {
 
 }  // namespace
 
-Saves::Saves(Context& context) : context_(context), reloader_(context.resolver, context.jobs, context.options.entry) {
+Saves::Saves(Context& context)
+    : context_(context), reloader_(context.resolver, context.jobs, context.options.entry, context.executor.targets()) {
   advance(nullptr);
 }
 
