@@ -4,6 +4,7 @@
 #include "blueprint/scalar_ops.hpp"
 
 // In the comments, a letter is the register that the operand names and `#` marks the operand itself.
+// An f64 is in that register and the next. An f16 is held as an f32.
 // An instruction reads all that it needs before it writes. Those that may collect garbage get the frame's top in #d.
 // clang-format off
 
@@ -23,6 +24,7 @@
   X(set)                             /* a = #b */                                                                \
   X(select)                          /* a = d ? c : b */                                                         \
   X(i32_to_f32) X(u32_to_f32) X(f32_to_i32) X(f32_to_u32)                                                        \
+  X(i32_to_f64) X(u32_to_f64) X(f64_to_i32) X(f64_to_u32) X(f32_to_f64) X(f64_to_f32) X(f64_to_f16)              \
   LIMN_VECTOR_OPERATOR(X, add)       LIMN_VECTOR_OPERATOR(X, subtract)                                           \
   LIMN_VECTOR_OPERATOR(X, multiply)  LIMN_VECTOR_OPERATOR(X, divide)                                             \
   LIMN_VECTOR_OPCODES(X, dot)        /* a = the sum of b * c, from the first lane on */                          \
@@ -63,7 +65,9 @@
   X(jump_less_u32, u32, a < b)            X(jump_not_less_u32, u32, a >= b)                                      \
   X(jump_equal_f32, f32, a == b)          X(jump_not_equal_f32, f32, a != b)                                     \
   X(jump_less_f32, f32, a < b)            X(jump_not_less_f32, f32, !(a < b))                                    \
-  X(jump_less_equal_f32, f32, a <= b)     X(jump_not_less_equal_f32, f32, !(a <= b))
+  X(jump_less_equal_f32, f32, a <= b)     X(jump_not_less_equal_f32, f32, !(a <= b))                            \
+  X(jump_less_f64, f64, a < b)            X(jump_not_less_f64, f64, !(a < b))                                    \
+  X(jump_less_equal_f64, f64, a <= b)     X(jump_not_less_equal_f64, f64, !(a <= b))
 
 #define LIMN_JUMP_OPCODES(X)                                                                                     \
   X(jump)                            /* #c instructions on */                                                    \

@@ -28,6 +28,8 @@ enum class PrimitiveEffect : uint8_t {
   X(text_append_i32, 2, 0, acts)                                                                                 \
   X(text_append_u32, 2, 0, acts)                                                                                 \
   X(text_append_f32, 2, 0, acts)                                                                                 \
+  X(text_append_f16, 2, 0, acts)                                                                                 \
+  X(text_append_f64, 3, 0, acts)                                                                                 \
   X(text_equal, 2, 1, query)              /* (string, string) -> bool */                                         \
   X(text_length, 1, 1, query)             /* (string) -> i32, in code points */                                  \
   X(stop, 2, 0, acts)                     /* (StopReason, message) ends the program with an error */

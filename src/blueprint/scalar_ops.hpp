@@ -82,15 +82,15 @@
   X(first_leading,  "firstLeadingBit",    1, WORDS,    same,    leading_bit(a))                     \
   X(first_trailing, "firstTrailingBit",   1, WORDS,    same,    a ? std::countr_zero(wrapping(a)) : -1)
 
-// Each expands Y(kind, ...) for the types that a row's `kinds` stands for at run time.
+// Each expands Y(kind, ...) for the types that a row's `kinds` stands for at run time. An f16 runs as an f32.
 #define LIMN_FOR_FLOATS(Y, ...)   Y(f32, __VA_ARGS__)
 #define LIMN_FOR_SINGLES(Y, ...)  Y(f32, __VA_ARGS__)
-#define LIMN_FOR_REALS(Y, ...)    Y(f32, __VA_ARGS__)
+#define LIMN_FOR_REALS(Y, ...)    Y(f32, __VA_ARGS__) Y(f64, __VA_ARGS__)
 #define LIMN_FOR_BOOLS(Y, ...)    Y(boolean, __VA_ARGS__)
 #define LIMN_FOR_WORDS(Y, ...)    Y(i32, __VA_ARGS__) Y(u32, __VA_ARGS__)
 #define LIMN_FOR_INTEGERS(Y, ...) LIMN_FOR_WORDS(Y, __VA_ARGS__)
-#define LIMN_FOR_SIGNED(Y, ...)   Y(i32, __VA_ARGS__) Y(f32, __VA_ARGS__)
-#define LIMN_FOR_NUMBERS(Y, ...)  LIMN_FOR_WORDS(Y, __VA_ARGS__) Y(f32, __VA_ARGS__)
+#define LIMN_FOR_SIGNED(Y, ...)   Y(i32, __VA_ARGS__) LIMN_FOR_REALS(Y, __VA_ARGS__)
+#define LIMN_FOR_NUMBERS(Y, ...)  LIMN_FOR_WORDS(Y, __VA_ARGS__) LIMN_FOR_REALS(Y, __VA_ARGS__)
 #define LIMN_FOR_BITS(Y, ...)     LIMN_FOR_WORDS(Y, __VA_ARGS__) Y(boolean, __VA_ARGS__)
 #define LIMN_FOR_SCALARS(Y, ...)  LIMN_FOR_NUMBERS(Y, __VA_ARGS__) Y(boolean, __VA_ARGS__)
 // clang-format on

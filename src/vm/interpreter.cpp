@@ -13,9 +13,17 @@ namespace {
 
 using namespace scalar::storage;
 
+/// The value that starts at a register.
 template <class T>
-T as(Word word) {
-  return std::bit_cast<T>(word);
+[[gnu::always_inline]] inline T as(const Word& first) {
+  T value;
+  std::memcpy(&value, &first, sizeof value);
+  return value;
+}
+
+template <class T>
+[[gnu::always_inline]] inline void put(Word& first, T value) {
+  std::memcpy(&first, &value, sizeof value);
 }
 
 template <size_t Count>
@@ -75,7 +83,7 @@ template <size_t... Lane>
 #define NEXT() goto* handlers[static_cast<size_t>((++pc)->op)]
 #define REQUIRE(condition, failure) if (!(condition)) [[unlikely]] goto failure
 #define JUMP() REQUIRE(--fuel >= 0, refuel); pc += static_cast<int32_t>(pc->c); DISPATCH()
-#define COMPUTE(name, value) name: A = std::bit_cast<Word>(value); NEXT();
+#define COMPUTE(name, value) name: put(A, value); NEXT();
 
 #define SCALAR(kind, name, operands)                                                                         \
   COMPUTE(name##_##kind, scalar::op::name<kind>(as<kind>(B), operands > 1 ? as<kind>(C) : 0, operands > 2 ? as<kind>(D) : 0))
@@ -140,6 +148,13 @@ bool interpret(Runtime& runtime) {
   COMPUTE(u32_to_f32, static_cast<f32>(B))
   COMPUTE(f32_to_i32, scalar::to_integer<i32>(as<f32>(B)))
   COMPUTE(f32_to_u32, scalar::to_integer<u32>(as<f32>(B)))
+  COMPUTE(i32_to_f64, static_cast<f64>(as<i32>(B)))
+  COMPUTE(u32_to_f64, static_cast<f64>(B))
+  COMPUTE(f64_to_i32, scalar::to_integer<i32>(as<f64>(B)))
+  COMPUTE(f64_to_u32, scalar::to_integer<u32>(as<f64>(B)))
+  COMPUTE(f32_to_f64, static_cast<f64>(as<f32>(B)))
+  COMPUTE(f64_to_f32, static_cast<f32>(as<f64>(B)))
+  COMPUTE(f64_to_f16, static_cast<f32>(scalar::to_half(as<f64>(B))))
 
   COMPUTE(set, pc->b)
   COMPUTE(move, B)

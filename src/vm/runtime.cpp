@@ -18,6 +18,22 @@ int64_t index_value(IndexKind kind, Word index) {
   return kind == IndexKind::i32 ? int64_t{static_cast<int32_t>(index)} : int64_t{index};
 }
 
+/// The number with the fewest decimal digits that rounds to this f16.
+double shortest_half(Word bits) {
+  const double half = std::bit_cast<float>(bits);
+  if (half == 0 || !std::isfinite(half)) return half;
+  for (int place = static_cast<int>(std::floor(std::log10(std::abs(half))));; --place) {
+    const double unit = std::pow(10.0, std::abs(place));
+    const double units = place < 0 ? half * unit : half / unit;
+    const double nearest = std::nearbyint(units);
+    // At a power of two the gap below is the narrower, so the farther neighbour may fit where the nearer does not.
+    for (const double digits : {nearest, nearest + (units > nearest ? 1 : -1)}) {
+      const double number = place < 0 ? digits / unit : digits * unit;
+      if (scalar::to_half(number) == half) return number;
+    }
+  }
+}
+
 }  // namespace
 
 Runtime::Runtime(Machine& machine, uint32_t entry)
@@ -165,8 +181,7 @@ bool Runtime::append(Ref string, Ref tail) {
 }
 
 template <class T>
-bool Runtime::append_number(Ref string, Word number) {
-  T value = std::bit_cast<T>(number);
+bool Runtime::append_number(Ref string, T value) {
   if (std::isnan(value)) value = std::numeric_limits<T>::quiet_NaN();  // Its sign depends on the processor.
   std::array<char, 32> digits{};
   const std::string_view text(digits.data(), fmt::format_to(digits.data(), "{}", value));
@@ -200,9 +215,12 @@ bool Runtime::call_primitive(Primitive primitive, const Word* arguments, Word* r
       *result = heap.make_string({});
       return true;
     case Primitive::text_append: return append(arguments[0], arguments[1]);
-    case Primitive::text_append_i32: return append_number<int32_t>(arguments[0], arguments[1]);
-    case Primitive::text_append_u32: return append_number<uint32_t>(arguments[0], arguments[1]);
-    case Primitive::text_append_f32: return append_number<float>(arguments[0], arguments[1]);
+    case Primitive::text_append_i32: return append_number(arguments[0], std::bit_cast<int32_t>(arguments[1]));
+    case Primitive::text_append_u32: return append_number(arguments[0], arguments[1]);
+    case Primitive::text_append_f32: return append_number(arguments[0], std::bit_cast<float>(arguments[1]));
+    case Primitive::text_append_f16: return append_number(arguments[0], shortest_half(arguments[1]));
+    case Primitive::text_append_f64:
+      return append_number(arguments[0], std::bit_cast<double>(std::array{arguments[1], arguments[2]}));
     case Primitive::text_equal: *result = text(0) == text(1); return true;
     case Primitive::text_length: *result = count_code_points(text(0)); return true;
     case Primitive::stop:

@@ -71,7 +71,7 @@ class Runtime {
   bool resize(Ref list, int64_t length, uint32_t stride);
   bool append(Ref string, Ref tail);
   template <class T>
-  bool append_number(Ref string, Word number);
+  bool append_number(Ref string, T value);
   bool call_primitive(Primitive primitive, const Word* arguments, Word* result);
   bool call_host(Primitive primitive, const Word* arguments, Word* result);
 

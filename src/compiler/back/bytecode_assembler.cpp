@@ -86,6 +86,10 @@ std::optional<Instruction> as_branch(const Instruction& comparison) {
     case greater_equal_i32: return straight(jump_not_less_i32);
     case greater_equal_u32: return straight(jump_not_less_u32);
     case greater_equal_f32: return swapped(jump_less_equal_f32);
+    case less_f64: return straight(jump_less_f64);
+    case greater_f64: return swapped(jump_less_f64);
+    case less_equal_f64: return straight(jump_less_equal_f64);
+    case greater_equal_f64: return swapped(jump_less_equal_f64);
     default: return std::nullopt;
   }
 }

@@ -7,20 +7,6 @@ namespace {
 using ir::Op;
 using ir::ValueId;
 
-Opcode scalar_opcode(ScalarOp op, ScalarKind kind) {
-  static constexpr auto opcodes = [] {
-    std::array<std::array<Opcode, 4>, 64> table{};
-#define LIMN_ENTRY(kind, name) \
-  table.at(static_cast<size_t>(ScalarOp::name)).at(static_cast<size_t>(ScalarKind::kind)) = Opcode::name##_##kind;
-#define LIMN_ROW(name, spelling, operands, kinds, ...) LIMN_FOR_##kinds(LIMN_ENTRY, name)
-    LIMN_SCALAR_OPS(LIMN_ROW)
-#undef LIMN_ROW
-#undef LIMN_ENTRY
-    return table;
-  }();
-  return opcodes[static_cast<size_t>(op)][static_cast<size_t>(kind)];
-}
-
 constexpr Location zeros{.space = Space::zeros};
 
 Location in_memory(uint32_t address) { return {.space = Space::memory, .offset = address}; }
@@ -99,9 +85,10 @@ void FunctionWriter::write_constant(ir::Constant constant) {
   }
   std::array<Word, max_lanes> contents;
   constant.write(contents.data());
-  // Arithmetic on a vector wants it in a row, or else as one number.
+  // Arithmetic on a vector wants it in a row, or else as one number. So does that on an f64.
   if (const std::span all = std::span(contents).first(words);
-      constant.type->is(ir::TypeKind::vector) && std::ranges::count(all, all[0]) != words) {
+      constant.type->holds(ScalarKind::f64) ||
+      (constant.type->is(ir::TypeKind::vector) && std::ranges::count(all, all[0]) != words)) {
     return define(Lanes::row(frame_.constant_row(all), words));
   }
   Lanes lanes;
@@ -149,8 +136,11 @@ void FunctionWriter::write_element(ValueId whole, Index index) {
 
 void FunctionWriter::write_swizzle(ValueId vector, uint32_t pattern) {
   const Lanes all = lanes_of(vector);
+  const uint32_t words = type_of(vector)->element->words;
   Lanes picked;
-  for (; picked.size() < type_of(now_)->words; pattern >>= 2U) picked.push_back(all[pattern & 3U]);
+  for (; picked.size() < type_of(now_)->words; pattern >>= 2U) {
+    for (uint32_t word = 0; word < words; ++word) picked.push_back(all[(pattern & 3U) * words + word]);
+  }
   define(picked);
 }
 
@@ -165,67 +155,6 @@ void FunctionWriter::write_construct(Operands parts) {
   for (const ValueId part : parts) {
     for (const Register lane : lanes_of(part)) lanes.push_back(lane);
   }
-  define(lanes);
-}
-
-void FunctionWriter::write_lanewise(Opcode op, std::span<const Lanes> operands) {
-  const uint32_t words = operands[0].size();
-  const Register first = frame_.allocate(words);
-  for (uint32_t lane = 0; lane < words; ++lane) {
-    const auto operand = [&](size_t which) { return operands[std::min(which, operands.size() - 1)][lane]; };
-    assembler_.compute({.op = op, .a = first + lane, .b = operand(0), .c = operand(1), .d = operand(2)});
-  }
-  define(Lanes::row(first, words));
-}
-
-/// Uses one instruction for all lanes, if there is one for the operation and the operands lie as it needs.
-bool FunctionWriter::write_vector_arithmetic(ScalarOp op, const Lanes& left, const Lanes& right) {
-  // Each operator has three opcodes for two vectors, then three for a vector and a number.
-  const auto write_as = [&](bool by_number, Register b, Register c) {
-    const auto words = static_cast<uint8_t>(left.size());
-    const Opcode opcode = Opcode::add_vec2 + (6 * static_cast<uint32_t>(op) + (by_number ? 3 : 0) + words - 2);
-    const Register first = frame_.allocate(words);
-    assembler_.compute_fused({.op = opcode, .words = words, .a = first, .b = b, .c = c, .d = c});
-    define(Lanes::row(first, words));
-    return true;
-  };
-  static_assert(Opcode::add_vec2 + 6 * static_cast<uint32_t>(ScalarOp::divide) == Opcode::divide_vec2);
-  if (op > ScalarOp::divide) return false;
-  if (left.steps_by(1) && right.steps_by(1)) return write_as(false, left[0], right[0]);
-  if (left.steps_by(1) && right.steps_by(0)) return write_as(true, left[0], right[0]);
-  const bool commutes = op == ScalarOp::add || op == ScalarOp::multiply;
-  return commutes && left.steps_by(0) && right.steps_by(1) && write_as(true, right[0], left[0]);
-}
-
-void FunctionWriter::write_operation(const ir::Instruction& instruction, Operands operands) {
-  std::array<Lanes, 3> all;
-  const std::span<Lanes> lanes = std::span(all).first(operands.size());
-  for (size_t i = 0; i < lanes.size(); ++i) lanes[i] = lanes_of(operands[i]);
-  if (instruction.op == Op::select) return write_lanewise(Opcode::select, lanes);
-  const auto op = static_cast<ScalarOp>(instruction.immediate);
-  const ir::TypeRef type = type_of(operands[0]);
-  if (type->words == 1 && (op == ScalarOp::add || op == ScalarOp::subtract)) {
-    const Register sum = frame_.allocate(1);
-    assembler_.compute_fused(
-        {.op = scalar_opcode(op, type->scalar), .a = sum, .b = lanes[0][0], .c = lanes[1][0], .d = lanes[1][0]});
-    return define(Lanes::row(sum, 1));
-  }
-  const bool on_float_vectors = type->scalar == ScalarKind::f32 && type->words > 1 && lanes.size() == 2;
-  if (on_float_vectors && write_vector_arithmetic(op, lanes[0], lanes[1])) return;
-  write_lanewise(scalar_opcode(op, type->scalar), lanes);
-}
-
-void FunctionWriter::write_conversion(ValueId value, ScalarKind to) {
-  using enum ScalarKind;
-  const ScalarKind from = type_of(value)->scalar;
-  const Lanes lanes = lanes_of(value);
-  if (from == to) return define(lanes);
-  if (to == boolean) {
-    return write_lanewise(scalar_opcode(ScalarOp::not_equal, from),
-                          std::array{lanes, frame_.read(zeros, lanes.size())});
-  }
-  if (to == f32) return write_lanewise(from == i32 ? Opcode::i32_to_f32 : Opcode::u32_to_f32, {&lanes, 1});
-  if (from == f32) return write_lanewise(to == i32 ? Opcode::f32_to_i32 : Opcode::f32_to_u32, {&lanes, 1});
   define(lanes);
 }
 
@@ -260,8 +189,8 @@ void FunctionWriter::write_value(const ir::Instruction& instruction, Operands op
     case Op::element: return write_element(operands[0], index_of(operands[1]));
     case Op::swizzle: return write_swizzle(operands[0], immediate);
     case Op::construct: return write_construct(operands);
-    case Op::scalar:
-    case Op::select: return write_operation(instruction, operands);
+    case Op::scalar: return write_operation(static_cast<ScalarOp>(immediate), operands);
+    case Op::select: return write_select(operands);
     case Op::convert: return write_conversion(operands[0], type->scalar);
     case Op::bitcast: return define(lanes_of(operands[0]));
     case Op::list_new: return write_new_list(type->element, 0, 0);

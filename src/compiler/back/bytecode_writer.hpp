@@ -78,11 +78,17 @@ class FunctionWriter {
   void write_element(ir::ValueId whole, Index index);
   void write_swizzle(ir::ValueId vector, uint32_t pattern);
   void write_construct(Operands parts);
-  void write_lanewise(Opcode op, std::span<const Lanes> operands);
-  bool write_vector_arithmetic(ScalarOp op, const Lanes& left, const Lanes& right);
-  void write_operation(const ir::Instruction& instruction, Operands operands);
-  void write_conversion(ir::ValueId value, ScalarKind to);
   void write_new_list(ir::TypeRef element, Register first, uint32_t words);
+
+  // Arithmetic, in bytecode_arithmetic.cpp.
+  Register pair_of(Register low, Register high);
+  Lanes compute_each(Opcode op, std::span<const Lanes> operands, uint8_t from_words = 1, uint8_t to_words = 1);
+  /// Rounds first, if the value is of f16.
+  void define_rounded(const Lanes& lanes);
+  bool write_vector_arithmetic(ScalarOp op, const Lanes& left, const Lanes& right);
+  void write_operation(ScalarOp op, Operands operands);
+  void write_select(Operands operands);
+  void write_conversion(ir::ValueId value, ScalarKind to);
 
   // Conditions, in bytecode_conditions.cpp.
   bool is_op_on(ir::ValueId id, ir::Op op, ir::ValueId operand) const;
