@@ -1,7 +1,10 @@
 #include "compiler/back/code.hpp"
 
 #include "base/hash.hpp"
+#include "compiler/back/capabilities.hpp"
+#include "compiler/back/glsl.hpp"
 #include "compiler/back/spirv.hpp"
+#include "compiler/back/wgsl.hpp"
 
 namespace limn::back {
 namespace {
@@ -69,9 +72,16 @@ uint64_t hash_of(const Blueprint& blueprint) {
 }  // namespace
 
 void write_code(ir::Module& module, ir::Shader shader, CodeTargets targets, Blueprint& blueprint,
-                Diagnostics& /*diagnostics*/) {
+                Diagnostics& diagnostics) {
+  name_entry_points(module, shader);
   for (const ir::Entry& entry : shader.entries) {
     blueprint.code.entry_points.push_back({entry.stage, std::string(entry.name)});
+  }
+  if (targets.wgsl && check_capabilities(shader, TextTarget::webgpu, diagnostics)) {
+    blueprint.code.wgsl = write_wgsl(module, shader, blueprint.features);
+  }
+  if (targets.glsl && check_capabilities(shader, TextTarget::webgl2, diagnostics)) {
+    blueprint.code.glsl = write_glsl(module, shader);
   }
   if (targets.spirv) blueprint.code.spirv = write_spirv(module, std::move(shader));
   blueprint.hash = hash_of(blueprint);
