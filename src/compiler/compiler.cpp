@@ -8,6 +8,8 @@
 #include "compiler/front/check.hpp"
 #include "compiler/ir/validator.hpp"
 #include "compiler/passes/extract_sites.hpp"
+#include "compiler/passes/gpu_rules.hpp"
+#include "compiler/passes/link.hpp"
 #include "compiler/passes/state.hpp"
 
 namespace limn {
@@ -23,12 +25,22 @@ void validate(const std::deque<ir::Function>& functions, Diagnostics& diagnostic
   }
 }
 
+/// What is wrong with an entry point alone shows only in making a shader of it.
+void check_entries(ir::Module& module, Diagnostics& diagnostics) {
+  for (const ir::Entry& entry : module.entries) {
+    Blueprint unused;
+    passes::link(module, {entry}, unused, diagnostics);
+  }
+}
+
 /// Each stage runs only if those before it found nothing wrong.
-void translate(front::Inputs& inputs, const CompileOptions& options, Program& program, Diagnostics& diagnostics) {
-  ir::Module module;
+void translate(front::Inputs& inputs, ir::Module& module, Program& program, Diagnostics& diagnostics) {
+  const CompileOptions& options = inputs.options;
   front::check(inputs, module, diagnostics);
   if (!diagnostics.failed()) validate(module.functions, diagnostics);
+  if (!diagnostics.failed()) passes::check_gpu_rules(module, diagnostics);
   if (diagnostics.failed()) return;
+  check_entries(module, diagnostics);
 
   std::vector<passes::ExtractedSite> sites = passes::extract_sites(module, diagnostics);
   if (diagnostics.failed()) return;
@@ -39,19 +51,29 @@ void translate(front::Inputs& inputs, const CompileOptions& options, Program& pr
   }
 
   passes::describe_state(module, program, diagnostics);
-  if (!diagnostics.failed()) back::write_bytecode(module, program, diagnostics);
+  if (diagnostics.failed()) return;
+  // The host's passes rewrite the functions that it reaches, and entry points may need those as they were.
+  std::vector<std::pair<ir::Function*, ir::Function>> shared;
+  for (ir::Function& function : module.functions) {
+    if (function.on_host && !module.entries.empty()) shared.emplace_back(&function, function);
+  }
+  back::write_bytecode(module, program, diagnostics);
+  for (auto& [function, original] : shared) *function = std::move(original);
 }
 
-Compilation compile_inputs(front::Inputs inputs, const CompileOptions& options) {
+Compilation compile_inputs(front::Inputs inputs, std::shared_ptr<const front::ModuleStore> store) {
   Diagnostics diagnostics(inputs.sources);
+  auto module = std::make_unique<ir::Module>();
   auto program = std::make_shared<Program>();
-  translate(inputs, options, *program, diagnostics);
-  if (diagnostics.failed() || options.check_only) {
-    program.reset();
-  } else {
-    program->bytecode.sources = std::move(inputs.sources);
-  }
-  return {std::move(program), diagnostics.take(), std::move(inputs.paths), inputs.hash};
+  translate(inputs, *module, *program, diagnostics);
+  const bool failed = diagnostics.failed();
+  Compilation result{nullptr, diagnostics.take(), std::move(inputs.paths), inputs.hash};
+  if (failed) return result;
+  result.shaders = std::make_shared<Shaders>(std::move(module), inputs.sources, std::move(store));
+  result.additions_in_force = std::move(inputs.additions_in_force);
+  program->bytecode.sources = std::move(inputs.sources);
+  if (!inputs.options.check_only) result.program = std::move(program);
+  return result;
 }
 
 }  // namespace
@@ -60,16 +82,16 @@ bool Compilation::failed() const {
   return std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity) != 0;
 }
 
-Compiler::Compiler() : modules_(std::make_unique<front::ModuleStore>()) {}
+Compiler::Compiler() : modules_(std::make_shared<front::ModuleStore>()) {}
 Compiler::~Compiler() = default;
 
 Compilation Compiler::compile(Resolver& resolver, std::string_view entry, const CompileOptions& options) {
-  return compile_inputs({*modules_, &resolver, entry, options.flags}, options);
+  return compile_inputs({*modules_, &resolver, entry, options}, modules_);
 }
 
 std::shared_ptr<const Program> Compiler::compile_standard(std::string_view name, CodeTargets targets) {
   const std::string entry = std::string(name) + ".limn";
-  Compilation result = compile_inputs({*modules_, nullptr, entry}, {.targets = targets});
+  Compilation result = compile_inputs({*modules_, nullptr, entry, {.targets = targets}}, modules_);
   for (const Diagnostic& each : result.diagnostics) std::fputs(to_string(each).c_str(), stderr);
   LIMN_CHECK(result.program != nullptr);
   return std::move(result.program);

@@ -6,19 +6,25 @@
 #include <vector>
 
 #include "blueprint/program.hpp"
+#include "compiler/shaders.hpp"
 #include "limn/resolver.hpp"
 #include "limn/result.hpp"
 
 namespace limn {
 
-namespace front {
-class ModuleStore;
-}
+/// More source for the entry file. A declaration in it replaces all earlier ones of its name.
+struct Addition {
+  std::string name;  ///< For messages.
+  std::string text;
+};
 
 struct CompileOptions {
   std::vector<std::string> flags;  ///< The names for which `@if(name)` holds.
   bool check_only = false;         ///< Find every error, but write no code and give no program.
   CodeTargets targets;
+  std::vector<Addition> additions;
+  /// Values for `override`s, by name or by `@id`. They become constants in the code.
+  std::vector<std::pair<std::string, double>> overrides;
 };
 
 struct Compilation {
@@ -28,6 +34,9 @@ struct Compilation {
   std::vector<std::string> paths;
   /// Covers what those paths held, so it tells a save that changed nothing.
   uint64_t input_hash = 0;
+  std::shared_ptr<const Shaders> shaders;  ///< Null if there is an error.
+  /// For each addition, unless there is an error: false once later ones have replaced it, so that it can be dropped.
+  std::vector<bool> additions_in_force;
 
   bool failed() const;
 };
@@ -45,7 +54,7 @@ class Compiler {
   std::shared_ptr<const Program> compile_standard(std::string_view name, CodeTargets targets = {});
 
  private:
-  std::unique_ptr<front::ModuleStore> modules_;
+  std::shared_ptr<front::ModuleStore> modules_;
 };
 
 }  // namespace limn

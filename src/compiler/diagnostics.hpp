@@ -22,11 +22,12 @@ class Diagnostics {
   }
   [[gnu::cold]] void add(Span span, std::string_view id, std::string message);
   void add(Diagnostic diagnostic);
+  [[gnu::cold]] void warn(Span span, std::string_view id, std::string message);
   /// Attaches to the error just reported.
   void note(Span span, std::string message);
 
   const SourceMap& sources() const { return sources_; }
-  bool failed() const { return !entries_.empty(); }
+  bool failed() const { return errors_ != 0; }
   /// In source order.
   std::vector<Diagnostic> take();
 
@@ -38,6 +39,7 @@ class Diagnostics {
 
   const SourceMap& sources_;
   std::vector<Entry> entries_;
+  size_t errors_ = 0;
   bool dropped_last_ = false;
 };
 

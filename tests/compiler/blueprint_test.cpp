@@ -76,7 +76,8 @@ Built build(const std::string& source) {
   static front::ModuleStore store;
   MemoryResolver files;
   files.set("sketches/main.limn", source);
-  front::Inputs inputs{store, &files, "sketches/main.limn"};
+  const CompileOptions options;
+  front::Inputs inputs{store, &files, "sketches/main.limn", options};
   Diagnostics diagnostics(inputs.sources);
   ir::Module module;
   front::check(inputs, module, diagnostics);

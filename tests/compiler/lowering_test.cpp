@@ -304,7 +304,7 @@ TEST(UniformLayout, RandomTypesObeyTheRulesAndTheirPlansMoveEveryWord) {
     RC_ASSERT(places.size() == type->words);
 
     std::vector<PackStep> plan;
-    layout.plan(plan, type, 0, offset);
+    UniformLayout::plan(plan, type, wire.type, 0, offset);
     std::vector<uint32_t> reached;
     for (const PackStep& step : plan) {
       RC_ASSERT(step.from == reached.size());

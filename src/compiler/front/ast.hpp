@@ -140,6 +140,7 @@ using Stmt = Node<StmtKind>;
 
 struct Block : Tagged<Stmt, StmtKind::block> {
   List<const Stmt*> statements;
+  List<Attribute> attributes;
 };
 
 struct Attributed : Tagged<Stmt, StmtKind::attributed> {
@@ -147,11 +148,12 @@ struct Attributed : Tagged<Stmt, StmtKind::attributed> {
   const Stmt* statement;
 };
 
-/// `var`, `let`, `const` or `out`.
+/// `var`, `let`, `const`, `override` or `out`.
 struct Binding : Tagged<Stmt, StmtKind::binding> {
   Symbol keyword;
   Identifier name;
   Identifier space;
+  Identifier access;
   const Expr* type;
   const Expr* value;
 };
@@ -182,6 +184,8 @@ struct Case {
 struct Selection : Tagged<Stmt, StmtKind::selection> {
   const Expr* selector;
   List<Case> cases;
+  List<Attribute> attributes;  ///< Of the braces around the cases.
+  Span body;
 };
 
 /// `loop`, `while`, and `for` with three clauses. All but the body is optional.
@@ -225,7 +229,8 @@ struct Site : Tagged<Stmt, StmtKind::site> {
   Stage fragment;
 };
 
-/// A parameter, a type parameter (whose type is its constraint), a member of a struct, or a value of an enum.
+/// A parameter, a type parameter (whose type is its constraint), a member of a struct, a value of an enum, or a
+/// stage of a program (whose type is its entry point).
 struct Field {
   List<Attribute> attributes;
   Identifier name;
@@ -233,7 +238,7 @@ struct Field {
   const Expr* value;
 };
 
-enum class DeclKind : uint8_t { import, function, structure, enumeration, alias, binding, assertion };
+enum class DeclKind : uint8_t { import, function, structure, enumeration, alias, binding, assertion, program };
 
 struct Decl {
   DeclKind kind;
@@ -243,6 +248,7 @@ struct Decl {
   List<Identifier> path;  ///< Of an import.
   List<Field> type_parameters;
   List<Field> fields;
+  List<Attribute> result_attributes;
   const Expr* type = nullptr;  ///< A function's result, or what an alias names.
   const Stmt* body = nullptr;  ///< A function's block, or the binding or the assertion.
 };
@@ -251,7 +257,9 @@ struct File {
   std::shared_ptr<const Source> source;
   Arena arena;
   std::vector<Decl> declarations;
+  std::vector<Attribute> directives;  ///< `enable`, `requires` and `diagnostic`.
   std::vector<SyntaxError> errors;
+  bool strict = false;      ///< It is a `.wgsl` file: it may import, but has no other addition to WGSL.
   bool lost_track = false;  ///< After an error, declarations may have been missed.
 };
 

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/compiler.hpp"
 #include "compiler/diagnostics.hpp"
 #include "compiler/front/module_store.hpp"
 #include "compiler/ir/module.hpp"
@@ -16,14 +17,18 @@ struct Inputs {
   ModuleStore& store;
   Resolver* resolver;  ///< Null if the entry file is part of `std/`.
   std::string_view entry;
-  std::span<const std::string> flags;
+  const CompileOptions& options;
+
   SourceMap sources;
   std::vector<std::string> paths;
   uint64_t hash = 0;
+  std::vector<std::shared_ptr<const ast::File>> additions;
+  std::vector<bool> additions_in_force;
 };
 
 /// Reads the entry file and all that it imports, checks it, and lowers it into `module`. After an error, `module` is
-/// of no use. It refers to text in `inputs.store`, and so lasts until that store's next compile.
+/// of no use. Its names last as long as `inputs.store`, and its strings as long as `inputs`, until the store's next
+/// compile.
 void check(Inputs& inputs, ir::Module& module, Diagnostics& diagnostics);
 
 }  // namespace limn::front

@@ -47,6 +47,8 @@ Value Checker::call(const ast::Call& node) {
     if (names_type(name)) return construct(type(name), call);
     return error(at(name.span), "not-a-function", "'{}' is not a function", call.name);
   }
+  if (strict() && !name.templates.empty())
+    return error(at(name.span), "no-overload", "'{}' takes no type arguments", call.name);
   const std::span<TemplateArgument> templates = arena_.make_array<TemplateArgument>(name.templates.size());
   for (size_t i = 0; i < templates.size(); ++i) {
     if (names_type(*name.templates[i])) {
@@ -80,38 +82,13 @@ std::optional<std::span<const Value>> Checker::positional(const Call& call) {
   return values;
 }
 
-Value Checker::call_builtin(const Builtin& builtin, const ast::Name& name, const Call& call) {
-  using Kind = Builtin::Kind;
-  if (builtin.names_type()) {
-    const bool inferable = builtin.rows != 0 || builtin.kind == Kind::array;
-    return inferable && name.templates.empty() ? construct_inferred(builtin, call)
-                                               : construct(builtin_type(builtin, name), call);
-  }
-  const std::optional<std::span<const Value>> values = positional(call);
-  if (!values) return {};
-  if (name.templates.size() != (builtin.kind == Kind::bitcast ? 1 : 0)) {
-    return error(call.span, "no-overload", "'{}' takes {} type argument", call.name,
-                 builtin.kind == Kind::bitcast ? "one" : "no");
-  }
-  if (builtin.kind == Kind::print) return print(*values, call.span);
-  const auto op = static_cast<ScalarOp>(builtin.index);
-  const size_t count = builtin.kind == Kind::op ? ir::info(op).operands : builtin.kind == Kind::select ? 3 : 1;
-  if (values->size() != count) {
-    return error(call.span, "argument-count", "'{}' takes {} argument{}, but got {}", call.name, count,
-                 count == 1 ? "" : "s", values->size());
-  }
-  if (builtin.kind == Kind::op) return scalar_op(op, *values, call.span);
-  return builtin.kind == Kind::select ? select(*values, call.span)
-                                      : bitcast(type(*name.templates[0]), (*values)[0], call.span);
-}
-
 /// Looks in the module that declares the receiver's type, then where the call is. Gives nothing if neither has the
 /// name.
 std::optional<Value> Checker::call_method(ast::Identifier name, const Call& call, bool property) {
   const TypeRef receiver = call.arguments[0].value.type;
   Meaning home;
   if (const auto declared = type_entities_.find(receiver); declared != type_entities_.end()) {
-    home = find_in(*declared->second->module, name.symbol);
+    home = find_in(*declared->second->module->home, name.symbol);
   } else {
     const char* module = receiver->is(TypeKind::texture)                                 ? "texture"
                          : receiver->is(TypeKind::mesh)                                  ? "mesh"
@@ -271,6 +248,8 @@ Value Checker::invoke(const Match& match, Span span) {
   if (match.instance == nullptr) return {};
   Instance& instance = *match.instance;
   const Entity& entity = *instance.entity;
+  if (entity.stage)
+    return error(span, "calls-entry-point", "an entry point cannot be called; move its work into a function");
   const std::span<Value> values = arena_.make_array<Value>(match.slots.size());
   for (size_t i = 0; i < values.size(); ++i) {
     const Argument* given = match.slots[i];
@@ -279,11 +258,15 @@ Value Checker::invoke(const Match& match, Span span) {
     } else if (!takes_address(*given, instance.parameters[i])) {
       values[i] = convert(given->value, instance.parameters[i]);
     } else if (require_writable(*given->receiver)) {
-      values[i] = computed(given->receiver->id, given->value.span);
+      values[i] = convert(computed(given->receiver->id, given->value.span), instance.parameters[i]);
     }
     if (values[i].failed()) return {};
   }
-  if (entity.evaluable && std::ranges::all_of(values, &Value::is_constant)) return evaluate(instance, values, span);
+  if (entity.takes_bit_range && all_constant(values.last(2)) &&
+      values.last(2)[0].scalars->integer + values.back().scalars->integer > 32) {
+    return error(span, "out-of-range", "this offset and count go past bit 32");
+  }
+  if (entity.evaluable && all_constant(values)) return evaluate(instance, values, span);
   if (entity.appends_parts) {
     append_parts(values[0], values[1]);
     return {.type = ir::none_type(), .span = span};

@@ -8,12 +8,14 @@ using ir::Op;
 using ir::to_string;
 
 Value Checker::construct(TypeRef type, const Call& call) {
-  if (type->is(TypeKind::error)) return {};
+  if (storable(type, call.span)->is(TypeKind::error)) return {};
   if (type->is(TypeKind::structure) || type->is(TypeKind::box)) return construct_struct(type, call);
   const std::optional<std::span<const Value>> values = positional(call);
   if (!values) return {};
-  if (values->empty() && storable(type, call.span) == type) return zero_value(type, call.span);
-  if (values->size() == 1 && (*values)[0].type == type && !type->is(TypeKind::list)) return (*values)[0];
+  if (values->empty()) return zero_value(type, call.span);
+  if (values->size() == 1 && (*values)[0].type == type && !type->is(TypeKind::list) &&
+      !(strict() && type->is(TypeKind::array)))
+    return (*values)[0];
   if (type->is_scalar_or_vector() || type->is(TypeKind::matrix)) return construct_numeric(type, *values, call.span);
   if (type->is(TypeKind::array)) {
     if (values->size() == type->count) return assemble(type, *values, call.span);
@@ -34,6 +36,8 @@ Value Checker::construct_inferred(const Builtin& builtin, const Call& call) {
   if (!values) return {};
   if (builtin.kind == Builtin::Kind::array) return array_literal(*values, call.span);
   const bool is_matrix = builtin.kind == Builtin::Kind::matrix;
+  if (is_matrix && values->empty())
+    return error(call.span, "argument-count", "a matrix of zeros needs its type, as in mat2x2f()");
   TypeRef element = ir::scalar_type(is_matrix ? ScalarKind::abstract_float : ScalarKind::abstract_int);
   for (const Value& each : *values) {
     const TypeRef own = ir::scalar_type(each.type->scalar);
@@ -41,7 +45,8 @@ Value Checker::construct_inferred(const Builtin& builtin, const Call& call) {
     if (element == nullptr)
       return error(each.span, "type-mismatch", "{} does not go with the other values", to_string(each.type));
   }
-  if (!std::ranges::all_of(*values, &Value::is_constant)) element = concrete(element);
+  if (is_matrix && !ir::is_float(element->scalar)) return error(call.span, "type-mismatch", "a matrix holds floats");
+  if (!all_constant(*values)) element = concrete(element);
   return construct(is_matrix ? ir::matrix_type(element->scalar, builtin.columns, builtin.rows)
                              : ir::vector_type(element->scalar, builtin.rows),
                    call);
@@ -89,7 +94,7 @@ Value Checker::assemble(TypeRef type, std::span<const Value> parts, Span span) {
     ready[i] = convert(parts[i], shorter ? ir::vector_type(type->scalar, parts[i].type->count) : type->part(i));
   }
   if (type->is(TypeKind::error) || std::ranges::any_of(ready, &Value::failed)) return {};
-  if (!std::ranges::all_of(ready, &Value::is_constant)) {
+  if (!all_constant(ready)) {
     const std::span<ValueId> ids = emit_all(ready);
     return computed(build(span).emit(Op::construct, type, ids), span);
   }
@@ -108,15 +113,15 @@ Value Checker::array_literal(std::span<const Value> values, Span span) {
     element = common;
   }
   if (element->is(TypeKind::enumerator)) return concretize(values[0]);
-  if (!std::ranges::all_of(values, &Value::is_constant)) element = concrete(element);
-  const TypeRef type = array_of(element, static_cast<int64_t>(values.size()), span);
+  if (!all_constant(values)) element = concrete(element);
+  const TypeRef type = storable(array_of(element, static_cast<int64_t>(values.size()), span), span);
   return type->is(TypeKind::error) ? Value() : assemble(type, values, span);
 }
 
 /// A member that is left out takes its default. Without one it is zero, unless the arguments are positional.
 Value Checker::construct_struct(TypeRef type, const Call& call) {
   const Entity& entity = *type_entities_.at(type);
-  if (const ast::Attribute* maker = attribute(*entity.decl, "constructor")) {
+  if (const ast::Attribute* maker = attribute(*entity.decl, "constructor"); maker && scope_.module != entity.module) {
     return call_overloads(*standard(entity.module->path.back(), attribute_word(*maker)), call);
   }
   const TypeRef contents = type->is(TypeKind::box) ? type->element : type;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <bit>
+
 #include "compiler/front/checker.hpp"
 
 namespace limn::front {
@@ -9,8 +11,19 @@ namespace limn::front {
 using ir::Op;
 
 bool Checker::resolve(Entity& entity, Span use) {
+  if (entity.state != Entity::State::resolved && !resolve_now(entity, use)) return false;
+  if (!entity.unset.empty() && body_ != nullptr) {
+    std::vector<uint32_t>& unset = body_->build.function().unset;
+    for (const uint32_t each : entity.unset) {
+      if (std::ranges::count(unset, each) == 0) unset.push_back(each);
+    }
+  }
+  return true;
+}
+
+bool Checker::resolve_now(Entity& entity, Span use) {
   using enum Entity::State;
-  if (entity.state == resolved || entity.state == failed) return entity.state == resolved;
+  if (entity.state == failed) return false;
   if (use.start == 0) use = {entity.decl->name.span.start + entity.module->base, entity.decl->name.span.length};
   if (entity.state == resolving) {
     error(use, "cycle", "'{}' is defined in terms of itself", text(entity.decl->name.symbol));
@@ -28,7 +41,9 @@ bool Checker::resolve(Entity& entity, Span use) {
   ir::Function scratch;
   Body body{{module_, scratch}};
   const Override own_body(body_, &body);
+  const Override not_folding(folding_overrides_, false);
   entity.value = resolve_kind(entity);
+  if (!scratch.unset.empty()) entity.unset = arena_.copy<uint32_t>(scratch.unset);
   entity.state = entity.value.failed() ? failed : resolved;
   return entity.state == resolved;
 }
@@ -49,47 +64,17 @@ Value Checker::resolve_kind(Entity& entity) {
     case ast::DeclKind::enumeration: return named_type(enumeration(entity));
     case ast::DeclKind::alias: allow_attributes(decl.attributes, ""); return named_type(type(*decl.type));
     case ast::DeclKind::binding:
+      if (decl.body->as<ast::Binding>().keyword == Symbol::kw_override) return override_binding(entity);
       if (decl.body->as<ast::Binding>().keyword != Symbol::kw_const) return variable(entity);
       allow_attributes(decl.attributes, "");
       return constant_binding(decl.body->as<ast::Binding>());
-    case ast::DeclKind::assertion: assertion(decl.body->as<ast::Assertion>()); return nothing;
+    case ast::DeclKind::program: return program(entity);
+    case ast::DeclKind::assertion:
+      allow_attributes(decl.attributes, "");
+      assertion(decl.body->as<ast::Assertion>());
+      return nothing;
   }
   LIMN_UNREACHABLE();
-}
-
-const ast::Attribute* Checker::attribute(const ast::Decl& decl, std::string_view name) const {
-  for (const ast::Attribute& each : decl.attributes) {
-    if (text(each.name.symbol) == name) return &each;
-  }
-  return nullptr;
-}
-
-/// Each list is a run of words with a space after each.
-void Checker::allow_attributes(ast::List<ast::Attribute> attributes, std::string_view anywhere,
-                               std::string_view in_std) {
-  constexpr std::string_view of_entry_points =
-      "vertex fragment compute workgroup_size location builtin interpolate invariant group binding id align size ";
-  for (const ast::Attribute& each : attributes) {
-    const std::string_view name = text(each.name.symbol);
-    const auto listed = [&](std::string_view words) {
-      for (size_t end = 0; !words.empty(); words.remove_prefix(end + 1)) {
-        end = words.find(' ');
-        if (words.substr(0, end) == name) return true;
-      }
-      return false;
-    };
-    if (listed("if diagnostic ") || listed(anywhere) || (scope_.module->standard() && listed(in_std))) continue;
-    if (listed(of_entry_points)) {
-      error(at(each.name.span), "unsupported", "this version of Limn does not have @{}; GPU code goes in a site", name);
-    } else {
-      error(at(each.name.span), "bad-attribute", "there is no attribute @{} for this", name);
-    }
-  }
-}
-
-/// The one word in the parentheses of an attribute in `std/`.
-std::string_view Checker::attribute_word(const ast::Attribute& attribute) {
-  return text(attribute.arguments.front().value->as<ast::Name>().symbol);
 }
 
 /// The declared type, or else that of the default value.
@@ -104,32 +89,68 @@ TypeRef Checker::field_type(const ast::Field& field) {
 }
 
 TypeRef Checker::structure(Entity& entity) {
+  constexpr size_t max_members = 1023;
   const ast::Decl& decl = *entity.decl;
-  allow_attributes(decl.attributes, "reference ", "constructor ");
+  const Span span = at(decl.name.span);
+  allow_attributes(decl.attributes, strict() ? "" : "reference ", "constructor numeric ");
   std::vector<ir::Member> members;
-  uint64_t words = 0;
+  std::vector<std::optional<ir::Varying>> ports;
+  uint64_t bytes = 0;
   bool failed = false;
   for (const ast::Field& field : decl.fields) {
-    allow_attributes(field.attributes, "");
     if (!enabled(field.attributes)) continue;
-    const std::string_view name = text(field.name.symbol);
-    if (members.size() > 1023) return error(at(field.name.span), "too-large", "a struct has at most 1023 members").type;
-    if (std::ranges::count(members, name, &ir::Member::name) != 0) {
-      error(at(field.name.span), "redeclared", "this struct already has a member '{}'", name);
+    if (members.size() == max_members) {
+      return error(at(field.name.span), "too-large", "a struct has at most {} members", max_members).type;
     }
-    members.push_back({name, storable(field_type(field), at(field.name.span))});
-    failed |= members.back().type->is(TypeKind::error);
-    words += members.back().type->words;
+    if (std::ranges::count(members, text(field.name.symbol), &ir::Member::name) != 0) {
+      error(at(field.name.span), "redeclared", "this struct already has a member '{}'", text(field.name.symbol));
+    }
+    const std::optional<ir::Member> member = struct_member(field, &field == &decl.fields.back());
+    failed |= !member;
+    if (!member) continue;
+    members.push_back(*member);
+    bytes = align_up(bytes, member->alignment) + member->size;
+    if (field.attributes.empty()) continue;
+    ports.resize(members.size() - 1);
+    ports.push_back(port_of(field.attributes, member->type, field.name));
   }
   if (failed) return Value().type;
-  if (members.empty()) return error(at(decl.name.span), "empty-type", "a struct needs at least one member").type;
-  if (words > ir::Types::max_words) {
-    return error(at(decl.name.span), "too-large", "a value may take at most {} bytes", ir::Types::max_words * 4).type;
-  }
+  if (members.empty()) return error(span, "empty-type", "a struct needs at least one member").type;
+  const uint32_t alignment = std::ranges::max(members, {}, &ir::Member::alignment).alignment;
+  if (align_up(bytes, alignment) > ir::Types::max_bytes)
+    return error(span, "too-large", "a type must be under 4 GiB").type;
   TypeRef result = module_.types.structure(text(decl.name.symbol), members);
-  if (attribute(decl, "reference") != nullptr) result = module_.types.box(result);
+  if (attribute(decl, "reference") != nullptr) {
+    if (storable(result, span) != result) return Value().type;
+    result = module_.types.box(result);
+  }
+  if (!ports.empty()) {
+    ports.resize(members.size());
+    entity.ports = arena_.copy<std::optional<ir::Varying>>(ports);
+    check_member_ports(entity.ports);
+  }
   type_entities_[result] = &entity;
   return result;
+}
+
+std::optional<ir::Member> Checker::struct_member(const ast::Field& field, bool is_last) {
+  allow_attributes(field.attributes, "align size location builtin interpolate invariant blend_src ");
+  TypeRef type = field_type(field);
+  if (!is_last || !type->unsized || !type->is(TypeKind::array)) type = nestable(type, at(field.name.span));
+  if (type->is(TypeKind::error)) return std::nullopt;
+  ir::Member member{text(field.name.symbol), type, type->alignment, type->size};
+  if (const ast::Attribute* align = attribute(field.attributes, "align")) {
+    member.alignment = attribute_number(*align, type->alignment).value_or(type->alignment);
+    if (!std::has_single_bit(member.alignment)) {
+      error(at(align->name.span), "bad-attribute", "an alignment is a power of two");
+      return std::nullopt;
+    }
+  }
+  if (const ast::Attribute* size = attribute(field.attributes, "size")) {
+    if (type->unsized) error(at(size->name.span), "bad-attribute", "an array with no length cannot have a @size");
+    member.size = attribute_number(*size, type->size).value_or(type->size);
+  }
+  return member;
 }
 
 TypeRef Checker::enumeration(Entity& entity) {
@@ -150,90 +171,38 @@ TypeRef Checker::enumeration(Entity& entity) {
   return result;
 }
 
-Value Checker::variable(Entity& entity) {
-  const ast::Decl& decl = *entity.decl;
-  const auto& node = decl.body->as<ast::Binding>();
-  const Span span = at(decl.name.span);
-  allow_attributes(decl.attributes, "slider toggle color uniform ", "environment ");
-  ir::Global global{.name = std::string(text(decl.name.symbol)), .kind = ir::GlobalKind::state, .span = span};
-  if (entity.module != entry_) global.name = fmt::format("{}::{}", fmt::join(entity.module->path, "::"), global.name);
-  if (node.space) {
-    if (text(node.space.symbol) != "private") {
-      return error(at(node.space.span), "unsupported", "this version of Limn does not have var<{}> at module scope",
-                   text(node.space.symbol));
-    }
-    global.kind = ir::GlobalKind::per_invocation;
-  }
-  if (attribute(decl, "environment") != nullptr) {
-    global.kind = ir::GlobalKind::environment;
-    global.type = type(*node.type);
-    LIMN_CHECK(global.type->words == words_of<Environment>);
-  } else {
-    global.initializer = new_function(text(decl.name.symbol));
-    Body body{{module_, module_.functions[global.initializer]}};
-    const Override own_body(body_, &body);
-    Value first = initial_value(node, node.value != nullptr ? value(*node.value) : Value());
-    if (global.kind == ir::GlobalKind::per_invocation && node.value != nullptr) {
-      first = require_constant(first);
-      global.gpu.first_value = first.constant();
-    }
-    global.type = storable(first.type, span);
-    if (global.type->is(TypeKind::error)) return {};
-    global.widget = widget(decl, global.type);
-    const ValueId stored = emit(first);
-    ir::Builder& b = build(span);
-    const auto own_index = static_cast<uint32_t>(module_.globals.size());
-    b.statement(Op::store, {b.emit(Op::global, b.pointer_to(global.type), {}, own_index), stored});
-  }
-  global.gpu.name = text(decl.name.symbol);
-  global.gpu.type = global.type;
-  const bool writable = node.keyword == Symbol::kw_var && global.kind != ir::GlobalKind::environment;
-  module_.globals.push_back(global);
-  return {.type = global.type,
-          .id = static_cast<uint32_t>(module_.globals.size() - 1),
-          .form = Value::Form::place,
-          .access = writable ? Value::Access::write : Value::Access::read};
-}
-
-std::optional<Widget> Checker::widget(const ast::Decl& decl, TypeRef type) {
-  const auto need = [&](const ast::Attribute& given, size_t arguments, bool fits, std::string_view form) {
-    fits &= given.arguments.size() == arguments && decl.body->as<ast::Binding>().keyword == Symbol::kw_var;
-    if (!fits) error(at(given.name.span), "bad-attribute", "this widget is written {}", form);
-    return fits;
-  };
-  if (const ast::Attribute* slider = attribute(decl, "slider")) {
-    const bool number = type == ir::f32_type() || type == ir::i32_type();
-    if (!need(*slider, 2, number, "@slider(low, high) on a var that is an f32 or an i32")) return std::nullopt;
-    Widget result{WidgetKind::slider, type == ir::i32_type()};
-    for (size_t i = 0; i < 2; ++i) {
-      const Value bound = convert(constant_value(*slider->arguments[i].value), type);
-      if (bound.failed()) return std::nullopt;
-      result.range[i] = static_cast<float>(cast(bound, ScalarKind::f32, bound.span).scalars->real);
-    }
-    return result;
-  }
-  if (const ast::Attribute* toggle = attribute(decl, "toggle")) {
-    if (need(*toggle, 0, type == ir::bool_type(), "@toggle on a var that is a bool")) return Widget{WidgetKind::toggle};
-  }
-  if (const ast::Attribute* color = attribute(decl, "color")) {
-    const bool fits = type->is(TypeKind::vector) && type->scalar == ScalarKind::f32 && type->count > 2;
-    if (need(*color, 0, fits, "@color on a var that is a vec3f or a vec4f")) return Widget{WidgetKind::color};
-  }
-  return std::nullopt;
-}
-
 void Checker::function_attributes(Entity& entity) {
   const ast::Decl& decl = *entity.decl;
-  if (!entity.module->standard()) allow_attributes(decl.attributes, "export property must_use ");
+  if (!entity.module->standard()) {
+    allow_attributes(decl.attributes, strict() ? "must_use diagnostic vertex fragment compute workgroup_size "
+                                               : "must_use diagnostic vertex fragment compute workgroup_size "
+                                                 "tess_control tess_eval geometry export property operator ");
+    filter_diagnostics(decl.attributes, decl.body->span);
+  }
   for (const ast::Attribute& each : decl.attributes) {
     const std::string_view name = text(each.name.symbol);
     entity.property |= name == "property";
+    if (name == "must_use" && decl.type == nullptr)
+      error(at(each.name.span), "bad-attribute", "this has no result to use");
+    for (auto stage = ShaderStage::vertex; !entity.module->standard() && stage <= ShaderStage::geometry;
+         stage = static_cast<ShaderStage>(static_cast<int>(stage) + 1)) {
+      if (name != name_of(stage)) continue;
+      if (entity.stage || !decl.type_parameters.empty()) {
+        error(at(each.name.span), "bad-attribute", "an entry point has one stage, and no type parameters");
+      }
+      entity.stage = stage;
+    }
     if (!entity.module->standard()) continue;
     entity.evaluable |= name == "const";
+    entity.takes_bit_range |= name == "bit_range";
     entity.appends_parts |= name == "appends_parts";
     if (name == "intrinsic") entity.intrinsic = ir::find_op(attribute_word(each));
     if (name == "host") entity.primitive = find_primitive(attribute_word(each));
     if (name == "gpu") entity.native = ir::find_native(attribute_word(each));
+  }
+  const ast::Attribute* size = attribute(decl, "workgroup_size");
+  if ((size != nullptr) != (entity.stage == ShaderStage::compute)) {
+    error(at(decl.name.span), "bad-attribute", "@compute and @workgroup_size go together");
   }
 }
 
@@ -244,13 +213,17 @@ Instance* Checker::instantiate(Entity& entity, std::span<const TemplateArgument>
   const ast::Decl& decl = *entity.decl;
   const Locals scope(*this, entity.module, origin);
   bind_templates(entity, arguments);
+  const std::string_view of_ports = entity.stage ? "location builtin interpolate invariant " : "";
   const std::span<TypeRef> parameters = arena_.make_array<TypeRef>(decl.fields.size());
   for (size_t i = 0; i < parameters.size(); ++i) {
-    allow_attributes(decl.fields[i].attributes, "");
-    parameters[i] = field_type(decl.fields[i]);
+    allow_attributes(decl.fields[i].attributes, of_ports);
+    const TypeRef given = field_type(decl.fields[i]);
+    parameters[i] =
+        given->is(TypeKind::pointer) || given->is_handle() ? given : storable(given, at(decl.fields[i].name.span));
   }
+  allow_attributes(decl.result_attributes, of_ports);
   const TypeRef result = decl.type != nullptr ? storable(type(*decl.type), at(decl.type->span)) : ir::none_type();
-  for (Entity* other = entity.module->names.at(decl.name.symbol); arguments.empty() && other != nullptr;
+  for (Entity* other = entity.module->home->names.at(decl.name.symbol); arguments.empty() && other != nullptr;
        other = other->next_overload) {
     if (other->instances == nullptr || !other->decl->type_parameters.empty()) continue;
     if (!std::ranges::equal(other->instances->parameters, parameters)) continue;
@@ -287,6 +260,7 @@ ir::FunctionId Checker::function_of(Instance& instance) {
   function.result = instance.result;
   function.primitive = entity.primitive;
   function.native = entity.native;
+  function.strict = entity.module->file->strict;
   if (entity.primitive) {
     uint32_t words = 0;
     for (const TypeRef parameter : instance.parameters) words += parameter->words;
@@ -316,7 +290,7 @@ void Checker::lower(Instance& instance) {
     const Span span = at(decl.fields[i].name.span);
     declare(decl.fields[i].name, computed(build(span).emit(Op::parameter, instance.parameters[i], {}, i), span));
   }
-  if ((statements(decl.body->as<ast::Block>().statements) & exits_next) != 0 && decl.type != nullptr) {
+  if ((block(decl.body->as<ast::Block>()) & exits_next) != 0 && decl.type != nullptr) {
     error(at(decl.name.span), "missing-return", "'{}' can reach its end without returning a value", function.name);
   }
 }

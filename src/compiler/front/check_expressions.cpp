@@ -18,6 +18,7 @@ Value Checker::operand(const ast::Expr& expr) {
     case ast::ExprKind::literal: {
       const auto& node = expr.as<ast::Literal>();
       const TypeRef type = ir::scalar_type(node.scalar);
+      if (node.scalar == ScalarKind::f16) require_extension(Extension::f16, span);
       if (!ir::is_float(node.scalar)) return integer(type, node.integer, span);
       return constant({type, arena_.make<ir::Scalar>(ir::Scalar{.real = node.real})}, span);
     }
@@ -44,6 +45,7 @@ Value Checker::operand(const ast::Expr& expr) {
 }
 
 Value Checker::load(const Value& value) {
+  if (value.form == Form::place && !value.type->is_constructible()) return {storable(value.type, value.span)};
   if (value.form == Form::place) return computed(build(value.span).load(value.id), value.span);
   if (value.form == Form::record) return stage_record(value);
   if (value.type->is(TypeKind::none)) return error(value.span, "no-value", "this call gives no value");
@@ -58,7 +60,10 @@ Value Checker::detached(const ast::Expr& expr) {
   return result;
 }
 
-Value Checker::constant_value(const ast::Expr& expr) { return require_constant(detached(expr)); }
+Value Checker::constant_value(const ast::Expr& expr) {
+  const Override not_folding(folding_overrides_, false);
+  return require_constant(detached(expr));
+}
 
 Value Checker::require_constant(const Value& value) {
   if (value.is_constant() || value.failed()) return value;
@@ -78,17 +83,23 @@ Value Checker::named(const ast::Name& name) {
   if (meaning.builtin != nullptr) return not_a_value(meaning.builtin->names_type() ? "a type" : "a function");
   if (meaning.failed || !resolve(*meaning.entity, span)) return {};
   Value found = meaning.entity->value;
-  if (meaning.entity->decl->kind == ast::DeclKind::function) return not_a_value("a function");
+  const ast::Decl& decl = *meaning.entity->decl;
   if (found.form == Form::type) return not_a_value("a type");
+  if (decl.kind != ast::DeclKind::binding)
+    return not_a_value(decl.kind == ast::DeclKind::program ? "a program" : "a function");
+  if (!name.templates.empty()) return error(span, "bad-type", "'{}' takes no type arguments", text(name.symbol));
   found.span = span;
+  if (decl.body->as<ast::Binding>().keyword == Symbol::kw_override) {
+    if (!folding_overrides_) return computed(emit(found), span);
+    last_override_ = meaning.entity;
+  }
   if (found.is_constant()) return found;
-  if (body_->site != nullptr && module_.globals[found.id].kind == ir::GlobalKind::state)
-    found.access = Access::captured;
   const ir::Global& global = module_.globals[found.id];
-  found.id = global.kind >= ir::GlobalKind::per_invocation
-                 ? build(span).global(global.gpu, found.id)
-                 : build(span).emit(Op::global, module_.types.pointer(found.type), {}, found.id);
-  return found;
+  if (body_->site != nullptr && global.kind == ir::GlobalKind::state) found.access = Access::captured;
+  ir::Builder& b = build(span);
+  found.id = global.kind >= ir::GlobalKind::per_invocation ? b.global(global.gpu, found.id)
+                                                           : b.emit(Op::global, b.pointer_to(found.type), {}, found.id);
+  return found.type->is_handle() ? computed(found.id, span) : found;
 }
 
 Value Checker::local_value(const Local& local, Span span) {
@@ -119,7 +130,9 @@ Value Checker::place(ValueId pointer, Access access, Span span) const {
 /// What a pointer or a box refers to. Any other value is returned as it is.
 Value Checker::through_pointer(const Value& value) {
   const Access access = value.access == Access::captured ? Access::captured : Access::write;
-  if (value.type->is(TypeKind::pointer)) return place(value.id, access, value.span);
+  if (value.type->is(TypeKind::pointer)) {
+    return place(value.id, value.type->access == BindingAccess::read ? Access::read : access, value.span);
+  }
   if (!value.type->is(TypeKind::box)) return value;
   const ValueId box = emit(load(value));
   return place(build(value.span).emit(Op::box_pointer, module_.types.pointer(value.type->element), {box}), access,
@@ -150,9 +163,11 @@ Value Checker::member_of(Value object, ast::Identifier name, Span span) {
   }
 
   if (!object.type->is(TypeKind::box)) object = target;
-  const Argument receiver{load(object), Symbol::none, &object};
-  if (receiver.value.failed()) return {};
-  if (std::optional<Value> got = call_method(name, {word, span, {&receiver, 1}}, true)) return *got;
+  if (!strict() && object.type->is_constructible()) {
+    const Argument receiver{load(object), Symbol::none, &object};
+    if (receiver.value.failed()) return {};
+    if (std::optional<Value> got = call_method(name, {word, span, {&receiver, 1}}, true)) return *got;
+  }
 
   std::vector<std::string_view> known;
   for (const ir::Member& each : members) known.push_back(each.name);
@@ -209,7 +224,7 @@ Value Checker::index_of(Value object, const Value& index, Span span) {
     const ValueId pointer = build(span).emit(Op::list_pointer, module_.types.pointer(object.type->element), operands);
     return place(pointer, object.access == Access::captured ? Access::captured : Access::write, span);
   }
-  if (index.is_constant()) {
+  if (index.is_constant() && ((!object.type->unsized && !object.type->overridden) || index.scalars->integer < 0)) {
     const int64_t which = index.scalars->integer;
     if (which >= 0 && which < object.type->count) return part(object, which, span);
     return error(index.span, "out-of-range", "index {} is outside {}", which, to_string(object.type));

@@ -73,15 +73,21 @@ TypeRef Checker::constrain(const Entity& entity, const ast::Field& parameter, Ty
   if (type->is(TypeKind::enumerator)) return nullptr;
   if (parameter.type != nullptr) {
     const std::string_view constraint = text(parameter.type->as<ast::Name>().symbol);
-    if (constraint == "float" && type->scalar == ScalarKind::abstract_int) {
+    if (type->scalar == ScalarKind::abstract_int && (constraint == "float" || constraint == "real")) {
       type = module_.types.with_scalar(type, ScalarKind::abstract_float);
     }
+    if (type->is_abstract() && constraint == "single") type = module_.types.with_scalar(type, ScalarKind::f32);
+    if (constraint == "word") type = concrete(type);
     const bool numeric = type->is_scalar_or_vector() && type->scalar != ScalarKind::boolean;
-    const std::array<std::pair<std::string_view, bool>, 4> constraints{{
+    const std::array<std::pair<std::string_view, bool>, 7> constraints{{
         {"float", numeric && ir::is_float(type->scalar)},
         {"integer", numeric && ir::is_integer(type->scalar)},
         {"number", numeric},
-        {"named", type_entities_.contains(type) || type->is(TypeKind::enumeration)},
+        {"named", type->is(TypeKind::structure) || type->is(TypeKind::box) || type->is(TypeKind::enumeration)},
+        // For WGSL's built-ins: one float; f32s; integers that never stay abstract.
+        {"real", type->is(TypeKind::scalar) && ir::is_float(type->scalar)},
+        {"single", numeric && type->scalar == ScalarKind::f32},
+        {"word", numeric && ir::is_integer(type->scalar)},
     }};
     const auto* found = std::ranges::find(constraints, constraint, &std::pair<std::string_view, bool>::first);
     if (found == constraints.end()) {

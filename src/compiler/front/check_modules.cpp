@@ -19,11 +19,15 @@ std::string file_stem(std::span<const std::string_view> path) {
 
 std::string module_key(std::span<const std::string_view> path) { return std::string(path[0]) + ':' + file_stem(path); }
 
+Diagnostic too_large(const std::string& name) {
+  return {"too-large", fmt::format("a source file may hold at most {} bytes", ModuleStore::max_source_bytes), {name}};
+}
+
 }  // namespace
 
 SourceModule* Checker::open_entry() {
-  constexpr std::array<std::string_view, 2> prelude{"std", "prelude"};
-  prelude_ = open_module(prelude);
+  wgsl_ = open_module(std::array<std::string_view, 2>{"std", "wgsl"});
+  prelude_ = open_module(std::array<std::string_view, 2>{"std", "prelude"});
   const std::string entry(inputs_.entry);
   const std::shared_ptr<const ast::File> file =
       inputs_.resolver != nullptr ? read_file(entry, true) : inputs_.store.standard_file(entry);
@@ -39,16 +43,22 @@ SourceModule* Checker::open_entry() {
   return entry_ = modules_by_path_["package:"] = add_module(std::move(path), file);
 }
 
+void Checker::open_additions() {
+  for (const Addition& each : inputs_.options.additions) {
+    inputs_.hash = hash_text(each.text, inputs_.hash);
+    if (each.text.size() > ModuleStore::max_source_bytes) return diagnostics_.add(too_large(each.name));
+    inputs_.additions.push_back(inputs_.store.parse(each.name, each.text));
+    additions_.push_back(add_module(entry_->path, inputs_.additions.back(), entry_));
+  }
+}
+
 /// Null if the file is not there, which is an error only if it is `required`.
 std::shared_ptr<const ast::File> Checker::read_file(const std::string& path, bool required) {
   inputs_.paths.push_back(path);
   const std::string name = inputs_.resolver->display_name(path);
   Result<std::string> bytes = inputs_.resolver->read(path);
   inputs_.hash = hash_text(bytes ? std::string_view(*bytes) : bytes.error().id, hash_text(path, inputs_.hash));
-  if (bytes && bytes->size() > ModuleStore::max_source_bytes) {
-    const std::string message = fmt::format("a source file may hold at most {} bytes", ModuleStore::max_source_bytes);
-    bytes = tl::unexpected(Diagnostic{"too-large", message});
-  }
+  if (bytes && bytes->size() > ModuleStore::max_source_bytes) bytes = tl::unexpected(too_large(name));
   if (bytes) return inputs_.store.user_file(name, std::move(*bytes));
   bytes.error().place.file = name;
   if (required || bytes.error().id != "missing-file") diagnostics_.add(std::move(bytes.error()));
@@ -68,13 +78,16 @@ SourceModule* Checker::open_module(std::span<const std::string_view> path) {
   return file ? add_module({path.begin(), path.end()}, std::move(file)) : nullptr;
 }
 
-SourceModule* Checker::add_module(std::vector<std::string_view> path, std::shared_ptr<const ast::File> file) {
+SourceModule* Checker::add_module(std::vector<std::string_view> path, std::shared_ptr<const ast::File> file,
+                                  SourceModule* home) {
   const uint32_t base = inputs_.sources.add(file->source);
   SourceModule& module = modules_.emplace_back(std::move(path), std::move(file), base);
-  modules_by_path_[module_key(module.path)] = &module;
+  module.home = home != nullptr ? home : &module;
+  if (home == nullptr) modules_by_path_[module_key(module.path)] = &module;
   const Locals scope(*this, &module, {});
   for (const SyntaxError& each : module.file->errors) diagnostics_.add(at(each.span), each.id, each.message);
   if (module.file->lost_track) return &module;
+  directives(module);
 
   const std::span<Entity> entities = arena_.make_array<Entity>(module.file->declarations.size());
   module.names.reserve(entities.size());
@@ -92,10 +105,15 @@ SourceModule* Checker::add_module(std::vector<std::string_view> path, std::share
 }
 
 void Checker::add_entity(SourceModule& module, Entity& entity) {
-  const auto [slot, is_new] = module.names.emplace(entity.decl->name.symbol, &entity);
+  const auto [slot, is_new] = module.home->names.emplace(entity.decl->name.symbol, &entity);
   if (is_new) return;
   Entity* last = slot->second;
-  if (last->decl->kind != ast::DeclKind::function || entity.decl->kind != ast::DeclKind::function) {
+  if (last->module != &module) {
+    for (; last != nullptr; last = last->next_overload) last->replaced = true;
+    module.home->names[entity.decl->name.symbol] = &entity;
+    return;
+  }
+  if (strict() || last->decl->kind != ast::DeclKind::function || entity.decl->kind != ast::DeclKind::function) {
     error(at(entity.decl->name.span), "redeclared", "'{}' is already declared", text(entity.decl->name.symbol));
     diagnostics_.note(at(last->decl->name.span), "first declared here");
     return;
@@ -115,7 +133,7 @@ bool Checker::enabled(ast::List<ast::Attribute> attributes) {
 
 bool Checker::flag_holds(const ast::Expr& condition) {
   if (const auto* name = condition.as_if<ast::Name>())
-    return std::ranges::count(inputs_.flags, text(name->symbol)) != 0;
+    return std::ranges::count(inputs_.options.flags, text(name->symbol)) != 0;
   if (const auto* node = condition.as_if<ast::Literal>(); node && node->scalar == ScalarKind::boolean) {
     return node->integer != 0;
   }
@@ -132,8 +150,10 @@ bool Checker::flag_holds(const ast::Expr& condition) {
 void Checker::check_module(SourceModule& module) {
   if (std::exchange(module.checked, true)) return;
   for (Entity& entity : module.entities) {
-    if (!resolve(entity, {}) || entity.instances == nullptr || !entity.decl->type_parameters.empty()) continue;
+    if (entity.replaced || !resolve(entity, {})) continue;
+    if (entity.instances == nullptr || !entity.decl->type_parameters.empty()) continue;
     function_of(*entity.instances);
+    if (entity.stage) entry_point(entity);
   }
 }
 
@@ -152,10 +172,14 @@ Meaning Checker::find_in(SourceModule& module, Symbol symbol) {
 }
 
 Meaning Checker::find_global(Symbol symbol) {
-  if (const auto own = scope_.module->names.find(symbol); own != scope_.module->names.end()) return follow(own->second);
-  if (const Builtin* builtin = inputs_.store.predeclared.find(symbol)) return {.builtin = builtin};
-  const auto shared = prelude_->names.find(symbol);
-  return shared == prelude_->names.end() ? Meaning() : follow(shared->second);
+  const auto& own = scope_.module->home->names;
+  if (const auto found = own.find(symbol); found != own.end()) return follow(found->second);
+  if (const Builtin* builtin = inputs_.store.predeclared.find(symbol)) {
+    return builtin->in_wgsl || !strict() ? Meaning{.builtin = builtin} : Meaning();
+  }
+  if (const auto found = wgsl_->names.find(symbol); found != wgsl_->names.end()) return follow(found->second);
+  const auto found = prelude_->names.find(symbol);
+  return found == prelude_->names.end() || strict() ? Meaning() : follow(found->second);
 }
 
 Meaning Checker::find_path(ast::List<ast::Identifier> qualifiers, ast::Identifier last) {
@@ -185,7 +209,7 @@ Meaning Checker::find_path(ast::List<ast::Identifier> qualifiers, ast::Identifie
   for (const ast::Identifier& segment : qualifiers) path.push_back(text(segment.symbol));
 
   const auto use = [&](SourceModule* module) {
-    std::vector<SourceModule*>& uses = scope_.module->uses;
+    std::vector<SourceModule*>& uses = scope_.module->home->uses;
     if (module != nullptr && std::ranges::count(uses, module) == 0) uses.push_back(module);
     return module;
   };
@@ -228,9 +252,13 @@ Meaning Checker::resolve_name(const ast::Name& name) {
 }
 
 void Checker::unknown_name(const ast::Name& name) {
+  if (prelude_->names.contains(name.symbol) || inputs_.store.predeclared.find(name.symbol) != nullptr) {
+    error(at(name.span), "not-wgsl", "WGSL does not have '{}'; a '.limn' file may", text(name.symbol));
+    return;
+  }
   std::vector<std::string_view> known;
   for (size_t i = locals_.size(); i > scope_.first_local; --i) known.push_back(text(locals_[i - 1].symbol));
-  for (const SourceModule* module : {scope_.module, prelude_}) {
+  for (const SourceModule* module : {scope_.module, scope_.module->home, wgsl_, prelude_}) {
     for (const Entity& entity : module->entities) known.push_back(text(entity.decl->name.symbol));
   }
   for (const Symbol symbol : inputs_.store.predeclared.names()) known.push_back(text(symbol));

@@ -32,7 +32,12 @@ ScalarOp binary_op(Tok token) {
   }
 }
 
-bool all_constant(std::span<const Value> values) { return std::ranges::all_of(values, &Value::is_constant); }
+/// Whether operand `index` may be a scalar among vectors.
+bool may_be_scalar(ScalarOp op, size_t index) {
+  return op <= ScalarOp::remainder || (op == ScalarOp::mix && index == 2);
+}
+
+}  // namespace
 
 std::string list_types(std::span<const Value> values) {
   std::string text;
@@ -42,19 +47,9 @@ std::string list_types(std::span<const Value> values) {
   return text;
 }
 
-/// Whether operand `index` may be a scalar among vectors.
-bool may_be_scalar(ScalarOp op, size_t index) {
-  return op <= ScalarOp::remainder || (op == ScalarOp::mix && index == 2);
-}
-
-}  // namespace
-
 Value Checker::unary(const ast::Unary& node) {
   const Span span = at(node.span);
-  if (node.op == Tok::ampersand) {
-    const Value target = operand(*node.operand);
-    return require_writable(target) ? computed(target.id, span) : Value();
-  }
+  if (node.op == Tok::ampersand) return address_of(operand(*node.operand), span);
   const Value given = value(*node.operand);
   if (given.failed()) return {};
   if (node.op == Tok::star) {
@@ -65,6 +60,19 @@ Value Checker::unary(const ast::Unary& node) {
                       : node.op == Tok::bang ? ScalarOp::logical_not
                                              : ScalarOp::complement;
   return scalar_op(op, {&given, 1}, span);
+}
+
+Value Checker::address_of(const Value& target, Span span) {
+  const bool is_place = target.form == Value::Form::place;
+  const bool in_buffer = is_place && is_laid_out(body_->build.type_of(target.id)->space);
+  if (!in_buffer && !require_writable(target)) return {};
+  const ir::Function& function = body_->build.function();
+  const ir::Instruction& made = function.code[target.id];
+  if (strict() && (made.op == Op::part_pointer || made.op == Op::element_pointer) &&
+      function.code[function.operands_of(made)[0]].type->element->is(TypeKind::vector)) {
+    return error(span, "not-wgsl", "WGSL cannot point to a component of a vector");
+  }
+  return computed(target.id, span);
 }
 
 Value Checker::binary(const ast::Binary& node) {
@@ -99,14 +107,56 @@ Value Checker::combine_composites(ScalarOp op, const Value& left, const Value& r
     const std::span<ValueId> ids = emit_all(both);
     return computed(build(span).scalar(op, ids), span);
   }
+  const std::array operands{left, right};
+  const bool orders = op >= ScalarOp::equal && op <= ScalarOp::greater_equal;
+  if (const std::optional<Value> result =
+          orders ? compare_structs(op, left, right, span) : call_operator(ir::info(op).name, operands, span)) {
+    return *result;
+  }
   if (op <= ScalarOp::multiply) {
     const std::array<Argument, 2> both{{{left}, {right}}};
     const std::string_view name = ir::info(op).name;
     if (const std::optional<Match> found = choose(*standard("operators", name), {name, span, both}))
       return invoke(*found, span);
   }
-  return error(span, "type-mismatch", "'{}' does not take {}", ir::info(op).spelling,
-               list_types(std::array{left, right}));
+  return error(span, "type-mismatch", "'{}' does not take {}", ir::info(op).spelling, list_types(operands));
+}
+
+/// Looks for an `@operator` of that name beside the first struct among the operands. If none takes them and the struct
+/// is `@numeric`, plain numbers are made into it.
+std::optional<Value> Checker::call_operator(std::string_view name, std::span<const Value> operands, Span span) {
+  const auto owner =
+      std::ranges::find_if(operands, [&](const Value& each) { return type_entities_.contains(each.type); });
+  if (owner == operands.end() || strict()) return std::nullopt;
+  const Entity& declared = *type_entities_.at(owner->type);
+  Entity* overloads = nullptr;
+  for (const auto& [symbol, entity] : declared.module->home->names) {
+    const ast::Attribute* mark = attribute(*entity->decl, "operator");
+    if (mark != nullptr && (mark->arguments.empty() ? text(symbol) : attribute_word(*mark)) == name) overloads = entity;
+  }
+  if (overloads == nullptr) return std::nullopt;
+  const std::span<Argument> arguments = arena_.make_array<Argument>(operands.size());
+  std::ranges::transform(operands, arguments.begin(), [](const Value& each) { return Argument{each}; });
+  std::optional<Match> found = choose(*overloads, {name, span, arguments});
+  if (!found && attribute(*declared.decl, "numeric") != nullptr) {
+    for (Argument& each : arguments) {
+      if (each.value.type->is_scalar_or_vector())
+        each = {construct(owner->type, {owner->type->name, span, {&each, 1}})};
+      if (each.value.failed()) return Value();
+    }
+    found = choose(*overloads, {name, span, arguments});
+  }
+  return found ? std::optional(invoke(*found, span)) : std::nullopt;
+}
+
+/// All comparisons follow from `equal` and `less`.
+std::optional<Value> Checker::compare_structs(ScalarOp op, const Value& left, const Value& right, Span span) {
+  using enum ScalarOp;
+  const bool swaps = op == greater || op == less_equal;
+  const std::optional<Value> result = call_operator(op <= not_equal ? "equal" : "less",
+                                                    swaps ? std::array{right, left} : std::array{left, right}, span);
+  if (!result || result->failed() || op == equal || op == less || op == greater) return result;
+  return scalar_op(logical_not, {&*result, 1}, span);
 }
 
 Value Checker::scalar_op(ScalarOp op, std::span<const Value> operands, Span span) {
@@ -118,7 +168,12 @@ Value Checker::scalar_op(ScalarOp op, std::span<const Value> operands, Span span
   TypeRef element = nullptr;
   uint32_t width = 1;
   for (const Value& each : operands) {
-    if (!each.type->is_scalar_or_vector()) return mismatch("");
+    if (each.failed()) return {};
+    if (!each.type->is_scalar_or_vector()) {
+      const std::optional<Value> result =
+          call_operator(op == ScalarOp::negate ? info.name : info.spelling, operands, span);
+      return result ? *result : mismatch("");
+    }
     const TypeRef own = ir::scalar_type(each.type->scalar);
     element = element == nullptr ? own : shifts ? element : common_type(element, own);
     if (element == nullptr) return mismatch("; convert one with f32(...), i32(...) or the like");
@@ -129,6 +184,7 @@ Value Checker::scalar_op(ScalarOp op, std::span<const Value> operands, Span span
   if (kind == ScalarKind::abstract_int && (info.kinds & ir::kind_bit(kind)) == 0) {
     kind = (info.kinds & ir::kind_bit(ScalarKind::f32)) != 0 ? ScalarKind::abstract_float : ScalarKind::i32;
   }
+  if (op == ScalarOp::quantize && ir::scalar_type(kind)->is_abstract()) kind = ScalarKind::f32;
   if (!folds) kind = concrete(ir::scalar_type(kind))->scalar;
   if ((info.kinds & ir::kind_bit(kind)) == 0) return mismatch("");
 
@@ -142,6 +198,7 @@ Value Checker::scalar_op(ScalarOp op, std::span<const Value> operands, Span span
         splat(convert(operands[i], ir::vector_type(shifts && i == 1 ? ScalarKind::u32 : kind, own_width)), width);
     if (ready[i].failed()) return {};
   }
+  if (strict()) check_constant_arguments(op, ready, span);
   const auto component = [&](size_t operand, uint32_t i) {
     return ready[operand].is_constant() ? ready[operand].scalars[i] : ir::Scalar{};
   };
@@ -234,37 +291,6 @@ Value Checker::choice(const ast::Choice& node) {
     finish(arms[0]);
   }
   return computed(b.load(result), span);
-}
-
-Value Checker::select(std::span<const Value> operands, Span span) {
-  TypeRef type = common_type(operands[0].type, operands[1].type);
-  const TypeRef test = operands[2].type;
-  if (type == nullptr || !type->is_scalar_or_vector() ||
-      (test != ir::bool_type() && test != ir::vector_type(ScalarKind::boolean, type->count))) {
-    return error(span, "type-mismatch", "'select' does not take {}", list_types(operands));
-  }
-  if (!all_constant(operands)) type = concrete(type);
-  const std::array ready{convert(operands[0], type), convert(operands[1], type), splat(operands[2], type->count)};
-  if (std::ranges::any_of(ready, &Value::failed)) return {};
-  if (all_constant(ready)) {
-    return fold_each(type, span, [&](uint32_t i) { return ir::Folded{ready[ready[2].scalars[i].integer].scalars[i]}; });
-  }
-  const std::span<ValueId> ids = emit_all(ready);
-  return computed(build(span).emit(Op::select, type, ids), span);
-}
-
-Value Checker::bitcast(TypeRef to, const Value& value, Span span) {
-  const bool unsigned_literal = value.type->scalar == ScalarKind::abstract_int && to->scalar == ScalarKind::u32;
-  const Value from = unsigned_literal ? cast(value, ScalarKind::u32, span) : concretize(value);
-  if (from.failed() || to->is(TypeKind::error)) return {};
-  const auto numeric = [](TypeRef type) { return type->is_scalar_or_vector() && type->scalar != ScalarKind::boolean; };
-  if (!numeric(to) || !numeric(from.type) || to->size != from.type->size || to->holds(ScalarKind::f16) ||
-      from.type->holds(ScalarKind::f16)) {
-    return error(span, "type-mismatch", "{} cannot be bitcast to {}", to_string(from.type), to_string(to));
-  }
-  if (to == from.type) return from;
-  if (!from.is_constant()) return computed(build(span).emit(Op::bitcast, to, {from.id}), span);
-  return fold_each(to, span, [&](uint32_t i) { return ir::fold_bitcast(from.constant(), to->scalar, i); });
 }
 
 }  // namespace limn::front

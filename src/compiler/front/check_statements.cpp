@@ -40,11 +40,15 @@ Exits Checker::statement(const ast::Stmt& stmt) {
   switch (stmt.kind) {
     case ast::StmtKind::block: {
       const Locals scope(*this);
-      return statements(stmt.as<ast::Block>().statements);
+      return block(stmt.as<ast::Block>());
     }
     case ast::StmtKind::attributed: {
       const auto& node = stmt.as<ast::Attributed>();
-      allow_attributes(node.attributes, "");
+      const ast::StmtKind kind = node.statement->kind;
+      const bool compound =
+          kind == ast::StmtKind::block || (kind >= ast::StmtKind::branch && kind <= ast::StmtKind::for_in);
+      allow_attributes(node.attributes, compound ? "diagnostic " : "");
+      filter_diagnostics(node.attributes, node.span);
       return enabled(node.attributes) ? statement(*node.statement) : exits_next;
     }
     case ast::StmtKind::branch: return branch(stmt.as<ast::Branch>());
@@ -54,11 +58,37 @@ Exits Checker::statement(const ast::Stmt& stmt) {
     case ast::StmtKind::jump: return jump(stmt.as<ast::Jump>());
     case ast::StmtKind::binding: binding(stmt.as<ast::Binding>()); break;
     case ast::StmtKind::assignment: assignment(stmt.as<ast::Assignment>()); break;
-    case ast::StmtKind::call: operand(*stmt.as<ast::CallStatement>().call); break;
+    case ast::StmtKind::call: call_statement(stmt.as<ast::CallStatement>().call->as<ast::Call>()); break;
     case ast::StmtKind::assertion: assertion(stmt.as<ast::Assertion>()); break;
     case ast::StmtKind::site: site(stmt.as<ast::Site>()); break;
   }
   return exits_next;
+}
+
+void Checker::mark_block(ast::List<ast::Attribute> attributes, Span range) {
+  if (attributes.empty()) return;
+  allow_attributes(attributes, "diagnostic ");
+  filter_diagnostics(attributes, range);
+}
+
+/// The caller opens its scope.
+Exits Checker::block(const ast::Block& node, bool is_loop_body) {
+  mark_block(node.attributes, node.span);
+  return statements(node.statements, is_loop_body);
+}
+
+void Checker::call_statement(const ast::Call& node) {
+  const Value result = operand(node);
+  if (result.failed() || result.type->is(TypeKind::none) || node.receiver != nullptr) return;
+  if (node.callee->qualifiers.empty() && find_local(node.callee->symbol) != nullptr) return;
+  const Meaning callee = resolve_name(*node.callee);
+  const Entity* entity = callee.entity;
+  const bool own = entity != nullptr && entity->decl->kind == ast::DeclKind::function && !entity->module->standard();
+  const bool atomic = callee.builtin != nullptr && callee.builtin->kind == Builtin::Kind::native &&
+                      is_atomic(static_cast<ir::Native>(callee.builtin->index));
+  if (own ? attribute(*entity->decl, "must_use") != nullptr : strict() && !atomic) {
+    error(result.span, "unused-result", "this result must be used; write '_ = ' before the call to drop it");
+  }
 }
 
 /// What a `var` or a `let` starts with. If only the value is at fault, the result still has the declared type.
@@ -78,7 +108,7 @@ Value Checker::constant_binding(const ast::Binding& node) {
 void Checker::binding(const ast::Binding& node) {
   if (node.keyword == Symbol::kw_const) return declare(node.name, constant_binding(node));
   const Span span = at(node.name.span);
-  if (node.space && text(node.space.symbol) != "function") {
+  if (node.space && memory(node.space, node.access).value_or(Memory{}).space != ir::AddressSpace::function) {
     error(at(node.space.span), "bad-type", "var<{}> belongs at module scope", text(node.space.symbol));
   }
   const Value first = initial_value(node, node.value != nullptr ? value(*node.value) : Value());
@@ -100,6 +130,9 @@ bool Checker::require_writable(const Value& target) {
   if (target.access == Value::Access::captured) {
     error(target.span, "assigns-capture",
           "GPU code cannot change a value that it captures; copy it into a 'var' first");
+  } else if (target.form == Value::Form::place && body_->build.type_of(target.id)->access == BindingAccess::read) {
+    error(target.span, "not-assignable",
+          "this is in a buffer that can only be read; var<storage, read_write> can be written");
   } else if (target.form != Value::Form::place || target.access != Value::Access::write) {
     error(target.span, "not-assignable", "this cannot be changed; only what is declared with 'var' can");
   } else {
@@ -118,6 +151,9 @@ void Checker::assignment(const ast::Assignment& node) {
   const auto new_value = [&](TypeRef type, FunctionRef<Value()> old) {
     if (node.op == Tok::equal) return type != nullptr ? value(*node.value, type) : value(*node.value);
     const Value before = old();
+    const bool counts = before.failed() || (before.type->is(TypeKind::scalar) && ir::is_integer(before.type->scalar));
+    if (node.value == nullptr && strict() && !counts)
+      return error(span, "not-wgsl", "WGSL has '++' and '--' only for an integer");
     const Tok op = node.op == Tok::plus_plus ? Tok::plus : node.op == Tok::minus_minus ? Tok::minus : node.op;
     const Value change =
         node.value != nullptr ? value(*node.value) : integer(ir::scalar_type(ScalarKind::abstract_int), 1, span);
@@ -157,7 +193,7 @@ void Checker::assignment(const ast::Assignment& node) {
   } else {
     target = operand(*node.target);
   }
-  if (!require_writable(target)) target = {};
+  if (!require_writable(target) || storable(target.type, target.span)->is(TypeKind::error)) target = {};
   store(target.id, new_value(target.type, [&] { return load(target); }));
 }
 
@@ -174,6 +210,7 @@ Exits Checker::branch(const ast::Branch& node) {
 
 Exits Checker::selection(const ast::Selection& node) {
   const Span span = at(node.span);
+  mark_block(node.attributes, node.body);
   Value selector = value(*node.selector);
   TypeRef type = selector.type;
   std::vector<Value> labels;
@@ -236,12 +273,13 @@ Exits Checker::loop(const ast::Loop& node) {
   std::optional<ValueId> break_if;
   {
     const Locals body(*this);
-    exits = exits | statements(node.body->statements, true);
+    exits = exits | block(*node.body, true);
     build(span).statement(Op::continuing);
     body_->breakables.back().in_continuing = true;
     body_->breakables.back().body_locals = static_cast<uint32_t>(locals_.size());
     if (node.continuing != nullptr) {
       const Locals continuing(*this);
+      mark_block(node.continuing->attributes, node.continuing->span);
       ast::List<const ast::Stmt*> list = node.continuing->statements;
       const ast::Jump* last = list.empty() ? nullptr : list.back()->as_if<ast::Jump>();
       const bool breaks = last != nullptr && last->keyword == Tok::kw_break && last->value != nullptr;
@@ -252,7 +290,8 @@ Exits Checker::loop(const ast::Loop& node) {
   if (node.update != nullptr) statement(*node.update);
   body_->breakables.pop_back();
   build(span).emit(Op::end, ir::none_type(), break_if ? std::span(&*break_if, 1) : std::span<ValueId>());
-  exits = after_breaks(without(exits, exits_next | exits_continue) | (break_if ? exits_break : exits_never));
+  const bool breaks_at_end = break_if && (exits & (exits_next | exits_continue)) != 0;
+  exits = after_breaks(without(exits, exits_next | exits_continue) | (breaks_at_end ? exits_break : exits_never));
   if (exits != exits_never) return exits;
   error(span, "endless-loop", "nothing ends this loop");
   return exits_return;

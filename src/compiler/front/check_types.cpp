@@ -1,26 +1,37 @@
 #include <algorithm>
 
+#include <bit>
+
 #include "compiler/front/checker.hpp"
 
 namespace limn::front {
 
-using ir::Op;
+using ir::AddressSpace;
 using ir::to_string;
 
 namespace {
 
-/// WGSL's rank of an automatic conversion, or -1.
-int scalar_cost(ScalarKind from, ScalarKind to) {
-  using enum ScalarKind;
-  if (from == to) return 0;
-  if (from == abstract_float) return to == f32 ? 1 : to == f16 ? 2 : to == f64 ? 3 : -1;
-  if (from != abstract_int) return -1;
-  return to == i32 ? 3 : to == u32 ? 4 : to == abstract_float ? 5 : to == f32 ? 6 : to == f16 ? 7 : to == f64 ? 8 : -1;
+constexpr std::array all_spaces{AddressSpace::function, AddressSpace::per_invocation, AddressSpace::workgroup,
+                                AddressSpace::uniform,  AddressSpace::storage,        AddressSpace::immediate};
+
+std::optional<BindingAccess> find_access(std::string_view name) {
+  for (const BindingAccess each : {BindingAccess::read, BindingAccess::write, BindingAccess::read_write}) {
+    if (name == to_string(each)) return each;
+  }
+  return std::nullopt;
 }
 
-bool same_shape(TypeRef a, TypeRef b) {
-  if (a->kind != b->kind || a->count != b->count) return false;
-  return a->is(TypeKind::scalar) || (a->is_indexable() && same_shape(a->element, b->element));
+bool holds_arrays(TypeRef type) {
+  return type->is(TypeKind::array) || std::ranges::any_of(type->members, holds_arrays, &ir::Member::type);
+}
+
+/// Why no value of it can be made, or null.
+const char* why_not_constructible(TypeRef type) {
+  if (type->is(TypeKind::pointer)) return "a pointer can only be a parameter or a 'let'";
+  if (type->is_handle()) return "a texture or a sampler can only be a module's 'var', a parameter or a 'let'";
+  if (type->unsized) return "an array with no length can only end a var<storage>; a list<T> can grow";
+  if (type->overridden) return "an array whose length is an override can only be a var<workgroup>";
+  return type->holds_atomics ? "an atomic can only be in storage or workgroup memory, and cannot be copied" : nullptr;
 }
 
 }  // namespace
@@ -79,32 +90,122 @@ TypeRef Checker::builtin_type(const Builtin& builtin, const ast::Name& name) {
       return builtin.kind == vector ? ir::vector_type(element->scalar, *rows)
                                     : ir::matrix_type(element->scalar, *columns, *rows);
     }
-    case array: {
-      if (given.size() != 2) return written("<T, N>; a list<T> can grow");
-      const TypeRef element = this->type(*given[0]);
-      const std::optional<int64_t> count = constant_size(*given[1], 1, INT32_MAX);
-      return count ? array_of(element, *count, span) : failed;
+    case array: return array_type(name);
+    case image: return image_type(std::bit_cast<ir::Image>(builtin.index), name);
+    case atomic: {
+      const TypeRef element = given.size() == 1 ? this->type(*given[0]) : ir::none_type();
+      if (element == ir::i32_type() || element == ir::u32_type()) return ir::atomic_type(element->scalar);
+      return element == failed ? failed : written("<i32> or atomic<u32>");
     }
     case list: {
       if (given.size() != 1) return written("<T>");
       const TypeRef element = storable(this->type(*given[0]), span);
       return element == failed ? failed : module_.types.list(element);
     }
-    case pointer: {
-      const auto* space = given.size() == 2 ? given[0]->as_if<ast::Name>() : nullptr;
-      if (space == nullptr || (text(space->symbol) != "function" && text(space->symbol) != "private")) {
-        return written("<function, T>");
-      }
-      const TypeRef target = storable(this->type(*given[1]), span);
-      const auto where =
-          text(space->symbol) == "private" ? ir::AddressSpace::per_invocation : ir::AddressSpace::function;
-      return target == failed ? failed : module_.types.pointer(target, where, BindingAccess::read_write);
-    }
+    case pointer: return pointer_type(name);
     default:
       if (!given.empty()) return written(", with no type arguments");
+      if (builtin.type != nullptr && builtin.type->holds(ScalarKind::f16)) require_extension(Extension::f16, span);
       return builtin.kind == Builtin::Kind::host_enum ? this->host_enum(host_enums()[builtin.index].name)
                                                       : builtin.type;
   }
+}
+
+TypeRef Checker::array_type(const ast::Name& name) {
+  const Span span = at(name.span);
+  if (name.templates.empty() || name.templates.size() > 2)
+    return error(span, "bad-type", "this type is written array<T, N>").type;
+  const TypeRef element = type(*name.templates[0]);
+  if (name.templates.size() == 1) return array_of(element, 0, span);
+  const ast::Expr& length = *name.templates[1];
+  const Override<const Entity*> own_override(last_override_, nullptr);
+  const std::optional<uint32_t> count = override_count(length, override_value(length));
+  if (!count) return Value().type;
+  const TypeRef plain = array_of(element, *count, span);
+  if (last_override_ == nullptr || plain->is(TypeKind::error)) return plain;
+  // WGSL makes two such types one only if each length is just the name of the same override.
+  const uint32_t source = length.kind == ast::ExprKind::name
+                              ? last_override_->decl->name.span.start + last_override_->module->base
+                              : span.start;
+  return module_.types.overridden_array(element, *count, source);
+}
+
+TypeRef Checker::pointer_type(const ast::Name& name) {
+  const ast::List<const ast::Expr*> given = name.templates;
+  const Span span = at(name.span);
+  if (given.size() < 2 || given.size() > 3 || !word_of(*given[0]) || (given.size() == 3 && !word_of(*given[2]))) {
+    return error(span, "bad-type", "this type is written as in ptr<function, T>").type;
+  }
+  const std::optional<Memory> where =
+      memory(word_of(*given[0]), given.size() == 3 ? word_of(*given[2]) : ast::Identifier());
+  const TypeRef target = type(*given[1]);
+  if (!where || !fits_memory(target, *where, span)) return Value().type;
+  return module_.types.pointer(target, where->space, where->access);
+}
+
+TypeRef Checker::image_type(ir::Image image, const ast::Name& name) {
+  const ast::List<const ast::Expr*> given = name.templates;
+  const auto written = [&](std::string_view form) {
+    return error(at(name.span), "bad-type", "this type is written {}{}", text(name.symbol), form).type;
+  };
+  if (image.kind == ir::ImageClass::sampled) {
+    const TypeRef texels = given.size() == 1 ? type(*given[0]) : ir::none_type();
+    const bool fits = texels == ir::f32_type() || texels == ir::i32_type() || texels == ir::u32_type();
+    return fits                          ? module_.types.image(image, texels->scalar)
+           : texels->is(TypeKind::error) ? texels
+                                         : written("<f32>, or with i32 or u32");
+  }
+  if (image.kind != ir::ImageClass::storage) {
+    return given.empty() ? module_.types.image(image, ScalarKind::f32) : written(", with no type arguments");
+  }
+  const std::optional<BindingAccess> access =
+      given.size() == 2 ? find_access(text(word_of(*given[1]).symbol)) : std::nullopt;
+  if (!access) return written("<FORMAT, write>, or with read or read_write");
+  const std::span<const ir::TexelFormat> formats = ir::texel_formats();
+  const auto format = std::ranges::find(formats, text(word_of(*given[0]).symbol), &ir::TexelFormat::name);
+  if (format == formats.end())
+    return error(at(given[0]->span), "bad-type", "a storage texture cannot have this format").type;
+  image.format = static_cast<uint8_t>(format - formats.begin());
+  return module_.types.image(image, format->texels, *access);
+}
+
+/// Nothing unless the expression is one plain word.
+ast::Identifier Checker::word_of(const ast::Expr& expr) {
+  const auto* name = expr.as_if<ast::Name>();
+  const bool plain = name != nullptr && name->qualifiers.empty() && name->templates.empty();
+  return plain ? ast::Identifier{name->symbol, name->span} : ast::Identifier();
+}
+
+std::optional<Checker::Memory> Checker::memory(ast::Identifier space, ast::Identifier access) {
+  const auto* found =
+      std::ranges::find(all_spaces, text(space.symbol), [](AddressSpace each) { return to_string(each); });
+  if (found == all_spaces.end()) {
+    error(at(space.span), "bad-type",
+          "the address spaces are function, private, workgroup, uniform, storage and immediate");
+    return std::nullopt;
+  }
+  if (!access) return Memory{*found, is_laid_out(*found) ? BindingAccess::read : BindingAccess::read_write};
+  const std::optional<BindingAccess> mode = find_access(text(access.symbol));
+  if (*found == AddressSpace::storage && mode && mode != BindingAccess::write) return Memory{*found, *mode};
+  error(at(access.span), "bad-type", "only storage takes an access mode, which is read or read_write");
+  return std::nullopt;
+}
+
+bool Checker::fits_memory(TypeRef type, Memory memory, Span span) {
+  const AddressSpace space = memory.space;
+  const bool takes_more = space == AddressSpace::workgroup || space == AddressSpace::storage;
+  const char* why = nullptr;
+  if (!takes_more || !type->is_composite()) {
+    if (!(takes_more && type->is(TypeKind::atomic)) && storable(type, span)->is(TypeKind::error)) return false;
+  } else if (space == AddressSpace::workgroup ? type->unsized : type->overridden) {
+    why = why_not_constructible(type);
+  }
+  if (space != AddressSpace::function && type->holds_references) why = "it lives on the CPU";
+  if (is_laid_out(space) && type->holds(ScalarKind::boolean)) why = "a buffer cannot hold a bool or an enum; use a u32";
+  if (type->holds_atomics && memory.access == BindingAccess::read) why = "atomics need var<storage, read_write>";
+  if (space == AddressSpace::immediate && holds_arrays(type)) why = "it has an array";
+  if (why != nullptr) error(span, "bad-type", "{} cannot be in {} memory: {}", to_string(type), to_string(space), why);
+  return why == nullptr;
 }
 
 TypeRef Checker::host_enum(std::string_view name) {
@@ -115,19 +216,30 @@ TypeRef Checker::host_enum(std::string_view name) {
   return known;
 }
 
-/// `type` itself, if a variable, a member, an element or a result may have it.
-TypeRef Checker::storable(TypeRef type, Span span) {
-  if (type->is(TypeKind::pointer)) return error(span, "bad-type", "a pointer can only be a parameter or a 'let'").type;
+/// `type` itself, if a member or an element may have it.
+TypeRef Checker::nestable(TypeRef type, Span span) {
+  if (!type->is_constructible() && (!type->holds_atomics || type->unsized || type->overridden)) {
+    return error(span, "bad-type", "{}", why_not_constructible(type)).type;
+  }
   if (type->depth < ir::Types::max_depth) return type;
   return error(span, "too-deep", "this type is nested more than {} levels deep", ir::Types::max_depth).type;
 }
 
-TypeRef Checker::array_of(TypeRef element, int64_t count, Span span) {
-  element = storable(element, span);
-  if (element->is(TypeKind::error)) return element;
-  if (count * element->words <= ir::Types::max_words) return module_.types.array(element, count);
+/// `type` itself, if a value may have it.
+TypeRef Checker::storable(TypeRef type, Span span) {
+  if (!type->is_constructible()) return error(span, "bad-type", "{}", why_not_constructible(type)).type;
+  if (type->words <= ir::Types::max_words) return nestable(type, span);
   return error(span, "too-large", "a value may take at most {} bytes; a list can hold more", ir::Types::max_words * 4)
       .type;
+}
+
+/// With a `count` of zero it is unsized.
+TypeRef Checker::array_of(TypeRef element, int64_t count, Span span) {
+  element = nestable(element, span);
+  if (element->is(TypeKind::error)) return element;
+  const uint64_t each = std::max<uint64_t>(align_up(element->size, element->alignment), element->words);
+  if (count * each <= ir::Types::max_bytes) return module_.types.array(element, count);
+  return error(span, "too-large", "a type must be under 4 GiB").type;
 }
 
 std::optional<int64_t> Checker::constant_size(const ast::Expr& expr, int64_t low, int64_t high) {
@@ -137,101 +249,6 @@ std::optional<int64_t> Checker::constant_size(const ast::Expr& expr, int64_t low
   if (whole && size.scalars->integer >= low && size.scalars->integer <= high) return size.scalars->integer;
   error(size.span, "bad-type", "this size must be a whole number from {} to {}", low, high);
   return std::nullopt;
-}
-
-TypeRef Checker::concrete(TypeRef type) {
-  if (!type->is_abstract()) return type;
-  return module_.types.with_scalar(type, type->scalar == ScalarKind::abstract_int ? ScalarKind::i32 : ScalarKind::f32);
-}
-
-int Checker::conversion_cost(const Value& value, TypeRef to) const {
-  const TypeRef from = value.type;
-  if (from == to || from->is(TypeKind::error) || to->is(TypeKind::error)) return 0;
-  if (from->is(TypeKind::enumerator)) {
-    return std::ranges::count(to->enumerators, text(static_cast<Symbol>(value.scalars->integer))) != 0 ? 0 : -1;
-  }
-  return from->is_abstract() && same_shape(from, to) ? scalar_cost(from->scalar, to->scalar) : -1;
-}
-
-/// The one of the two that the other converts to, or null.
-TypeRef Checker::common_type(TypeRef a, TypeRef b) {
-  if (a == b) return a;
-  if (a->is(TypeKind::enumerator) && b->is(TypeKind::enumeration)) return b;
-  if (b->is(TypeKind::enumerator) && a->is(TypeKind::enumeration)) return a;
-  if (!same_shape(a, b)) return nullptr;
-  return scalar_cost(a->scalar, b->scalar) >= 0 ? b : scalar_cost(b->scalar, a->scalar) >= 0 ? a : nullptr;
-}
-
-Value Checker::convert(const Value& value, TypeRef to) {
-  if (value.type == to) return value;
-  if (value.failed() || to->is(TypeKind::error)) return {};
-  if (value.type->is(TypeKind::enumerator) && to->is(TypeKind::enumeration)) {
-    const std::string_view name = text(static_cast<Symbol>(value.scalars->integer));
-    const auto found = std::ranges::find(to->enumerators, name);
-    if (found != to->enumerators.end()) return integer(to, found - to->enumerators.begin(), value.span);
-    std::string all;
-    for (const std::string_view each : to->enumerators) all += fmt::format("{}.{}", all.empty() ? "" : ", ", each);
-    return error(value.span, "unknown-member", "{} has no value '.{}'; it has {}", to->name, name, all);
-  }
-  if (conversion_cost(value, to) >= 0) return cast(value, to->scalar, value.span);
-  const bool castable = to->is_scalar_or_vector() && same_shape(value.type, to);
-  return error(value.span, "type-mismatch", "expected {}, but this is {}{}", to_string(to), to_string(value.type),
-               castable ? fmt::format("; convert it with {}(...)", to_string(to)) : "");
-}
-
-Value Checker::concretize(const Value& value) {
-  if (value.type->is(TypeKind::enumerator)) {
-    const std::string_view name = text(static_cast<Symbol>(value.scalars->integer));
-    return error(value.span, "unknown-enum", "nothing here says which enum '.{0}' is from; write ENUM.{0}", name);
-  }
-  return convert(value, concrete(value.type));
-}
-
-/// The same shape with numbers of another kind.
-Value Checker::cast(const Value& value, ScalarKind to, Span span) {
-  const bool is_enum = value.type->is(TypeKind::enumeration);
-  if (value.failed() || (value.type->scalar == to && !is_enum)) return value;
-  const TypeRef result = is_enum ? ir::scalar_type(to) : module_.types.with_scalar(value.type, to);
-  if (value.form == Value::Form::either) {
-    const auto arm = [&](size_t i) { return cast(constant({value.type, value.scalars + i}, span), to, span); };
-    const std::array operands{arm(0), arm(1), computed(value.id, span)};
-    return operands[0].failed() || operands[1].failed() ? Value() : select(operands, span);
-  }
-  if (!value.is_constant()) return computed(build(span).emit(Op::convert, result, {value.id}), span);
-  return fold_each(result, span,
-                   [&](uint32_t i) { return ir::fold_conversion(value.type->scalar, to, value.scalars[i]); });
-}
-
-ValueId Checker::emit(const Value& value) {
-  const Value ready = concretize(value);
-  if (ready.failed()) return build(value.span).emit(Op::zero, ready.type);
-  return ready.is_constant() ? build(value.span).constant(ready.constant()) : ready.id;
-}
-
-std::span<ValueId> Checker::emit_all(std::span<const Value> values) {
-  const std::span<ValueId> ids = arena_.make_array<ValueId>(values.size());
-  for (size_t i = 0; i < ids.size(); ++i) ids[i] = emit(values[i]);
-  return ids;
-}
-
-Value Checker::integer(TypeRef type, int64_t value, Span span) {
-  return constant({type, arena_.make<ir::Scalar>(value)}, span);
-}
-
-Value Checker::fold_each(TypeRef type, Span span, FunctionRef<ir::Folded(uint32_t)> component) {
-  const std::span<ir::Scalar> scalars = arena_.make_array<ir::Scalar>(type->numbers);
-  for (uint32_t i = 0; i < scalars.size(); ++i) {
-    const ir::Folded folded = component(i);
-    scalars[i] = folded.value;
-    switch (folded.error) {
-      case ir::FoldError::none: break;
-      case ir::FoldError::overflow: return error(span, "overflow", "this constant does not fit {}", to_string(type));
-      case ir::FoldError::not_finite: return error(span, "not-finite", "this constant is infinite or not a number");
-      case ir::FoldError::divides_by_zero: return error(span, "divide-by-zero", "this divides by zero");
-      case ir::FoldError::shifts_too_far: return error(span, "overflow", "this shifts by more bits than there are");
-    }
-  }
-  return constant({type, scalars.data()}, span);
 }
 
 }  // namespace limn::front

@@ -19,6 +19,15 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+/// What the author wrote, if the CPU cannot run this.
+std::string_view gpu_only(const ir::Module& module, const ir::Instruction& instruction) {
+  if (instruction.op == ir::Op::discard) return "discard";
+  if (instruction.op == ir::Op::native) return spelling(static_cast<ir::Native>(instruction.immediate));
+  if (instruction.op != ir::Op::global) return {};
+  const ir::Global& global = module.globals[instruction.immediate];
+  return global.kind == ir::GlobalKind::gpu ? global.gpu.name : std::string_view();
+}
+
 }  // namespace
 
 void check(Inputs& inputs, ir::Module& module, Diagnostics& diagnostics) { Checker(inputs, module, diagnostics).run(); }
@@ -27,19 +36,21 @@ Checker::Checker(Inputs& inputs, ir::Module& module, Diagnostics& diagnostics)
     : inputs_(inputs), module_(module), diagnostics_(diagnostics), arena_(module.arena) {}
 
 void Checker::run() {
-  SourceModule* entry = open_entry();
-  if (entry == nullptr) return;
-  check_module(*entry);
+  if (open_entry() == nullptr) return;
+  open_additions();
+  check_module(*entry_);
   // A module that was only named in a path is checked too, and that may name more.
   for (size_t i = 0; i < modules_.size() || !pending_.empty(); ++i) {
     lower_pending();
     if (i < modules_.size() && !modules_[i].standard()) check_module(modules_[i]);
   }
-  find_entries(*entry);
+  find_hooks(*entry_);
+  for (const SourceModule* addition : additions_) find_hooks(*addition);
+  if (!diagnostics_.failed()) check_override_names();
   if (diagnostics_.failed()) return;
   if (module_.setup) reach_from_host(*module_.setup);
   for (const Export& each : module_.exports) reach_from_host(each.function);
-  order_variables(*entry);
+  order_variables();
 }
 
 void Checker::lower_pending() {
@@ -48,11 +59,18 @@ void Checker::lower_pending() {
   }
 }
 
-void Checker::find_entries(SourceModule& entry) {
-  for (Entity& entity : entry.entities) {
-    if (entity.instances == nullptr || !entity.decl->type_parameters.empty()) continue;
-    const std::string_view name = text(entity.decl->name.symbol);
-    const bool hook = entity.decl->fields.empty() && entity.decl->type == nullptr && inputs_.entry.ends_with(".limn");
+void Checker::find_hooks(const SourceModule& module) {
+  for (Entity& entity : module.entities) {
+    if (entity.replaced || entity.instances == nullptr || !entity.decl->type_parameters.empty()) continue;
+    const ast::Identifier declared = entity.decl->name;
+    const std::string_view name = text(declared.symbol);
+    const bool may_hook = inputs_.entry.ends_with(".limn") && !entity.stage;
+    const bool hook = may_hook && entity.decl->fields.empty() && entity.decl->type == nullptr;
+    const bool alone = entity.next_overload == nullptr && entry_->names.at(declared.symbol) == &entity;
+    if (may_hook && !hook && alone && (name == "setup" || name == "frame")) {
+      diagnostics_.warn({declared.span.start + module.base, declared.span.length}, "not-a-hook",
+                        fmt::format("'{}' runs by itself only if it has no parameters and no result", name));
+    }
     if (hook && name == "setup") {
       module_.setup = function_of(*entity.instances);
     } else if ((hook && name == "frame") || attribute(*entity.decl, "export") != nullptr) {
@@ -62,22 +80,36 @@ void Checker::find_entries(SourceModule& entry) {
 }
 
 /// The variables of `std/` come first, then those of each module after the modules that it imports.
-void Checker::order_variables(SourceModule& entry) {
+void Checker::order_variables() {
   std::vector<uint32_t>& order = module_.initialization_order;
   for (uint32_t i = 0; i < module_.globals.size(); ++i) {
     const ir::Global& global = module_.globals[i];
-    if (global.kind == ir::GlobalKind::environment) continue;
+    if (global.kind == ir::GlobalKind::environment || global.kind == ir::GlobalKind::gpu) continue;
     reach_from_host(module_.globals[i].initializer);
     if (!inputs_.sources.in_user_code(module_.globals[i].span)) order.push_back(i);
   }
+  std::vector<bool> placed(module_.globals.size());
+  // A variable that an addition declares anew keeps the place of the old one. Says whether the file counts for
+  // anything.
+  const auto place_variables = [&](const SourceModule& file) {
+    bool in_force = false;
+    for (const Entity& declared : file.entities) {
+      in_force |= !declared.replaced && declared.decl->name;
+      const Value& now = declared.replaced ? entry_->names.at(declared.decl->name.symbol)->value : declared.value;
+      if (now.form != Value::Form::place || placed[now.id] || module_.globals[now.id].kind == ir::GlobalKind::gpu)
+        continue;
+      placed[now.id] = in_force = true;
+      order.push_back(now.id);
+    }
+    return in_force;
+  };
   const auto visit = [&](const auto& self, SourceModule& module) -> void {
     if (module.standard() || std::exchange(module.ordered, true)) return;
     for (SourceModule* used : module.uses) self(self, *used);
-    for (const Entity& entity : module.entities) {
-      if (entity.value.form == Value::Form::place) order.push_back(entity.value.id);
-    }
+    place_variables(module);
   };
-  visit(visit, entry);
+  visit(visit, *entry_);
+  for (const SourceModule* addition : additions_) inputs_.additions_in_force.push_back(place_variables(*addition));
 }
 
 /// Also lowers the bodies of the built-ins that the GPU has no use for.
@@ -105,8 +137,8 @@ void Checker::reach_from_host(ir::FunctionId root) {
       if (instruction.op == ir::Op::call) {
         const bool own = inputs_.sources.in_user_code(instruction.span);
         stack.push_back({instruction.immediate, own ? instruction.span : visit.call});
-      } else if (instruction.op == ir::Op::discard) {
-        diagnostics_.error(instruction.span, "gpu-only", "'discard' works only in GPU code, and the CPU can reach it");
+      } else if (const std::string_view what = gpu_only(module_, instruction); !what.empty()) {
+        diagnostics_.error(instruction.span, "gpu-only", "'{}' works only in GPU code, and the CPU can reach it", what);
         if (visit.call.start != 0) diagnostics_.note(visit.call, "called on the CPU here");
       }
     }

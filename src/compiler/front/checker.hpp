@@ -8,6 +8,7 @@
 
 #include "compiler/front/check.hpp"
 #include "compiler/ir/builder.hpp"
+#include "compiler/ir/images.hpp"
 
 namespace limn::front {
 
@@ -53,6 +54,10 @@ struct Value {
   ir::Constant constant() const { return {type, scalars}; }
 };
 
+inline bool all_constant(std::span<const Value> values) { return std::ranges::all_of(values, &Value::is_constant); }
+/// Such as `f32, i32 and bool`.
+std::string list_types(std::span<const Value> values);
+
 struct Argument {
   Value value;
   Symbol label = Symbol::none;
@@ -81,13 +86,18 @@ struct Instance {
   Instance* next = nullptr;
 };
 
+/// WGSL's `enable` extensions, which a `.limn` file has without asking.
+enum class Extension : uint8_t { f16, clip_distances, dual_source_blending, subgroups, primitive_index };
+
 struct SourceModule {
   std::vector<std::string_view> path;  ///< Starts with `package` or `std`.
   std::shared_ptr<const ast::File> file;
-  uint32_t base;  ///< In the source map.
+  uint32_t base;                 ///< In the source map.
+  SourceModule* home = nullptr;  ///< Holds its `names` and `uses`: itself, or the entry file for an addition to that.
   std::span<Entity> entities;
   tsl::robin_map<Symbol, Entity*> names;
   std::vector<SourceModule*> uses;
+  uint32_t extensions = 0;  ///< A bit for each that it enables.
   bool checked = false;
   bool ordered = false;
 
@@ -110,13 +120,19 @@ struct Entity {
   SourceModule* module;
   Entity* next_overload = nullptr;
   State state = State::waiting;
-  Value value;  ///< A type's type, a constant's value, or a variable's type and index.
+  bool replaced = false;  ///< By an addition.
+  Value value;            ///< A type's type, a constant's value, or a variable's type and index.
   Meaning imported;
   Instance* instances = nullptr;
+  std::span<const uint32_t> unset;                    ///< As for an `ir::Function`.
+  std::span<const std::optional<ir::Varying>> ports;  ///< Of a struct, by member. Empty if none has one.
+  std::optional<uint32_t> entry;                      ///< Into `ir::Module::entries`.
   // From a function's attributes.
   bool evaluable = false;
   bool property = false;
   bool appends_parts = false;
+  bool takes_bit_range = false;
+  std::optional<ShaderStage> stage;
   std::optional<ir::Op> intrinsic;
   std::optional<Primitive> primitive;
   std::optional<ir::Native> native;
@@ -216,18 +232,21 @@ class Checker {
     body_->build.span = span;
     return body_->build;
   }
+  bool strict() const { return scope_.module->file->strict; }
   void declare(ast::Identifier name, Value value);
   const Local* find_local(Symbol symbol) const;
   void lower_pending();
-  void find_entries(SourceModule& entry);
-  void order_variables(SourceModule& entry);
+  void find_hooks(const SourceModule& module);
+  void order_variables();
   void reach_from_host(ir::FunctionId root);
 
   // check_modules.cpp: files, imports and names.
   SourceModule* open_entry();
   SourceModule* open_module(std::span<const std::string_view> path);
   std::shared_ptr<const ast::File> read_file(const std::string& path, bool required);
-  SourceModule* add_module(std::vector<std::string_view> path, std::shared_ptr<const ast::File> file);
+  void open_additions();
+  SourceModule* add_module(std::vector<std::string_view> path, std::shared_ptr<const ast::File> file,
+                           SourceModule* home = nullptr);
   void add_entity(SourceModule& module, Entity& entity);
   bool enabled(ast::List<ast::Attribute> attributes);
   bool flag_holds(const ast::Expr& condition);
@@ -240,17 +259,64 @@ class Checker {
   [[gnu::cold]] void unknown_name(const ast::Name& name);
   Entity* standard(std::string_view module, std::string_view name);
 
+  // check_attributes.cpp: attributes and directives.
+  const ast::Attribute* attribute(ast::List<ast::Attribute> attributes, std::string_view name) const;
+  const ast::Attribute* attribute(const ast::Decl& decl, std::string_view name) const {
+    return attribute(decl.attributes, name);
+  }
+  void allow_attributes(ast::List<ast::Attribute> attributes, std::string_view anywhere, std::string_view in_std = {});
+  std::string_view attribute_word(const ast::Attribute& attribute, size_t index = 0) const;
+  std::optional<uint32_t> attribute_choice(const ast::Attribute& attribute, size_t index,
+                                           std::span<const std::string_view> choices);
+  std::optional<uint32_t> attribute_number(const ast::Attribute& attribute, uint32_t low, uint32_t high = UINT32_MAX);
+  void directives(SourceModule& module);
+  void filter_diagnostics(ast::List<ast::Attribute> attributes, Span range);
+  bool require_extension(Extension extension, Span span);
+
+  // check_variables.cpp: module-scope variables and overrides.
+  Value variable(Entity& entity);
+  bool host_variable(const ast::Decl& decl, ir::Global& global);
+  bool gpu_variable(const ast::Decl& decl, TypeRef declared, ir::Global& global);
+  bool named_group(const ast::Decl& decl, ir::Global& global);
+  std::optional<Widget> widget(const ast::Decl& decl, TypeRef type);
+  Value override_binding(Entity& entity);
+  Value override_value(const ast::Expr& expr);
+  std::optional<uint32_t> override_count(const ast::Expr& expr, const Value& count);
+  void note_unset(std::string_view name);
+  void check_override_names();
+
+  // check_ports.cpp: what crosses between stages.
+  std::optional<ir::Varying> port_of(ast::List<ast::Attribute> attributes, TypeRef type, ast::Identifier name);
+  bool builtin_port(const ast::Attribute& attribute, ir::Varying& varying);
+  bool location_port(ast::List<ast::Attribute> attributes, ir::Varying& varying);
+  void check_member_ports(std::span<const std::optional<ir::Varying>> ports);
+  bool is_wide_input(TypeRef type) const;
+  bool add_port(ir::Entry& entry, ir::Varying varying, bool is_input);
+
+  // check_entries.cpp: entry points and named programs.
+  void entry_point(Entity& entity);
+  void stage_settings(const ast::Decl& decl, ir::Entry& entry);
+  Value entry_input(ir::Entry& entry, const ast::Field& parameter, TypeRef type);
+  Value read_struct(ir::Entry& entry, TypeRef type, std::optional<uint32_t> vertex, Span span);
+  Value read_port(ir::Entry& entry, ir::Varying varying, std::optional<uint32_t> vertex);
+  Value read_wide_input(ir::Entry& entry, const ir::Varying& varying);
+  ValueId linear_index(const ir::Entry& entry, ir::Port port, Span span);
+  void pass_control_points(ir::Entry& entry);
+  void entry_output(ir::Entry& entry, const ast::Decl& decl, const Value& result);
+  void write_struct(ir::Entry& entry, const Value& value);
+  void write_port(ir::Entry& entry, const ir::Varying& varying, Value value);
+  void emit_vertices(ir::Entry& entry, const Value& vertices);
+  std::span<const std::optional<ir::Varying>> ports_of(TypeRef type, Span span);
+  Value program(Entity& entity);
+
   // check_declarations.cpp
   bool resolve(Entity& entity, Span use);
+  bool resolve_now(Entity& entity, Span use);
   Value resolve_kind(Entity& entity);
-  const ast::Attribute* attribute(const ast::Decl& decl, std::string_view name) const;
-  void allow_attributes(ast::List<ast::Attribute> attributes, std::string_view anywhere, std::string_view in_std = {});
-  std::string_view attribute_word(const ast::Attribute& attribute);
   TypeRef structure(Entity& entity);
+  std::optional<ir::Member> struct_member(const ast::Field& field, bool is_last);
   TypeRef enumeration(Entity& entity);
   TypeRef field_type(const ast::Field& field);
-  Value variable(Entity& entity);
-  std::optional<Widget> widget(const ast::Decl& decl, TypeRef type);
   void function_attributes(Entity& entity);
   void bind_templates(const Entity& entity, std::span<const TemplateArgument> arguments);
   Instance* instantiate(Entity& entity, std::span<const TemplateArgument> arguments, Span origin);
@@ -258,14 +324,27 @@ class Checker {
   ir::FunctionId new_function(std::string_view name);
   void lower(Instance& instance);
 
-  // check_types.cpp: type expressions and conversions.
+  // check_types.cpp: type expressions.
   TypeRef type(const ast::Expr& expr);
   bool names_type(const ast::Expr& expr);
   TypeRef builtin_type(const Builtin& builtin, const ast::Name& name);
+  TypeRef array_type(const ast::Name& name);
+  TypeRef pointer_type(const ast::Name& name);
+  TypeRef image_type(ir::Image image, const ast::Name& name);
+  struct Memory {
+    ir::AddressSpace space;
+    BindingAccess access;
+  };
+  std::optional<Memory> memory(ast::Identifier space, ast::Identifier access);
+  static ast::Identifier word_of(const ast::Expr& expr);
+  bool fits_memory(TypeRef type, Memory memory, Span span);
+  TypeRef nestable(TypeRef type, Span span);
   TypeRef host_enum(std::string_view name);
   TypeRef storable(TypeRef type, Span span);
   TypeRef array_of(TypeRef element, int64_t count, Span span);
   std::optional<int64_t> constant_size(const ast::Expr& expr, int64_t low, int64_t high);
+
+  // check_conversions.cpp
   TypeRef concrete(TypeRef type);
   int conversion_cost(const Value& value, TypeRef to) const;
   TypeRef common_type(TypeRef a, TypeRef b);
@@ -305,12 +384,31 @@ class Checker {
   Value binary(const ast::Binary& node);
   Value combine(Tok op, const Value& left, const Value& right, Span span);
   Value combine_composites(ScalarOp op, const Value& left, const Value& right, Span span);
+  std::optional<Value> call_operator(std::string_view name, std::span<const Value> operands, Span span);
+  std::optional<Value> compare_structs(ScalarOp op, const Value& left, const Value& right, Span span);
+  Value address_of(const Value& target, Span span);
   Value short_circuit(const ast::Binary& node);
   Value choice(const ast::Choice& node);
   Value scalar_op(ScalarOp op, std::span<const Value> operands, Span span);
   Value splat(const Value& value, uint32_t width);
+
+  // check_builtins.cpp: those that neither the table of scalar operations nor `std/` can type.
+  Value call_builtin(const Builtin& builtin, const ast::Name& name, const Call& call);
   Value select(std::span<const Value> operands, Span span);
   Value bitcast(TypeRef to, const Value& value, Span span);
+  Value split_float(ir::ResultStruct which, const Value& value, Span span);
+  Value ldexp(const Value& value, const Value& exponent, Span span);
+  void check_constant_arguments(ScalarOp op, std::span<const Value> operands, Span span);
+
+  // check_natives.cpp: textures, atomics, barriers and subgroups.
+  Value call_native(ir::Native which, std::span<const Value> values, Span span);
+  std::optional<Value> image_call(ir::Native which, std::span<const Value> values, Span span);
+  Value image_argument(ir::Native which, TypeRef image, ir::Role role, const Value& value);
+  std::optional<Value> memory_call(ir::Native which, std::span<const Value> values, Span span);
+  std::optional<Value> subgroup_call(ir::Native which, std::span<const Value> values, Span span);
+  Value whole_numbers(const Value& value, uint32_t width);
+  Value within(const Value& value, int64_t low, int64_t high);
+  Value emit_native(ir::Native which, TypeRef result, std::span<const Value> values, Span span);
 
   // check_constructors.cpp
   Value construct(TypeRef type, const Call& call);
@@ -325,7 +423,6 @@ class Checker {
   Value call(const ast::Call& node);
   std::span<const Argument> arguments(ast::List<ast::Argument> list, const Value* receiver);
   std::optional<std::span<const Value>> positional(const Call& call);
-  Value call_builtin(const Builtin& builtin, const ast::Name& name, const Call& call);
   std::optional<Value> call_method(ast::Identifier name, const Call& call, bool property);
   Value call_standard(std::string_view module, std::string_view name, std::initializer_list<Value> values, Span span);
   Value call_overloads(Entity& first, const Call& call);
@@ -348,6 +445,9 @@ class Checker {
   // check_statements.cpp
   Exits statements(ast::List<const ast::Stmt*> list, bool is_loop_body = false);
   Exits statement(const ast::Stmt& stmt);
+  void mark_block(ast::List<ast::Attribute> attributes, Span range);
+  Exits block(const ast::Block& node, bool is_loop_body = false);
+  void call_statement(const ast::Call& node);
   Value initial_value(const ast::Binding& node, const Value& given);
   Value constant_binding(const ast::Binding& node);
   void binding(const ast::Binding& node);
@@ -390,6 +490,8 @@ class Checker {
   std::deque<SourceModule> modules_;
   std::map<std::string, SourceModule*> modules_by_path_;
   SourceModule* entry_ = nullptr;
+  std::vector<SourceModule*> additions_;
+  SourceModule* wgsl_ = nullptr;
   SourceModule* prelude_ = nullptr;
   std::map<std::string_view, TypeRef> host_enums_;
   tsl::robin_map<TypeRef, Entity*> type_entities_;
@@ -403,6 +505,10 @@ class Checker {
   std::vector<uint32_t> local_of_symbol_;  ///< One more than the index of the newest local of that name.
   uint32_t depth_ = 0;
   uint32_t generic_functions_ = 0;
+  /// An `override` reads as a constant only where WGSL wants an override-expression.
+  bool folding_overrides_ = false;
+  const Entity* last_override_ = nullptr;           ///< That was read so.
+  std::map<const Entity*, uint32_t> override_ids_;  ///< Every override, with its `@id`.
 };
 
 }  // namespace limn::front

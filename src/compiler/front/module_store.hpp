@@ -20,6 +20,10 @@ class ModuleStore {
 
   /// Parses `text`, unless the file of that name held the same last time.
   std::shared_ptr<const ast::File> user_file(const std::string& name, std::string text);
+  /// Keeps nothing.
+  std::shared_ptr<const ast::File> parse(const std::string& name, const std::string& text) {
+    return parser_.parse(std::make_shared<const Source>(name, text, false));
+  }
   /// `path` is relative to `std/`. Null if there is no such file.
   std::shared_ptr<const ast::File> standard_file(const std::string& path);
 

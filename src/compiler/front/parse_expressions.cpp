@@ -62,7 +62,8 @@ std::errc read_number(std::string_view digits, T& value, Base base) {
 const Expr* Parser::expression() {
   const Span start = peek().span;
   const Expr* condition = binary(logical_or);
-  if (!accept(Tok::question)) return condition;
+  if (!is(Tok::question)) return condition;
+  addition(next().span, "'?'");
   const Nesting nesting(*this);
   const Expr* yes = expression();
   expect(Tok::colon);
@@ -127,6 +128,7 @@ const Expr* Parser::postfix() {
     } else if (accept(Tok::dot)) {
       const Identifier member = identifier();
       if (accept(Tok::open_paren)) {
+        addition(member.span, "methods");
         const List<Argument> list = arguments(Tok::close_paren);
         object = make<Call>(since(start), object, make<Name>(member.span, member.symbol), list);
       } else {
@@ -152,14 +154,14 @@ const Expr* Parser::primary() {
     case Tok::kw_true:
     case Tok::kw_false: return make<Literal>(start, ScalarKind::boolean, int64_t{next().kind == Tok::kw_true});
     case Tok::string_part:
-    case Tok::string_end: return string();
+    case Tok::string_end: addition(start, "strings"); return string();
     case Tok::dot: {
-      next();
+      addition(next().span, "enums");
       const Symbol symbol = identifier().symbol;
       return make<Enumerator>(since(start), symbol);
     }
     case Tok::open_bracket: {
-      next();
+      addition(next().span, "'[...]' for arrays");
       const List<Argument> elements = arguments(Tok::close_bracket);
       return make<Array>(since(start), elements);
     }
@@ -178,7 +180,7 @@ const Name* Parser::name() {
   Name* node = make<Name>(start);
   if (is(Tok::colon_colon, 1)) {
     Gather<Identifier> qualifiers(*this);
-    for (; is(Tok::colon_colon, 1); next()) qualifiers.add(identifier());
+    for (; is(Tok::colon_colon, 1); next()) qualifiers.add(word());
     node->qualifiers = qualifiers.list();
   }
   node->symbol = identifier().symbol;
@@ -200,7 +202,7 @@ List<Argument> Parser::arguments(Tok closing) {
     Identifier label;
     if (is(Tok::colon, 1) && is(Tok::name) && closing == Tok::close_paren) {
       label = identifier();
-      next();
+      addition(next().span, "named arguments");
     }
     list.add({label, expression()});
   }

@@ -10,7 +10,7 @@ using namespace ast;
 const Block* Parser::block(const Block** continuing) {
   const Nesting nesting(*this);
   const Span open = peek().span;
-  attributes();
+  const List<Attribute> marks = attributes();
   expect(Tok::open_brace);
   Gather<const Stmt*> statements(*this);
   while (until(Tok::close_brace)) {
@@ -27,7 +27,7 @@ const Block* Parser::block(const Block** continuing) {
       if (lost_) recover_statement(first);
     }
   }
-  return make<Block>(since(open), statements.list());
+  return make<Block>(since(open), statements.list(), marks);
 }
 
 /// Skips past the `;` or the block that ends the statement that began at `first`, or up to the `}` around it.
@@ -53,7 +53,8 @@ const Stmt* Parser::statement() {
     case Tok::at: {
       const Nesting nesting(*this);
       const List<Attribute> list = attributes();
-      return make<Attributed>(start, list, statement());
+      const Stmt* marked = statement();
+      return make<Attributed>(since(start), list, marked);
     }
     case Tok::open_brace: return block();
     case Tok::kw_if: return branch();
@@ -86,7 +87,8 @@ const Stmt* Parser::statement() {
 }
 
 const Stmt* Parser::simple_statement() {
-  if (is(Tok::kw_var) || is(Tok::kw_let) || is(Tok::kw_const) || (is(Symbol::out) && is(Tok::name, 1))) {
+  if (is(Tok::kw_var) || is(Tok::kw_let) || is(Tok::kw_const) ||
+      (is(Symbol::out) && is(Tok::name, 1) && !file_->strict)) {
     return binding();
   }
   const Span start = peek().span;
@@ -101,7 +103,7 @@ const Stmt* Parser::simple_statement() {
     const Expr* value = expression();
     return make<Assignment>(since(start), op, target, value);
   }
-  if (target != nullptr && target->kind != ExprKind::call) {
+  if (target != nullptr && (target->kind != ExprKind::call || target->span.start != start.start)) {
     if (target->kind == ExprKind::name && is(Tok::name) && !lost_) {
       error(since(start), "syntax",
             fmt::format("a variable is declared as 'var {}: TYPE' or 'let {} = ...'", text(peek().span),
@@ -118,12 +120,13 @@ const Binding* Parser::binding() {
   Binding* node = make<Binding>(keyword.span, keyword.symbol);
   if (keyword.kind == Tok::kw_var && accept(Tok::open_template)) {
     node->space = identifier();
-    if (accept(Tok::comma) && is(Tok::name)) next();
+    if (accept(Tok::comma) && is(Tok::name)) node->access = identifier();
+    accept(Tok::comma);
     expect(Tok::close_template);
   }
   node->name = identifier();
   if (accept(Tok::colon)) node->type = name();
-  if (keyword.kind != Tok::kw_var || node->type == nullptr || is(Tok::equal)) {
+  if ((keyword.kind != Tok::kw_var && keyword.kind != Tok::kw_override) || node->type == nullptr || is(Tok::equal)) {
     expect(Tok::equal);
     node->value = expression();
   }
@@ -149,6 +152,8 @@ const Stmt* Parser::branch() {
 const Stmt* Parser::selection() {
   const Span start = next().span;
   const Expr* selector = expression();
+  const Span body = peek().span;
+  const List<Attribute> marks = attributes();
   expect(Tok::open_brace);
   Gather<Case> cases(*this);
   while (until(Tok::close_brace)) {
@@ -160,13 +165,14 @@ const Stmt* Parser::selection() {
     accept(Tok::colon);
     cases.add({selectors.list(), block()});
   }
-  return make<Selection>(start, selector, cases.list());
+  return make<Selection>(start, selector, cases.list(), marks, since(body));
 }
 
 const Stmt* Parser::for_loop() {
   const Span start = next().span;
   expect(Tok::open_paren);
   if (is(Tok::name) && is(Symbol::in, 1)) {
+    addition(peek(1).span, "'for (... in ...)'");
     ForIn* node = make<ForIn>(start, identifier());
     next();
     node->first = expression();
@@ -180,6 +186,7 @@ const Stmt* Parser::for_loop() {
   expect(Tok::semicolon);
   if (!is(Tok::semicolon)) node->condition = expression();
   expect(Tok::semicolon);
+  if (is(Tok::kw_var) || is(Tok::kw_let) || is(Tok::kw_const)) expected("an assignment or a call");
   if (!is(Tok::close_paren)) node->update = simple_statement();
   expect(Tok::close_paren);
   node->body = block();
@@ -207,10 +214,11 @@ bool Parser::opens_block() const {
 }
 
 const Stmt* Parser::site() {
-  const Token& word = next();
-  Site* node = make<Site>(word.span, SiteKind::draw);
+  const Token& keyword = next();
+  addition(keyword.span, "sites");
+  Site* node = make<Site>(keyword.span, SiteKind::draw);
   expect(Tok::open_paren);
-  if (word.symbol == Symbol::draw) {
+  if (keyword.symbol == Symbol::draw) {
     node->arguments = arguments(Tok::close_paren);
     expect(Tok::open_brace);
     node->vertex = stage(Symbol::vertex);
@@ -218,7 +226,7 @@ const Stmt* Parser::site() {
     expect(Tok::close_brace);
     return node;
   }
-  node->site = word.symbol == Symbol::shade ? SiteKind::shade : SiteKind::feedback;
+  node->site = keyword.symbol == Symbol::shade ? SiteKind::shade : SiteKind::feedback;
   node->fragment.input = identifier();
   if (!accept(Symbol::in)) {
     separator(Tok::close_paren);
@@ -229,8 +237,8 @@ const Stmt* Parser::site() {
   return node;
 }
 
-Stage Parser::stage(Symbol word) {
-  if (!accept(word)) expected(fmt::format("'{} (...) {{'", symbols_.text(word)));
+Stage Parser::stage(Symbol keyword) {
+  if (!accept(keyword)) expected(fmt::format("'{} (...) {{'", symbols_.text(keyword)));
   expect(Tok::open_paren);
   const Identifier input = identifier();
   expect(Tok::close_paren);

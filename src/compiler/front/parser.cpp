@@ -14,6 +14,7 @@ std::shared_ptr<const File> Parser::parse(std::shared_ptr<const Source> source) 
   file->source = std::move(source);
   lex(file->source->text(), symbols_, tokens_, file->errors);
   file->lost_track = !file->errors.empty();
+  file->strict = file->source->name().ends_with(".wgsl");
   at_ = 0;
   while (!is(Tok::end)) declaration();
   return file;
@@ -28,6 +29,10 @@ void Parser::Nesting::deepen() {
 void Parser::error(Span span, std::string_view id, std::string message) {
   damaged_ = true;
   if (!lost_ && file_->errors.size() < Diagnostics::max_errors) file_->errors.push_back({span, id, std::move(message)});
+}
+
+void Parser::refuse_addition(Span span, std::string_view what) {
+  error(span, "not-wgsl", fmt::format("WGSL does not have {}; a '.limn' file may", what));
 }
 
 void Parser::unsupported(Span span, std::string_view what) {
@@ -72,7 +77,7 @@ Span Parser::since(Span first) const {
   return {first.start, last.start + last.length - first.start};
 }
 
-Identifier Parser::identifier() {
+Identifier Parser::word() {
   if (!is(Tok::name)) {
     expected("a name");
     return {};
@@ -81,14 +86,23 @@ Identifier Parser::identifier() {
   return {token.symbol, token.span};
 }
 
+Identifier Parser::identifier() {
+  const Identifier name = word();
+  if (file_->strict && name && (symbols_.is_reserved(name.symbol) || text(name.span).starts_with("__"))) {
+    error(name.span, "reserved-word", fmt::format("WGSL reserves '{}'; choose another name", text(name.span)));
+  }
+  return name;
+}
+
 List<Attribute> Parser::attributes() {
   if (!is(Tok::at)) return {};
   Gather<Attribute> list(*this);
   while (accept(Tok::at)) {
     // `if`, `const` and `diagnostic` are keywords as well.
     if (is(Symbol::none)) expected("an attribute");
-    const Token& word = next();
-    list.add({{word.symbol, word.span}, accept(Tok::open_paren) ? arguments(Tok::close_paren) : List<Argument>()});
+    const Token& name = next();
+    if (is(Tok::open_paren) && is(Tok::close_paren, 1)) addition(peek().span, "empty parentheses after an attribute");
+    list.add({{name.symbol, name.span}, accept(Tok::open_paren) ? arguments(Tok::close_paren) : List<Argument>()});
   }
   return list.list();
 }
@@ -101,9 +115,8 @@ void Parser::declaration() {
   if (accept(Tok::kw_import)) {
     import_tree(decl.attributes, {});
     expect_semicolon();
-  } else if (accept(Tok::kw_diagnostic) || accept(Tok::kw_requires)) {
-    while (!is(Tok::semicolon) && !is(Tok::end)) next();
-    expect_semicolon();
+  } else if (decl.attributes.empty() && (is(Tok::kw_diagnostic) || is(Tok::kw_requires) || is(Tok::kw_enable))) {
+    directive();
   } else {
     declaration_body(decl);
     decl.damaged = damaged_;
@@ -114,12 +127,29 @@ void Parser::declaration() {
   recover_declaration(first);
 }
 
+void Parser::directive() {
+  const Token& keyword = next();
+  if (std::ranges::any_of(file_->declarations, [](const Decl& each) { return each.kind != DeclKind::import; })) {
+    error(keyword.span, "syntax", fmt::format("'{}' must come before all declarations", spelling(keyword.kind)));
+  }
+  const bool enclosed = keyword.kind == Tok::kw_diagnostic;
+  if (enclosed) expect(Tok::open_paren);
+  if (is(Tok::semicolon)) expected("a name");
+  const List<Argument> words = arguments(enclosed ? Tok::close_paren : Tok::semicolon);
+  if (enclosed) expect_semicolon();
+  if (!damaged_) file_->directives.push_back({{keyword.symbol, keyword.span}, words});
+}
+
 void Parser::declaration_body(Decl& decl) {
   const Span start = peek().span;
   if (accept(Tok::kw_fn)) {
     function(decl);
-  } else if (is(Tok::kw_struct) || is(Symbol::enum_word)) {
-    decl.kind = next().kind == Tok::kw_struct ? DeclKind::structure : DeclKind::enumeration;
+  } else if (is(Tok::kw_struct) || is(Symbol::enum_word) || is(Symbol::program)) {
+    if (!is(Tok::kw_struct)) addition(start, fmt::format("'{}'", text(start)));
+    decl.kind = is(Tok::kw_struct)    ? DeclKind::structure
+                : is(Symbol::program) ? DeclKind::program
+                                      : DeclKind::enumeration;
+    next();
     decl.name = identifier();
     expect(Tok::open_brace);
     decl.fields = fields(Tok::close_brace);
@@ -129,7 +159,8 @@ void Parser::declaration_body(Decl& decl) {
     expect(Tok::equal);
     decl.type = name();
     expect_semicolon();
-  } else if (is(Tok::kw_var) || is(Tok::kw_let) || is(Tok::kw_const)) {
+  } else if (is(Tok::kw_var) || is(Tok::kw_let) || is(Tok::kw_const) || is(Tok::kw_override)) {
+    if (is(Tok::kw_let)) addition(start, "'let' at module scope");
     const Binding* body = binding();
     decl.kind = DeclKind::binding;
     decl.name = body->name;
@@ -137,8 +168,6 @@ void Parser::declaration_body(Decl& decl) {
     expect_semicolon();
   } else if (is(Tok::kw_const_assert)) {
     decl.body = assertion();
-  } else if (is(Tok::kw_override) || is(Tok::kw_enable) || is(Symbol::program)) {
-    unsupported(start, fmt::format("'{}'", text(start)));
   } else {
     expected("a declaration such as 'fn', 'var' or 'struct'");
   }
@@ -151,7 +180,7 @@ void Parser::recover_declaration(size_t first) {
   const std::string& source = file_->source->text();
   for (; !is(Tok::end) && !is(Tok::kw_fn) && !is(Tok::kw_struct); ++at_) {
     const bool declares = is(Tok::kw_var) || is(Tok::kw_let) || is(Tok::kw_const) || is(Tok::kw_alias) ||
-                          is(Tok::kw_import) || is(Tok::at);
+                          is(Tok::kw_import) || is(Tok::kw_override) || is(Tok::at);
     if (declares && source[peek().span.start - 1] == '\n') return;
     file_->lost_track |= declares;
   }
@@ -165,7 +194,7 @@ void Parser::import_tree(List<Attribute> attributes, std::vector<Identifier> pat
       for (; until(Tok::close_brace); separator(Tok::close_brace)) import_tree(attributes, path);
       return;
     }
-    path.push_back(identifier());
+    path.push_back(word());
   } while (accept(Tok::colon_colon));
   const Identifier alias = accept(Symbol::as) ? identifier() : path.back();
   file_->declarations.push_back({.kind = DeclKind::import,
@@ -179,12 +208,13 @@ void Parser::function(Decl& decl) {
   decl.kind = DeclKind::function;
   decl.name = identifier();
   // The colon of a constraint keeps the lexer from seeing a template list.
+  if (is(Tok::open_template) || is(Tok::less)) addition(peek().span, "type parameters");
   if (accept(Tok::open_template)) decl.type_parameters = fields(Tok::close_template);
   if (accept(Tok::less)) decl.type_parameters = fields(Tok::greater);
   expect(Tok::open_paren);
   decl.fields = fields(Tok::close_paren);
   if (accept(Tok::arrow)) {
-    attributes();
+    decl.result_attributes = attributes();
     decl.type = name();
   }
   // Only the standard library has functions that the runtime implements.
@@ -194,10 +224,10 @@ void Parser::function(Decl& decl) {
 List<Field> Parser::fields(Tok closing) {
   Gather<Field> list(*this);
   for (; until(closing); separator(closing)) {
-    list.add({.attributes = attributes(),
-              .name = identifier(),
-              .type = accept(Tok::colon) ? name() : nullptr,
-              .value = accept(Tok::equal) ? expression() : nullptr});
+    Field field{attributes(), identifier(), accept(Tok::colon) ? name() : nullptr};
+    if (is(Tok::equal)) addition(peek().span, "default values");
+    if (accept(Tok::equal)) field.value = expression();
+    list.add(field);
   }
   return list.list();
 }

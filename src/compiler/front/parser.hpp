@@ -68,10 +68,18 @@ class Parser {
   void separator(Tok closing);
   void expected(std::string_view what);
   void error(Span span, std::string_view id, std::string message);
+  /// An error in a `.wgsl` file.
+  void addition(Span span, std::string_view what) {
+    if (file_->strict) [[unlikely]]
+      refuse_addition(span, what);
+  }
+  void refuse_addition(Span span, std::string_view what);
   void unsupported(Span span, std::string_view what);
   std::string_view text(Span span) const;
   /// From the start of `first` to the end of the last token taken.
   Span since(Span first) const;
+  /// Any name, even one that WGSL reserves.
+  ast::Identifier word();
   ast::Identifier identifier();
 
   template <class T, class... Fields>
@@ -80,6 +88,7 @@ class Parser {
   }
 
   void declaration();
+  void directive();
   void declaration_body(ast::Decl& decl);
   void recover_declaration(size_t first);
   void import_tree(ast::List<ast::Attribute> attributes, std::vector<ast::Identifier> path);
@@ -100,7 +109,7 @@ class Parser {
   const ast::Stmt* jump();
   bool opens_block() const;
   const ast::Stmt* site();
-  ast::Stage stage(Symbol word);
+  ast::Stage stage(Symbol keyword);
 
   // parse_expressions.cpp
   const ast::Expr* expression();

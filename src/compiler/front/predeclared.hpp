@@ -8,15 +8,35 @@
 
 namespace limn::front {
 
-/// A name that the compiler itself gives a meaning. The rest of what is predeclared is in `std/prelude.limn`.
+/// A name that the compiler itself gives a meaning. The rest are in `std/wgsl.limn` and `std/prelude.limn`.
 struct Builtin {
-  enum class Kind : uint8_t { none, type, host_enum, vector, matrix, array, list, pointer, op, select, bitcast, print };
+  enum class Kind : uint8_t {
+    none,
+    type,
+    host_enum,
+    vector,
+    matrix,
+    array,
+    atomic,
+    image,
+    list,
+    pointer,
+    op,
+    native,
+    select,
+    bitcast,
+    modf,
+    frexp,
+    ldexp,
+    print,
+  };
 
   Kind kind = Kind::none;
   ir::TypeRef type = nullptr;
   uint32_t columns = 0;  ///< Sizes are zero in `vec<N, T>` and `mat<C, R, T>`.
   uint32_t rows = 0;
-  uint32_t index = 0;  ///< A `ScalarOp`, or into `host_enums()`.
+  uint32_t index = 0;  ///< A `ScalarOp`, a `Native`, the bits of an `Image`, or into `host_enums()`.
+  bool in_wgsl = true;
 
   bool names_type() const { return kind >= Kind::type && kind <= Kind::pointer; }
 };
@@ -34,6 +54,14 @@ class Predeclared {
   std::span<const Symbol> names() const { return names_; }
 
  private:
+  void declare(std::string_view name, Builtin builtin);
+  void declare(ir::TypeRef named);
+  void declare_types();
+  void declare_images();
+  void declare_functions();
+  void declare_additions();
+
+  Symbols& symbols_;
   std::vector<Symbol> names_;
   std::vector<Builtin> builtins_;
 };

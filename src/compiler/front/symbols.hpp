@@ -19,11 +19,11 @@
   X(kw_requires, "requires") X(kw_return, "return") X(kw_struct, "struct") X(kw_switch, "switch")                 \
   X(kw_true, "true") X(kw_var, "var") X(kw_while, "while")
 
-/// Ordinary names that mean something to the parser in certain places.
+/// Ordinary names that mean something to the parser in certain places. WGSL reserves those from `as` on.
 #define LIMN_CONTEXTUAL_WORDS(X)                                                                                  \
-  X(as, "as") X(draw, "draw") X(enum_word, "enum") X(feedback, "feedback") X(fragment, "fragment") X(in, "in")    \
-  X(out, "out") X(package, "package") X(parallel, "parallel") X(profile, "profile") X(program, "program")         \
-  X(shade, "shade") X(standard, "std") X(super, "super") X(underscore, "_") X(vertex, "vertex")
+  X(draw, "draw") X(feedback, "feedback") X(fragment, "fragment") X(in, "in") X(out, "out")                       \
+  X(parallel, "parallel") X(profile, "profile") X(program, "program") X(shade, "shade") X(vertex, "vertex")       \
+  X(as, "as") X(enum_word, "enum") X(package, "package") X(standard, "std") X(super, "super") X(underscore, "_")
 // clang-format on
 
 namespace limn::front {
@@ -45,6 +45,8 @@ class Symbols {
   Symbol intern(std::string_view text);
   /// Lasts as long as the table.
   std::string_view text(Symbol symbol) const { return texts_[index(symbol)]; }
+  /// Whether WGSL forbids it as a name.
+  bool is_reserved(Symbol symbol) const;
   size_t size() const { return texts_.size(); }
 
  private:
@@ -57,6 +59,7 @@ class Symbols {
     }
   };
 
+  size_t reserved_end_ = 0;
   Arena storage_;
   std::vector<std::string_view> texts_;
   tsl::robin_map<std::string_view, Symbol, Hash> symbols_;

@@ -40,7 +40,7 @@ enum class Interpolation : uint8_t { perspective, linear, flat };
 /// `first` and `either` go with `flat`.
 enum class Sampling : uint8_t { center, centroid, sample, first, either };
 
-/// A port that a stage has. Its type is as in WGSL, but an f16 travels as an f32.
+/// A port that a stage has. Its type is as in WGSL, but an f16 travels as an f32, and tessellation levels as arrays.
 struct Varying {
   Port port;
   TypeRef type;
@@ -48,6 +48,7 @@ struct Varying {
   Sampling sampling = Sampling::center;
   bool invariant = false;
   bool per_vertex = false;  ///< There is one for each vertex of the patch or primitive, and the instruction says which.
+  bool blended = false;     ///< It has a `@blend_src`.
   std::string_view name;
   TypeRef declared = nullptr;  ///< What the author wrote. Null for the second location of a wide vertex input.
   Span span;
@@ -62,6 +63,7 @@ struct Entry {
   FunctionId function = 0;
   std::string_view name;
   Span span;
+  std::string_view full_name;  ///< With its module's path, unless that is the entry file.
   std::vector<Varying> inputs;
   std::vector<Varying> outputs;
 

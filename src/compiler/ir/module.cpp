@@ -33,6 +33,13 @@ std::string_view spelling(Native native) { return native_spellings[static_cast<s
 std::optional<Op> find_op(std::string_view name) { return find_name<Op>(op_names, name); }
 std::optional<Native> find_native(std::string_view name) { return find_name<Native>(native_names, name); }
 
+ValueId Function::root_of(ValueId pointer) const {
+  while (code[pointer].op == Op::part_pointer || code[pointer].op == Op::element_pointer) {
+    pointer = operands_of(code[pointer])[0];
+  }
+  return pointer;
+}
+
 std::vector<ValueId> Function::cases_of(ValueId selection) const {
   std::vector<ValueId> cases;
   for (uint32_t id = selection + 1, depth = 1; depth > 0; ++id) {

@@ -101,6 +101,8 @@ struct Function {
   std::span<const ValueId> operands_of(const Instruction& instruction) const {
     return {operands.data() + instruction.first_operand, instruction.operand_count};
   }
+  /// The instruction that a pointer starts from, past all its parts and elements.
+  ValueId root_of(ValueId pointer) const;
   /// The `case_block`s of a `switch_block`.
   std::vector<ValueId> cases_of(ValueId selection) const;
 };
@@ -115,6 +117,8 @@ struct GpuVariable {
   uint32_t binding = 0;
   std::optional<Constant> first_value;  ///< Without one, it starts at zero.
   StageMask stages = 0;                 ///< In a shader: those that use it.
+
+  std::optional<uint32_t> origin;  ///< In a shader: the global that it is, if any.
 
   bool is_storage() const { return space == AddressSpace::storage || type->image.kind == ImageClass::storage; }
   bool is_bound() const { return space >= AddressSpace::uniform && space != AddressSpace::immediate; }
@@ -133,7 +137,6 @@ struct Global {
   GpuVariable gpu;
   /// It has `@uniform(group)`. A site captures it like any other state, and a program gets it from that group.
   bool in_named_group = false;
-  std::vector<uint32_t> unset;  ///< As for a function.
 };
 
 struct Capture {

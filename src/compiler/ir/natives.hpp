@@ -4,8 +4,9 @@
 #include <optional>
 #include <string_view>
 
-/// What GPUs do by themselves: X(name, WGSL's spelling). The operands are WGSL's arguments. `std/` binds those of the
-/// first group with `@gpu(name)`; the checker has the rest. The predicates below rely on the order.
+/// What GPUs do by themselves: X(name, WGSL's spelling). The operands are WGSL's arguments. `std/` binds those up to
+/// the derivatives, and those on a `Texture`, with `@gpu(name)`; the checker has the rest.
+/// The predicates below rely on the order.
 // clang-format off
 #define LIMN_NATIVES(X)                                                                                               \
   X(dot, "dot") X(length, "length") X(distance, "distance") X(normalize, "normalize") X(cross, "cross")               \

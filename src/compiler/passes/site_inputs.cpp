@@ -74,7 +74,7 @@ void SiteInputs::describe(Blueprint& blueprint) {
   module_->types.define(block_, members_);
   for (size_t i = 0; i < uniforms_.size(); ++i) {
     const ir::TypeRef type = paths_[uniforms_[i]].type;
-    layout_->describe(block, block_->members[i], type, paths_.origin(uniforms_[i]), from);
+    UniformLayout::describe(block, block_->members[i], type, paths_.origin(uniforms_[i]), from);
     from += type->words;
   }
   arguments_.insert(arguments_.end(), uniforms_.begin(), uniforms_.end());

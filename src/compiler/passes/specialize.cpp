@@ -348,16 +348,13 @@ class Cloner {
     if (named.kind == GlobalKind::per_invocation && named.type->words > max_value_words) return fail_size(named.type);
     std::vector<GpuVariable>& variables = context_.shader.variables;
     const auto [known, is_new] = context_.variable_of.try_emplace(index, static_cast<uint32_t>(variables.size()));
-    if (is_new) variables.push_back(named.gpu);
+    if (is_new) variables.emplace_back(named.gpu).origin = index;
     return {variable(known->second)};
   }
 
   void note_write(ValueId pointer) {
-    const Instruction* root = &target_.code[pointer];
-    while (root->op == Op::part_pointer || root->op == Op::element_pointer) {
-      root = &target_.code[target_.operands_of(*root)[0]];
-    }
-    if (root->op == Op::parameter) made_.written |= parameter_bit(root->immediate);
+    const Instruction& root = target_.code[target_.root_of(pointer)];
+    if (root.op == Op::parameter) made_.written |= parameter_bit(root.immediate);
   }
 
   /// Vectors and matrices are captured whole. Of anything larger, only the parts that are used.

@@ -63,11 +63,10 @@ Wire UniformLayout::lay_out_parts(TypeRef type) {
   return {laid, padded(laid->size), std::max(aggregate_alignment, laid->alignment)};
 }
 
-void UniformLayout::plan(std::vector<PackStep>& steps, TypeRef type, uint32_t from, uint32_t offset) {
-  const Wire laid = wire(type);
-  if (type->is_composite() && laid.size != type->words * word_size) {
+void UniformLayout::plan(std::vector<PackStep>& steps, TypeRef type, TypeRef laid, uint32_t from, uint32_t offset) {
+  if (type->is_composite() && laid->size != type->words * word_size) {
     for (uint32_t i = 0; i < type->count; ++i) {
-      plan(steps, type->part(i), from + type->part_word(i), offset + laid.type->part_offset(i));
+      plan(steps, type->part(i), laid->part(i), from + type->part_word(i), offset + laid->part_offset(i));
     }
     return;
   }
@@ -83,7 +82,7 @@ void UniformLayout::describe(UniformBlock& block, const Member& member, TypeRef 
                              uint32_t from) {
   block.fields.push_back(
       {std::string(member.name), to_string(type), origin, member.offset, member.size, from, type->words});
-  plan(block.plan, type, from, member.offset);
+  plan(block.plan, type, member.type, from, member.offset);
   block.size = padded(member.offset + member.size);
 }
 

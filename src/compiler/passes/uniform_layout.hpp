@@ -34,9 +34,11 @@ class UniformLayout {
     return {name, laid.type, laid.alignment, laid.size};
   }
   /// Adds the steps that copy a host value of `type` from word `from` to byte `offset`, merged where they touch.
-  void plan(std::vector<PackStep>& steps, ir::TypeRef type, uint32_t from, uint32_t offset);
+  /// `laid` is its wire type, or itself for WGSL's own layout.
+  static void plan(std::vector<PackStep>& steps, ir::TypeRef type, ir::TypeRef laid, uint32_t from, uint32_t offset);
   /// Appends to `block` the field for a placed `member`, whose host value starts at word `from`.
-  void describe(UniformBlock& block, const ir::Member& member, ir::TypeRef type, UniformOrigin origin, uint32_t from);
+  static void describe(UniformBlock& block, const ir::Member& member, ir::TypeRef type, UniformOrigin origin,
+                       uint32_t from);
 
  private:
   Wire lay_out(ir::TypeRef type);
