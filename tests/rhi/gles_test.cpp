@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <random>
 #include <thread>
 
 #include "rhi/rig.hpp"
@@ -120,6 +121,81 @@ TEST_F(Gles, OneGroupCannotShowTwoRangesOfATexture) {
 
 TEST_F(Gles, AnotherThreadIsRefused) {
   std::thread([&] { EXPECT_EQ(error_id(device->create_buffer({"b", 4, Usage::vertex})), "wrong-thread"); }).join();
+}
+
+/// Random passes over a few objects, so that state is often set to what it was, and often not.
+class Scribbler : Rig {
+ public:
+  explicit Scribbler(BackendKind backend) : Rig(backend) {
+    for (Target& source : sources_) {
+      source =
+          target({.label = "source", .size = {2, 2}, .format = TextureFormat::r8unorm, .usage = all_uses, .mips = 2});
+      ready(source.texture, Usage::copy_target);
+      for (const uint32_t mip : {0, 1}) {
+        std::vector<uint8_t> pixels(4 >> 2 * mip);
+        for (uint8_t& pixel : pixels) pixel = static_cast<uint8_t>(below(40));
+        encoder().write_texture({source.texture, mip}, {2U >> mip, 2U >> mip}, std::as_bytes(std::span(pixels)));
+        const View level = must(device->create_view({source.texture, mip, 1}));
+        for (const Wrap wrap : {Wrap::clamp, Wrap::repeat})
+          groups_.push_back(must(sampling(level, {Filter::nearest, wrap})));
+      }
+      ready(source.texture, Usage::sampled);
+    }
+    for (Pipeline& pipeline : pipelines_) {
+      const ColorTarget format{TextureFormat::rgba8unorm, below(2) == 0 ? Blend::add : Blend::replace};
+      RenderPipelineDesc desc = samples(pipeline) ? sampling() : painting();
+      desc.targets = {&format, 1};
+      desc.cull = static_cast<Cull>(below(4) % 3);
+      desc.depth = {true, below(2) == 0, below(2) == 0 ? Compare::always : Compare::greater};
+      pipeline = build(desc);
+    }
+  }
+
+  std::vector<uint8_t> scribble() {
+    for (int pass = 0; pass < 3; ++pass) {
+      ready(picture_.texture, Usage::attachment);
+      ready(depth_.texture, Usage::attachment);
+      const Load load = pass == 0 || below(3) == 0 ? Load::clear : Load::load;
+      encoder().begin_render_pass(
+          {"scribble", list<ColorAttachment>({{.view = picture_.view, .load = load}}), {depth_.view, load}});
+      for (int step = 0; step < 12; ++step) change_and_draw(step == 0);
+      encoder().end_render_pass();
+    }
+    return read(picture_.texture);
+  }
+
+ private:
+  uint32_t below(uint32_t count) { return random_() % count; }
+  bool samples(const Pipeline& pipeline) const { return (&pipeline - pipelines_.data()) % 2 == 0; }
+
+  void change_and_draw(bool all) {
+    const bool other_pipeline = all || below(2) == 0;
+    if (other_pipeline) encoder().set_pipeline(*(current_ = &pipelines_[below(pipelines_.size())]));
+    if (samples(*current_) && (other_pipeline || below(2) == 0))
+      encoder().set_bind_group(1, groups_[below(groups_.size())]);
+    if (all || below(3) == 0) encoder().set_vertex_buffer(0, triangles, 24 * below(2));
+    if (below(3) == 0) encoder().set_scissor({below(4), below(4), 2 + below(3), 2 + below(3)});
+    if (below(6) == 0) encoder().set_viewport({4 * below(2), 0, 4, 8});
+    const auto odd = [&] { return (static_cast<float>(below(8)) * 2 + 1) / 8; };
+    draw({{odd(), odd(), static_cast<float>(below(9)) / 255}, {0, 0, odd() / 2}});
+  }
+
+  std::mt19937 random_{1};
+  Target picture_ = target({8, 8});
+  Target depth_ = target({8, 8}, TextureFormat::depth32float);
+  std::array<Target, 2> sources_;
+  std::vector<BindGroup> groups_;
+  std::array<Pipeline, 10> pipelines_;
+  const Pipeline* current_ = nullptr;
+};
+
+TEST(GlesDevice, DrawsWhatVulkanDrawsHoweverStateChanges) {
+  Scribbler gles(BackendKind::gles);
+  Scribbler vulkan(BackendKind::vulkan);
+  // A sum of several colours may round either way.
+  const auto alike = [](int a, int b) { return std::abs(a - b) <= 2; };
+  for (int round = 0; round < 100; ++round)
+    ASSERT_TRUE(std::ranges::equal(gles.scribble(), vulkan.scribble(), alike)) << round;
 }
 
 TEST(GlesDevice, APipelineIsRefusedUntilAPollFindsItBuilt) {

@@ -21,9 +21,10 @@ struct Egl {
   decltype(&eglGetProcAddress) find =
       library ? reinterpret_cast<decltype(find)>(dlsym(library, "eglGetProcAddress")) : nullptr;
 
-#define LIMN_EGL(name)                                                                         \
-  decltype(&egl##name) name = find ? reinterpret_cast<decltype(&egl##name)>(find("egl" #name)) \
-                                   : nullptr  // NOLINT(bugprone-macro-parentheses)
+  void* address(const char* name) const { return find ? reinterpret_cast<void*>(find(name)) : nullptr; }
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `name`.
+#define LIMN_EGL(name) decltype(&egl##name) name = reinterpret_cast<decltype(&egl##name)>(address("egl" #name))
   LIMN_EGL(ChooseConfig);
   LIMN_EGL(CreateContext);
   LIMN_EGL(CreatePbufferSurface);
@@ -79,7 +80,7 @@ class HeadlessContext final : public GlContext {
   void make_current() override {
     if (!is_current()) egl_.MakeCurrent(display_, surface_, surface_, context_);
   }
-  void* find(const char* name) override { return reinterpret_cast<void*>(egl_.find(name)); }
+  void* find(const char* name) override { return egl_.address(name); }
   void swap() override {}
 
  private:
