@@ -47,8 +47,9 @@ class InAWindow : public Program {
         folder.folder());
     ASSERT_TRUE(eventually([&] { return server_->out().ends_with('\n'); })) << server_->err();
     display_ = {"DISPLAY=:" + std::to_string(std::stoi(server_->out()))};
-    limn_ = std::make_unique<Process>(Strings{LIMN_PROGRAM, "run", "main.limn", "--validate", "--size", size},
-                                      folder.folder(), display_);
+    limn_ = std::make_unique<Process>(
+        Strings{LIMN_PROGRAM, "run", "main.limn", "--backend", backend, "--validate", "--size", size}, folder.folder(),
+        display_);
     ASSERT_TRUE(eventually([&] {
       return !(window_ = tool({"xdotool", "search", "--name", "main.limn - Limn"})).empty();
     })) << limn_->err();
@@ -90,6 +91,7 @@ class InAWindow : public Program {
     });
   }
 
+  std::string backend = "vulkan";
   Picture shown;
 
   std::unique_ptr<Process> server_;
@@ -99,22 +101,31 @@ class InAWindow : public Program {
   size_t read_ = 0;
 };
 
+/// For what depends on how a backend presents.
+class OnEachBackend : public InAWindow, public testing::WithParamInterface<const char*> {
+ protected:
+  OnEachBackend() { backend = GetParam(); }
+};
+
+INSTANTIATE_TEST_SUITE_P(InAWindow, OnEachBackend, testing::Values("vulkan", "gles"),
+                         [](const auto& test) { return test.param; });
+
 std::string filled_with(std::string_view color) {
   return fmt::format("fn frame() {{ shade (p) {{ return vec3f({}); }} }}", color);
 }
 
-TEST_F(InAWindow, LinearHalfIsByte188) {
+TEST_P(OnEachBackend, LinearHalfIsByte188) {
   open(filled_with("0.5"));
   EXPECT_TRUE(shows_only({188, 188, 188}));
 }
 
-TEST_F(InAWindow, ARampKeepsItsBytesAndItsWayUp) {
+TEST_P(OnEachBackend, ARampKeepsItsBytesAndItsWayUp) {
   const Picture ramp = write_ramp();
   open("let ramp = image(\"ramp.png\");\nfn frame() { shade (p) { return ramp[p.xy]; } }", "256x2");
   EXPECT_TRUE(shows([&](const Picture& picture) { return picture.pixels == ramp.pixels; }));
 }
 
-TEST_F(InAWindow, EditingAShaderChangesThePictureWhileStateCarriesOn) {
+TEST_P(OnEachBackend, EditingAShaderChangesThePictureWhileStateCarriesOn) {
   // Only frame 3 paints the texture, so a restart would print a second line.
   const auto sketch = [](std::string_view color) {
     return fmt::format(R"(
@@ -153,7 +164,7 @@ TEST_F(InAWindow, EditingTheShaderOfARealModelRepaintsIt) {
   EXPECT_EQ(limn_->out().find("after 1 frames"), std::string::npos);
 }
 
-TEST_F(InAWindow, ABrokenSaveKeepsThePictureUnderItsErrorsAndTheyLeaveNoTrace) {
+TEST_P(OnEachBackend, ABrokenSaveKeepsThePictureUnderItsErrorsAndTheyLeaveNoTrace) {
   // Nothing redraws the canvas, so an overlay that touched it would stay.
   const std::string good = "fn setup() { shade (p) { return vec3f(0, 1, 0); } }\n";
   open(good);
@@ -189,7 +200,7 @@ TEST_F(InAWindow, AnEndlessLoopEndsByDefaultAndTheNextSaveRecovers) {
   EXPECT_TRUE(shows_only(green));
 }
 
-TEST_F(InAWindow, ResizingAndHidingKeepTheOverlapAndTimeGoesOn) {
+TEST_P(OnEachBackend, ResizingAndHidingKeepTheOverlapAndTimeGoesOn) {
   open(R"(
     var field = texture();
     var unseen = 0;
@@ -213,7 +224,7 @@ TEST_F(InAWindow, ResizingAndHidingKeepTheOverlapAndTimeGoesOn) {
   EXPECT_TRUE(shows(overlap_is_kept));
 }
 
-TEST_F(InAWindow, ABurstOfResizesEndsAtTheLastSize) {
+TEST_P(OnEachBackend, ABurstOfResizesEndsAtTheLastSize) {
   open("fn frame() { shade (p) { return vec3f(f32(env.size.x == 333), f32(env.size.y == 77), 0); } }");
   for (int step = 0; step < 30; ++step) resize(1 + step * 37 % 500, 1 + step * 53 % 400);
   resize(333, 77);

@@ -156,12 +156,13 @@ TEST(Order, ATextureThatTakesOverAFreedReferenceIsNotMistakenForIt) {
 TEST(Order, DrawsKeepTheirOwnUniformsWhenTheArenaIsReplacedUnderThem) {
   TestSketch sketch(R"(
     var t = texture(256, 64, format: .r32float);
+    var bulk: array<vec4f, 8>;
     fn frame() {
       for (i in 0..16384) {
         let at = (vec2f(f32(i % 256), f32(i / 256)) + 0.5) / vec2f(128, -32) + vec2f(-1, 1);
         draw (vertices: 1, topology: .point_list, into: t) {
           vertex (v) { return vec4f(at, 0, 1); }
-          fragment (f) { return vec4f(f32(i + env.frame)); }
+          fragment (f) { return f32(i + env.frame) + bulk[f.xy.x % 8]; }
         }
       }
       gpu.sync();

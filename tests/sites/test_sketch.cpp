@@ -25,7 +25,7 @@ std::unique_ptr<sites::Script> TestSketch::load(const std::string& source) {
   static Compiler compiler;
   MemoryResolver resolver;
   resolver.set("main.limn", source);
-  const Compilation compilation = compiler.compile(resolver, "main.limn");
+  const Compilation compilation = compiler.compile(resolver, "main.limn", {.targets = executor->targets()});
   if (!compilation.program) throw std::runtime_error(to_string(compilation.diagnostics.front()));
   return std::make_unique<sites::Script>(*executor, compilation.program, static_cast<Services*>(this));
 }

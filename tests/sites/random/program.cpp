@@ -31,20 +31,21 @@ fn tame_columns<C, R>(m: mat<C, R, f32>) -> mat<C, R, f32> {
   return tamed;
 }
 
+// An input has four columns to itself, because llvmpipe 22 can lose a value when neighbours leave a loop at other turns.
 fn frame() {
-  let results = texture(16, 4, format: .rgba32float);
+  let results = texture(64, 4, format: .rgba32float);
   shade (p in results) {
-    let got = compute(u32(p.xy.x));
+    let got = compute(u32(p.xy.x / 4));
     return p.xy.y < 3 ? got.near[p.xy.y] : vec4f(f32(got.digest >> 16), f32(got.digest & 0xffff), 0, 1);
   }
   gpu.sync();
   for (n in 0..16) {
     let wanted = compute(u32(n));
-    let halves = results[vec2i(n, 3)];
+    let halves = results[vec2i(4 * n, 3)];
     let digest = (u32(halves.x) << 16) | u32(halves.y);
     if (digest != wanted.digest || halves.w != 1) { print("digest of input {n}: GPU {digest}, VM {wanted.digest}"); }
     for (i in 0..3) {
-      let got = results[vec2i(n, i)];
+      let got = results[vec2i(4 * n, i)];
       if (!all(abs(got - wanted.near[i]) <= wanted.slack[i].x + wanted.slack[i].y * abs(wanted.near[i]))) {
         print("near[{i}] of input {n}: GPU {got}, VM {wanted.near[i]}");
       }
@@ -402,7 +403,7 @@ class Generator {
   }
 
   std::string function() {
-    Function made{fresh('f'), &any_type()};
+    Function made{fresh('g'), &any_type()};
     std::string text = "fn " + made.name + "(n: u32, h: ptr<function, u32>";
     if (!one_in(3)) {
       made.pointee = pick(favourites_);
