@@ -39,6 +39,12 @@ inline constexpr ExactForm exact_forms[] = {
     {"iu", any_size, "countOneBits($T)"}, {"iu", any_size, "reverseBits($T)"}, {"iu", any_size, "firstLeadingBit($T)"},
     {"iu", any_size, "firstTrailingBit($T)"}, {"iu", any_size, "countLeadingZeros($T)"},
     {"iu", any_size, "countTrailingZeros($T)"},
+    {"iu", any_size, "extractBits($T, ${u32} % 40, ${u32} % 40)"}, {"iu", any_size, "extractBits($T, ${u32}, @{u32})"},
+    {"iu", any_size, "insertBits($T, @T, ${u32} % 40, ${u32} % 40)"}, {"iu", any_size, "insertBits(@T, $T, ${u32}, ${u32})"},
+    {"i", "1", "dot4I8Packed(${u32}, @{u32})"}, {"u", "1", "dot4U8Packed(${u32}, @{u32})"},
+    {"u", "1", "pack4xI8(${vec4i})"}, {"u", "1", "pack4xU8(${vec4u})"}, {"u", "1", "pack4xI8Clamp(${vec4i})"},
+    {"u", "1", "pack4xU8Clamp(${vec4u})"}, {"i", "4", "unpack4xI8(${u32})"}, {"u", "4", "unpack4xU8(${u32})"},
+    {"u", "1", "pack2x16float(${vec2f} + 0.125)"}, {"f", "2", "tame(unpack2x16float((${u32} & 0xcfffcfffu) | 0x40004000u))"},
     // An odd number of 256ths is never half way between two steps, where devices may round either way.
     {"u", "1", "pack4x8unorm(${vec4f} * 0.0625 + 0.00390625)"}, {"u", "1", "pack4x8snorm(${vec4f} * 0.125 + 0.00390625)"},
     {"u", "1", "pack2x16unorm(${vec2f} * 0.125 + 0.00390625)"}, {"u", "1", "pack2x16snorm(${vec2f} * 0.0625 + 0.00390625)"},
@@ -61,6 +67,9 @@ inline constexpr ExactForm exact_forms[] = {
     {"f", "234", "tame(mix($T, $T, @S))"}, {"f", "1", "tame(dot($V, @V))"}, {"f", "3", "tame(cross($T, @T))"},
     {"f", "234", "tame(reflect($T, $T))"}, {"f", "234", "faceForward($T, $T, $T)"},
     {"f", "1", "tame(determinant(${mat2x2f}))"}, {"f", "1", "tame(determinant(${mat3x3f}))"},
+    {"f", any_size, "modf($T).fract"}, {"f", any_size, "modf($T).whole"}, {"f", any_size, "tame(frexp($T).fract * 16)"},
+    {"i", any_size, "frexp($f).exp"}, {"f", any_size, "tame(ldexp($T, $i % 9))"},
+    {"f", any_size, "quantizeToF16($T)"},
 
     {"iufb", "234", "#T($S)"}, {"iufb", "2", "$V.yx"}, {"iufb", "3", "$V.xyx"}, {"iufb", "4", "$V.grrg"},
     {"iufb", "3", "#T($V.xy, @S)"}, {"iufb", "4", "#T(@S, $V.yx, $S)"}, {"iufb", "1", "$V[${u32} % 2]"},
