@@ -41,13 +41,15 @@ class Placer {
   /// For each instruction, the one that it goes before, which may be itself. Empty if no move would pay.
   std::vector<ValueId> anchors() && {
     std::vector<ValueId> anchors(function_.code.size());
+    std::iota(anchors.begin(), anchors.end(), 0);
     bool pays = false;
     for (ValueId id = 0; id < anchors.size(); ++id) {
       const ir::Instruction& instruction = function_.code[id];
+      if (loops_.empty() && instruction.op != Op::loop_block) continue;
       const Motion motion = floor_ < depth() ? motion_of(instruction) : Motion::stays;
       depths_[id] = motion == Motion::stays ? depth() : least_depth(instruction);
       const bool moves = depths_[id] < depth();
-      anchors[id] = moves ? loops_[depths_[id]].start : id;
+      if (moves) anchors[id] = loops_[depths_[id]].start;
       pays |= moves && motion == Motion::pays;
       if (motion == Motion::stays) pass(id);
     }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
-#include "compiler/ir/builder.hpp"
 #include "compiler/passes/call_order.hpp"
 
 namespace limn::passes {
@@ -30,24 +30,28 @@ bool worth_inlining(const ir::Function& function) {
   });
 }
 
-/// Appends the body of `callee`, and returns its result.
-ValueId paste(ir::Builder& build, const ir::Function& callee, ir::Builder::Operands arguments,
-              const SourceMap& sources) {
-  const Span call = build.span;
+/// Appends an instruction of `from`, whose earlier ones have become `values`.
+ValueId copy(ir::Function& to, const ir::Function& from, ir::Instruction instruction, const ValueId* values) {
+  const std::span<const ValueId> operands = from.operands_of(instruction);
+  instruction.first_operand = static_cast<uint32_t>(to.operands.size());
+  for (const ValueId operand : operands) to.operands.push_back(values[operand]);
+  to.code.push_back(instruction);
+  return static_cast<ValueId>(to.code.size() - 1);
+}
+
+/// Appends the body of `callee`, and returns its result. `arguments` index `outer`.
+ValueId paste(ir::Function& to, const ir::Function& callee, std::span<const ValueId> arguments, const ValueId* outer,
+              Span call, const SourceMap& sources) {
   const bool keeps_spans = !callee.code.empty() && sources.in_user_code(callee.code.back().span);
   std::array<ValueId, max_inlined_instructions> values;
-  std::array<ValueId, max_inlined_operands> operands;
   for (ValueId id = 0; id < callee.code.size(); ++id) {
-    const ir::Instruction& instruction = callee.code[id];
-    const auto end = std::ranges::transform(callee.operands_of(instruction), operands.begin(), [&](ValueId operand) {
-                       return values[operand];
-                     }).out;
-    if (instruction.op == Op::return_from) return instruction.operand_count > 0 ? operands[0] : 0;
-    build.span = keeps_spans ? instruction.span : call;
-    values[id] = instruction.op == Op::parameter
-                     ? arguments[instruction.immediate]
-                     : build.emit(instruction.op, instruction.type, ir::Builder::Operands(operands.begin(), end),
-                                  instruction.immediate);
+    ir::Instruction instruction = callee.code[id];
+    if (instruction.op == Op::return_from) {
+      return instruction.operand_count > 0 ? values[callee.operands_of(instruction)[0]] : 0;
+    }
+    if (!keeps_spans) instruction.span = call;
+    values[id] = instruction.op == Op::parameter ? outer[arguments[instruction.immediate]]
+                                                 : copy(to, callee, instruction, values.data());
   }
   return 0;
 }
@@ -60,14 +64,23 @@ void inline_calls(ir::Module& module, std::span<const ir::FunctionId> roots, con
   const auto is_inlined = [&](const ir::Instruction& instruction) {
     return instruction.op == Op::call && small[instruction.immediate] != 0;
   };
-  const auto replace = [&](ir::Builder& build, const ir::Instruction& instruction,
-                           ir::Builder::Operands operands) -> std::optional<ValueId> {
-    if (!is_inlined(instruction)) return std::nullopt;
-    return paste(build, module.functions[instruction.immediate], operands, sources);
-  };
+  ir::Function old;
+  std::vector<ValueId> values;
   for (const ir::FunctionId id : callees_first(module, roots)) {
     ir::Function& function = module.functions[id];
-    if (std::ranges::any_of(function.code, is_inlined)) ir::rewrite(module, function, replace);
+    if (std::ranges::any_of(function.code, is_inlined)) {
+      old.code = std::exchange(function.code, {});
+      old.operands = std::exchange(function.operands, {});
+      function.code.reserve(2 * old.code.size());
+      function.operands.reserve(2 * old.operands.size());
+      values.resize(std::max(values.size(), old.code.size()));
+      for (ValueId at = 0; at < old.code.size(); ++at) {
+        const ir::Instruction& each = old.code[at];
+        values[at] = is_inlined(each) ? paste(function, module.functions[each.immediate], old.operands_of(each),
+                                              values.data(), each.span, sources)
+                                      : copy(function, old, each, values.data());
+      }
+    }
     small[id] = worth_inlining(function);
   }
 }
