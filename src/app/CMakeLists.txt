@@ -3,12 +3,13 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(OpenEXR REQUIRED)
 pkg_check_modules(window_libraries REQUIRED IMPORTED_TARGET sdl2 imgui)
+pkg_check_modules(line_editor REQUIRED IMPORTED_TARGET libedit)
 
-limn_layer(app check.cpp command_line.cpp devices.cpp overlay.cpp pictures.cpp player.cpp render.cpp run.cpp
-           session.cpp signals.cpp window.cpp)
+limn_layer(app check.cpp command_line.cpp devices.cpp overlay.cpp pictures.cpp player.cpp render.cpp repl.cpp
+           repl_input.cpp run.cpp session.cpp signals.cpp window.cpp)
 target_compile_definitions(limn_app PRIVATE LIMN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limn_app PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG OpenEXR::OpenEXR
-                                       PkgConfig::window_libraries)
+                                       PkgConfig::window_libraries PkgConfig::line_editor)
 
 add_executable(limn_cli main.cpp)
 limn_compile_options(limn_cli)

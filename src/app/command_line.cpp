@@ -77,6 +77,14 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   return command->footer("Example: limn run waves.limn --size 800x600 --set speed=2");
 }
 
+CLI::App* add_repl(CLI::App& app, RunOptions& options) {
+  CLI::App* command = app.add_subcommand("repl", "Runs a sketch, and takes definitions, statements and expressions");
+  add_session(*command, options.session);
+  command->get_option("FILE")->required(false);
+  command->add_flag("--headless", options.headless, "Runs at 60 Hz with no window");
+  return command->footer("Example: echo 'speed * 2' | limn repl waves.limn --headless");
+}
+
 CLI::App* add_render(CLI::App& app, RenderOptions& options) {
   CLI::App* command = app.add_subcommand("render", "Writes a sketch's frames to PNG or EXR files");
   add_session(*command, options.session);
@@ -115,10 +123,12 @@ Result<Status> dispatch(int argc, const char* const* argv) {
   app.set_version_flag("--version", "limn " LIMN_VERSION);
   app.require_subcommand(0, 1);
   RunOptions run_options;
+  RunOptions repl_options;
   RenderOptions render_options;
   CheckOptions check_options;
   auto backend = rhi::BackendKind::vulkan;
   const CLI::App* run_command = add_run(app, run_options);
+  const CLI::App* repl_command = add_repl(app, repl_options);
   const CLI::App* render_command = add_render(app, render_options);
   const CLI::App* check_command = add_check(app, check_options);
   CLI::App* devices_command = app.add_subcommand("devices", "Lists the adapters, best first, with what each can do");
@@ -135,6 +145,7 @@ Result<Status> dispatch(int argc, const char* const* argv) {
     return fail("bad-call", "{}; see limn --help", error.what());
   }
   if (*run_command) return run(run_options);
+  if (*repl_command) return repl(repl_options);
   if (*render_command) return render(render_options);
   if (*check_command) return check(check_options);
   if (*devices_command) return list_devices(backend);

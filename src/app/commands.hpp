@@ -46,6 +46,8 @@ struct CheckOptions {
 
 // A command that returns a status has said why. An error is its caller's to report.
 Result<Status> run(const RunOptions& options);
+/// With no file, the program starts empty.
+Result<Status> repl(const RunOptions& options);
 Result<Status> render(const RenderOptions& options);
 Result<Status> check(const CheckOptions& options);
 Result<Status> list_devices(rhi::BackendKind backend);

@@ -4,8 +4,11 @@
 
 namespace limn::sketch {
 
-Reloader::Reloader(Resolver& resolver, Jobs& jobs, std::string entry, CodeTargets targets)
-    : resolver_(resolver), jobs_(jobs), entry_(std::move(entry)), targets_(targets), sources_(compile()) {
+Reloader::Reloader(Resolver& resolver, Jobs& jobs, SourceOptions options)
+    : resolver_(resolver),
+      jobs_(jobs),
+      compiler_(resolver, std::move(options)),
+      sources_(compiler_.compile_files(nullptr)) {
   publish({});
 }
 
@@ -18,9 +21,36 @@ Reloader::~Reloader() {
 void Reloader::changed(std::string_view path) {
   std::unique_lock lock(mutex_);
   suspects_.emplace(path);
-  if (std::exchange(working_, true)) return;
+  start_work(lock);
+}
+
+void Reloader::start_work(std::unique_lock<std::mutex>& lock) {
+  if (suspects_.empty() || typing_ || std::exchange(working_, true)) return;
   lock.unlock();
   jobs_.run([this] { work(); });
+}
+
+bool Reloader::try_type(const Typed& typed) {
+  std::unique_lock lock(mutex_);
+  if (working_ || latest_) return false;
+  working_ = typing_ = true;
+  const SharedSources in_force = in_force_;
+  lock.unlock();
+  jobs_.run([this, typed, in_force] {
+    SharedSources sources = compiler_.compile_typed(typed, in_force.get());
+    const std::scoped_lock done(mutex_);
+    latest_ = Save{std::move(sources), assets_, std::chrono::steady_clock::now()};
+    working_ = false;
+    progress_.notify_all();
+  });
+  return true;
+}
+
+void Reloader::settle(SharedSources in_force) {
+  std::unique_lock lock(mutex_);
+  if (in_force) in_force_ = std::move(in_force);
+  typing_ = false;
+  start_work(lock);
 }
 
 void Reloader::track(AssetSet assets) {
@@ -68,21 +98,20 @@ void Reloader::work() {
   while (!suspects_.empty()) {
     const PathSet suspects = std::exchange(suspects_, {});
     const AssetSet assets = assets_;
+    const SharedSources in_force = in_force_;
     lock.unlock();
-    const bool edited = out_of_date(sources_->readings, suspects, resolver_);
-    if (edited) sources_ = compile();
+    // What was typed since the files were last compiled is not in `sources_`, and neither are the files that it
+    // imports.
+    const bool typed = in_force && in_force->typed;
+    const bool edited = out_of_date(sources_->readings, suspects, resolver_) ||
+                        (typed && out_of_date(in_force->readings, suspects, resolver_));
     const AssetSet reloaded = reload(assets, suspects);
+    if (edited || (typed && !reloaded.empty())) sources_ = compiler_.compile_files(in_force.get());
     lock.lock();
     if (edited || !reloaded.empty()) publish(reloaded);
   }
   working_ = false;
   progress_.notify_all();
-}
-
-std::shared_ptr<const Sources> Reloader::compile() {
-  NotingResolver noting(resolver_);
-  Compilation compilation = compiler_.compile(noting, entry_, {.targets = targets_});
-  return std::make_shared<Sources>(Sources{std::move(compilation), noting.take_readings()});
 }
 
 AssetSet Reloader::reload(const AssetSet& assets, const PathSet& suspects) {

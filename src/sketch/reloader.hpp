@@ -4,19 +4,14 @@
 #include <condition_variable>
 #include <optional>
 
-#include "compiler/compiler.hpp"
 #include "sketch/asset.hpp"
+#include "sketch/sources.hpp"
 
 namespace limn::sketch {
 
-struct Sources {
-  Compilation compilation;
-  Readings readings;
-};
-
 /// All of a program's files as they were at one time, compiled and decoded.
 struct Save {
-  std::shared_ptr<const Sources> sources;
+  SharedSources sources;
   AssetSet assets;
   std::chrono::steady_clock::time_point time;
 };
@@ -26,13 +21,19 @@ struct Save {
 class Reloader {
  public:
   /// Compiles the first save on this thread.
-  Reloader(Resolver& resolver, Jobs& jobs, std::string entry, CodeTargets targets);
+  Reloader(Resolver& resolver, Jobs& jobs, SourceOptions options);
   /// Waits for the work under way.
   ~Reloader();
 
   void changed(std::string_view path);
   /// Says which assets to keep up to date from now on.
   void track(AssetSet assets);
+
+  /// Makes a save of typed code, unless another save is on its way. Changes then wait until `settle`, so that neither
+  /// kind of save is compiled without what the other adds.
+  bool try_type(const Typed& typed);
+  /// Says that a save has been dealt with. If it put other sources in force, later saves build on those.
+  void settle(SharedSources in_force);
 
   /// The latest save, once. A change that left every byte as it was makes none.
   std::optional<Save> take();
@@ -43,25 +44,25 @@ class Reloader {
   void wait_until(std::chrono::steady_clock::time_point deadline);
 
  private:
+  void start_work(std::unique_lock<std::mutex>& lock);
   void work();
-  std::shared_ptr<const Sources> compile();
   AssetSet reload(const AssetSet& assets, const PathSet& suspects);
   void publish(const AssetSet& reloaded);
 
   Resolver& resolver_;
   Jobs& jobs_;
   // Only the job under way uses these.
-  std::string entry_;
-  CodeTargets targets_;
-  Compiler compiler_;
-  std::shared_ptr<const Sources> sources_;
+  SourceCompiler compiler_;
+  SharedSources sources_;  ///< The files as they last were.
 
   mutable std::mutex mutex_;
   std::condition_variable progress_;
   PathSet suspects_;
   AssetSet assets_;
+  SharedSources in_force_;
   std::optional<Save> latest_;
   bool working_ = false;
+  bool typing_ = false;
 };
 
 }  // namespace limn::sketch

@@ -37,14 +37,21 @@ Diagnostic warning_about(std::string file, Failure failure) {
 }  // namespace
 
 Saves::Saves(Context& context)
-    : context_(context), reloader_(context.resolver, context.jobs, context.options.entry, context.executor.targets()) {
+    : context_(context),
+      reloader_(context.resolver, context.jobs,
+                {context.options.entry, context.executor.targets(), context.options.interactive}) {
   advance(nullptr);
 }
 
 const Program* Saves::next_program() const { return next_ && next_->version ? &next_->version->program() : nullptr; }
 
+bool Saves::drops_definitions(const Sources& sources) const {
+  return sources.compilation.program && in_force_ && sources.definitions.size() < in_force_->definitions.size();
+}
+
 bool Saves::is_news(const Save& save) const {
-  return !sources_ || save.sources->compilation.input_hash != sources_->compilation.input_hash ||
+  return !sources_ || drops_definitions(*save.sources) ||
+         save.sources->compilation.input_hash != sources_->compilation.input_hash ||
          std::ranges::any_of(save.assets, [&](const SharedAsset& asset) { return superseded(*asset, assets_); });
 }
 
@@ -55,13 +62,13 @@ Candidate Saves::judge(Save save, const Version* running) const {
   const std::shared_ptr<const Program>& program = sources.compilation.program;
   const std::string entry = context_.resolver.display_name(context_.options.entry);
   if (!program) {
-    candidate.problems = sources.compilation.diagnostics;
+    candidate.problems = sources.messages;
   } else if (running && has_hook(running->program()) && !has_hook(*program)) {
     candidate.problems = {warning_about(
         entry, fail("nothing-to-run", "this has neither 'setup' nor 'frame', so the last program goes on"))};
   } else {
-    candidate.warnings = sources.compilation.diagnostics;
-    if (!has_hook(*program)) {
+    candidate.warnings = sources.messages;
+    if (!has_hook(*program) && !context_.options.interactive) {
       candidate.warnings.push_back(
           warning_about(entry, fail("nothing-to-run", "this has neither 'fn setup()' nor 'fn frame()' to run")));
     } else if (running && has_frame(running->program()) && !has_frame(*program)) {
@@ -75,17 +82,35 @@ Candidate Saves::judge(Save save, const Version* running) const {
   if (!sources_) return candidate;
   if (program && running && loses_hook(running->program(), *program)) {
     candidate.doubted_until = candidate.save.time + context_.options.patience;
-  } else if (!program || has_newly_broken_asset(assets_, candidate.save.assets) ||
+  } else if (!program || has_newly_broken_asset(assets_, candidate.save.assets) || drops_definitions(sources) ||
              (candidate.plan.runs_code() && has_shorter_file(sources_->readings, sources.readings))) {
     candidate.doubted_until = candidate.save.time + context_.options.patience / 10;
   }
   return candidate;
 }
 
+/// Typed code is whole, and is judged with the files and assets that are in force, so a broken save does not hinder it.
+Candidate Saves::judge_typed(Save save, const Version* running) const {
+  Candidate candidate{std::move(save)};
+  const Sources& sources = *candidate.save.sources;
+  if (!sources.compilation.program) {
+    candidate.problems = sources.messages;
+    return candidate;
+  }
+  if (running) candidate.save.assets = running->library().files();
+  candidate.warnings = sources.messages;
+  candidate.version = std::make_unique<Version>(context_, sources.compilation.program, running);
+  candidate.plan = candidate.version->plan(running, candidate.save.assets, &*sources.typed);
+  return candidate;
+}
+
 bool Saves::advance(const Version* running) {
-  if (std::optional<Save> save = reloader_.take()) {
+  if (std::optional<Save> save = reloader_.take(); save && save->sources->typed) {
+    next_ = judge_typed(std::move(*save), running);
+  } else if (save) {
     next_ = is_news(*save) ? std::optional(judge(std::move(*save), running)) : std::nullopt;
   }
+  if (typed_ && !next_ && reloader_.try_type(*typed_)) typed_.reset();
   if (!next_) return false;
   if (next_->doubted_until && (Clock::now() < *next_->doubted_until || reloader_.busy())) return false;
   return !next_->version || next_->version->ready();
@@ -94,10 +119,16 @@ bool Saves::advance(const Version* running) {
 Candidate Saves::take() {
   Candidate candidate = std::move(*next_);
   next_.reset();
+  taken_ = true;
+  if (candidate.save.sources->typed) return candidate;
   sources_ = candidate.save.sources;
   wanted_.clear();
-  taken_ = true;
   return candidate;
+}
+
+void Saves::settle(SharedSources in_force) {
+  if (in_force) in_force_ = in_force;
+  reloader_.settle(std::move(in_force));
 }
 
 bool Saves::update_paths(Version* running) {
@@ -109,6 +140,9 @@ bool Saves::update_paths(Version* running) {
 
   PathSet paths;
   for (const auto& [path, reading] : sources_->readings) paths.insert(path);
+  if (in_force_ && in_force_->typed) {
+    for (const auto& [path, reading] : in_force_->readings) paths.insert(path);
+  }
   for (const SharedAsset& asset : assets_) {
     for (const auto& [path, reading] : asset->readings) paths.insert(path);
   }

@@ -25,12 +25,16 @@ class Saves {
   /// The program of the save that is next, if it compiled.
   const Program* next_program() const;
   bool waiting() const { return next_.has_value(); }
-  bool busy() const { return waiting() || reloader_.busy(); }
+  bool busy() const { return waiting() || typed_ || reloader_.busy(); }
+
+  /// It becomes a save once those before it have been dealt with.
+  void type(Typed typed) { typed_ = std::move(typed); }
 
   /// Takes the latest save and starts its pipelines. Returns whether a save is due. `running` may be null.
   bool advance(const Version* running);
-  /// The save that is due.
+  /// The save that is due. `settle` must follow, with the sources that are in force if they are others.
   Candidate take();
+  void settle(SharedSources in_force);
 
   /// Names the assets that a rejected save needs, so that it is tried again when they change. `take` forgets them.
   void wait_for(AssetSet assets) { wanted_ = std::move(assets); }
@@ -39,14 +43,18 @@ class Saves {
   const std::vector<std::string>& paths() const { return paths_; }
 
  private:
+  bool drops_definitions(const Sources& sources) const;
   bool is_news(const Save& save) const;
   Candidate judge(Save save, const Version* running) const;
+  Candidate judge_typed(Save save, const Version* running) const;
 
   Context& context_;
   Reloader reloader_;
+  std::optional<Typed> typed_;
   std::optional<Candidate> next_;
+  SharedSources in_force_;
   // The files as they were in the last save that was taken in or rejected.
-  std::shared_ptr<const Sources> sources_;
+  SharedSources sources_;
   AssetSet assets_;
   AssetSet wanted_;
   bool taken_ = false;

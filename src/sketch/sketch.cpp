@@ -34,9 +34,7 @@ class Sketch::Loop {
     LIMN_TRY(executor_->begin_frame(input.size));
     context_.senses.freeze(input, executor_->canvas_size(), context_.options.offline);
     FrameReport report;
-    if (saves_.advance(version_.get())) {
-      LIMN_LET(report.reloaded, take_in(saves_.take()));
-    }
+    if (saves_.advance(version_.get())) LIMN_TRY(take_in(saves_.take(), report));
     if (running()) {
       if (Result<> ran = version_->frame(); !ran) stop(std::move(ran.error()));
     }
@@ -62,45 +60,77 @@ class Sketch::Loop {
   sites::Executor& executor() { return *executor_; }
 
  private:
-  /// Returns whether the candidate replaced a program. A frame is open before and after.
-  Result<bool> take_in(Candidate candidate) {
-    if (!candidate.version) {
-      reject(std::move(candidate.problems), std::move(candidate.save.assets));
-      return false;
+  /// A frame is open before and after.
+  Result<> take_in(Candidate candidate, FrameReport& report) {
+    const SharedSources sources = candidate.save.sources;
+    const std::optional<TypedCode>& typed = sources->typed;
+    if (candidate.version) LIMN_TRY(start(candidate));
+    const bool accepted = candidate.problems.empty();
+    if (typed) report.accepted = accepted;
+    if (!accepted) {
+      reject(std::move(candidate));
+      saves_.settle(nullptr);
+    } else if (typed && !typed->is_definition() && version_) {
+      version_ = std::move(candidate.version);  // The same program, which is to notice nothing but what was assigned.
+      saves_.settle(nullptr);
+    } else {
+      report.reloaded = adopt(std::move(candidate.version), typed.has_value());
+      saves_.settle(sources);
     }
+    return {};
+  }
+
+  /// The program's own error becomes the candidate's problem.
+  Result<> start(Candidate& candidate) {
     for (const Diagnostic& warning : candidate.warnings) context_.report(warning);
-    Result<> started = candidate.version->start(version_.get(), candidate.save.assets, candidate.plan);
+    Version& next = *candidate.version;
+    const std::optional<TypedCode>& typed = candidate.save.sources->typed;
+    // A save resets all that its code may write. Typed statements may write any list of the running program.
+    std::optional<vm::Heap::Checkpoint> lists;
+    if (typed) lists.emplace(executor_->heap());
+    Result<> started = typed ? next.start_typed(version_.get(), candidate.save.assets, candidate.plan, *typed)
+                             : next.start(version_.get(), candidate.save.assets, candidate.plan);
     if (!started) {
       executor_->drop();
-    } else if (candidate.plan.runs_code()) {
+    } else if (typed || candidate.plan.runs_code()) {
       // An error in the first frame must not take back what the new state was built with.
       started = executor_->submit();
       LIMN_TRY(executor_->begin_frame(executor_->canvas_size()));
     }
-    if (!started) {
-      reject({std::move(started.error())}, candidate.version->library().files());
-      return false;
+    if (started) return {};
+    if (typed) {
+      lists->restore();
+      typed->show_as_typed(started.error());
     }
-    return adopt(std::move(candidate.version));
+    candidate.problems = {std::move(started.error())};
+    candidate.save.assets = next.library().files();
+    return {};
   }
 
-  bool adopt(std::unique_ptr<Version> version) {
+  /// Returns whether it replaced a program.
+  bool adopt(std::unique_ptr<Version> version, bool typed) {
     const bool reloaded = std::exchange(version_, std::move(version)) != nullptr;
     if (reloaded) {
       context_.senses.note_reload();
       executor_->heap().collect();  // What the old program alone held may be large, however few its objects.
     }
     context_.senses.start_clock();
+    // Typing does not mend a file that is broken.
+    errors_.resize(typed && reloaded ? errors_.size() - (stopped_ ? 1 : 0) : 0);
     stopped_ = false;
-    errors_.clear();
     return reloaded;
   }
 
-  void reject(std::vector<Diagnostic> problems, AssetSet assets) {
-    saves_.wait_for(std::move(assets));
-    for (const Diagnostic& problem : problems) context_.report(problem);
-    if (stopped_) problems.push_back(std::move(errors_.back()));
-    errors_ = std::move(problems);
+  void reject(Candidate candidate) {
+    for (const Diagnostic& problem : candidate.problems) context_.report(problem);
+    if (candidate.save.sources->typed) {
+      candidate.version.reset();
+      executor_->heap().collect();  // An endless loop may have made a great deal.
+      return;
+    }
+    saves_.wait_for(std::move(candidate.save.assets));
+    if (stopped_) candidate.problems.push_back(std::move(errors_.back()));
+    errors_ = std::move(candidate.problems);
   }
 
   void stop(Diagnostic error) {
@@ -155,6 +185,7 @@ bool Sketch::running() const { return loop_->running(); }
 std::span<const Diagnostic> Sketch::errors() const { return loop_->errors(); }
 const std::vector<std::string>& Sketch::paths() const { return loop_->saves().paths(); }
 void Sketch::changed(std::string_view path) { loop_->saves().reloader().changed(path); }
+void Sketch::type(Typed typed) { loop_->saves().type(std::move(typed)); }
 bool Sketch::idle_until(Clock::time_point deadline) { return loop_->idle_until(deadline); }
 bool Sketch::saving() const { return loop_->saves().busy(); }
 sites::Executor& Sketch::executor() { return loop_->executor(); }

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,13 +14,15 @@
 #include "limn/resolver.hpp"
 #include "sites/executor.hpp"
 #include "sketch/input.hpp"
+#include "sketch/typed.hpp"
 
 namespace limn::sketch {
 
 using Clock = std::chrono::steady_clock;
 
 struct SketchOptions {
-  std::string entry;  ///< The entry file, as the resolver knows it.
+  std::string entry;  ///< The entry file, as the resolver knows it. With none, the program is only what is typed.
+  bool interactive = false;  ///< Whether `type` is going to be used.
   /// Time steps are taken as they are given, and frames wait for snapshots, so that a run repeats.
   bool offline = false;
   /// `name=value` for widget variables. A value takes effect each time its variable is initialised.
@@ -39,8 +42,9 @@ struct SketchOptions {
 };
 
 struct FrameReport {
-  bool reloaded = false;       ///< A save took effect, and this frame is the first of the new program.
-  bool paths_changed = false;  ///< `paths` is not as it was after the last frame.
+  bool reloaded = false;         ///< A save took effect, and this frame is the first of the new program.
+  bool paths_changed = false;    ///< `paths` is not as it was after the last frame.
+  std::optional<bool> accepted;  ///< Set by the frame that deals with typed code: whether that took effect.
 };
 
 /// Runs a Limn program frame by frame, and takes in its saves. It owns no window, and watches no files:
@@ -82,6 +86,11 @@ class Sketch {
   bool idle_until(Clock::time_point deadline);
   /// Whether a change is still being compiled, prepared or waited for.
   bool saving() const;
+
+  /// Adds definitions to the program, or runs statements between two frames. Either is a save like any other, so it
+  /// takes effect whole or not at all, but its errors are only reported, and never stand in `errors`. The next call
+  /// must wait for `FrameReport::accepted`.
+  void type(Typed typed);
 
   /// For reading the canvas, and for an overlay's scripts, which must be destroyed before the sketch.
   sites::Executor& executor();

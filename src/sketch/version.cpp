@@ -40,14 +40,15 @@ Version::Version(Context& context, std::shared_ptr<const Program> program, const
   if (running) script_.prepare(running->script_);
 }
 
-ResetPlan Version::plan(const Version* running, const AssetSet& latest) const {
+ResetPlan Version::plan(const Version* running, const AssetSet& latest, const TypedCode* typed) const {
   if (!running) return plan_resets({}, program());
   const auto is_stale = [&](const AssetSet& loads) {
     return std::ranges::any_of(loads, [&](const SharedAsset& asset) { return superseded(*asset, latest); });
   };
   StaleCode stale{.setup = is_stale(running->setup_loads_)};
   for (uint32_t index = 0; index < running->initializer_loads_.size(); ++index) {
-    if (is_stale(running->initializer_loads_[index])) stale.initializers.push_back(index);
+    const bool retyped = typed && typed->declares_variable(running->program().variables[index].name);
+    if (retyped || is_stale(running->initializer_loads_[index])) stale.initializers.push_back(index);
   }
   return plan_resets(running->program(), program(), stale);
 }
@@ -59,6 +60,15 @@ Result<> Version::start(Version* running, const AssetSet& latest, const ResetPla
   Result<> built = build_state(plan);
   library_.drop_unwanted();
   return built;
+}
+
+Result<> Version::start_typed(Version* running, const AssetSet& latest, const ResetPlan& plan, const TypedCode& code) {
+  vm::Machine& machine = script_.machine();
+  if (code.typed().interrupt) machine.set_interrupt_flag(code.typed().interrupt);
+  Result<> result = start(running, latest, plan);
+  if (result && !code.is_definition()) result = machine.call(program().find_export(TypedCode::function_name).value());
+  machine.set_interrupt_flag(context_.options.interrupt);
+  return result;
 }
 
 void Version::copy_kept(Version& running, const ResetPlan& plan) {

@@ -14,12 +14,16 @@ class Version final : sites::Services {
 
   const Program& program() const { return script_.program(); }
   Library& library() { return library_; }
+  const Library& library() const { return library_; }
   bool ready() const { return script_.ready(); }
 
-  /// What taking over from `running` would keep, given the assets as they now are.
-  ResetPlan plan(const Version* running, const AssetSet& latest) const;
+  /// What taking over from `running` would keep, given the assets as they now are. A variable that has just been typed
+  /// starts afresh, even if its text is the same.
+  ResetPlan plan(const Version* running, const AssetSet& latest, const TypedCode* typed = nullptr) const;
   /// Copies what the plan keeps and builds the rest. It changes nothing of `running`, apart from what it records.
   Result<> start(Version* running, const AssetSet& latest, const ResetPlan& plan);
+  /// As `start`, and then runs the typed statements.
+  Result<> start_typed(Version* running, const AssetSet& latest, const ResetPlan& plan, const TypedCode& code);
   /// Runs `frame()`, if the program has one.
   Result<> frame();
 

@@ -118,4 +118,17 @@ void Heap::sweep() {
   made_resource_ = false;
 }
 
+Heap::Checkpoint::Checkpoint(Heap& heap) : heap_(heap) {
+  for (uint32_t slot = 0; slot < heap.objects_.size(); ++slot) {
+    if (heap.objects_[slot].kind == Kind::free) continue;
+    objects_.push_back(first_ref + slot);
+    contents_.push_back(heap.objects_[slot].words);
+  }
+  heap.add_roots(*this);
+}
+
+void Heap::Checkpoint::restore() {
+  for (size_t i = 0; i < objects_.size(); ++i) heap_.list(objects_[i]) = std::move(contents_[i]);
+}
+
 }  // namespace limn::vm

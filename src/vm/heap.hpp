@@ -45,6 +45,8 @@ class Heap {
   /// Of all strings and lists together.
   static constexpr size_t max_bytes = size_t{2} << 30U;
 
+  class Checkpoint;
+
   /// Resources that are left when the heap is destroyed are not released.
   explicit Heap(ResourceOwner& owner) : owner_(owner) {}
   Heap(const Heap&) = delete;
@@ -119,6 +121,25 @@ class Heap {
   size_t surviving_bytes_ = 0;
   size_t searched_words_ = 0;  ///< By the last collection.
   bool made_resource_ = false;
+};
+
+/// A copy of every list. While it lasts, nothing that was in the heap when it was made is collected.
+class Heap::Checkpoint final : Roots {
+ public:
+  explicit Checkpoint(Heap& heap);
+  ~Checkpoint() { heap_.remove_roots(*this); }
+  Checkpoint(const Checkpoint&) = delete;
+  Checkpoint& operator=(const Checkpoint&) = delete;
+
+  /// Gives the lists their contents back. It works once.
+  void restore();
+
+ private:
+  void visit_roots(FunctionRef<void(std::span<const Word>)> visit) const override { visit(objects_); }
+
+  Heap& heap_;
+  std::vector<Ref> objects_;
+  std::vector<std::vector<Word>> contents_;  ///< For each of `objects_`.
 };
 
 }  // namespace limn::vm
