@@ -4,26 +4,11 @@
 
 #include <random>
 
-#include "compiler/harness.hpp"
+#include "compiler/mistakes.hpp"
 #include "support/scratch.hpp"
 
 namespace limn::test {
 namespace {
-
-/// `^` in the source marks where the one error is expected.
-struct Mistake {
-  const char* id;
-  std::string source;
-};
-
-void expect_each(const std::vector<Mistake>& mistakes, const std::string& before = "", const std::string& after = "") {
-  for (const Mistake& each : mistakes) {
-    std::string source = fmt::format("{}{}{}", before, each.source, after);
-    const size_t mark = source.find('^');
-    source.erase(mark, 1);
-    EXPECT_EQ(errors_of(source), "1:" + std::to_string(mark + 1) + " " + each.id) << source;
-  }
-}
 
 std::string repeat(const std::string& text, int times) {
   std::string result;

@@ -67,8 +67,11 @@ Value Checker::select(std::span<const Value> operands, Span span) {
 }
 
 Value Checker::bitcast(TypeRef to, const Value& value, Span span) {
+  // A plain number takes the first type that has the right size.
+  const bool halves = value.type->is_abstract() && value.type->is_scalar_or_vector() && value.type->size != to->size;
   const bool unsigned_literal = value.type->scalar == ScalarKind::abstract_int && to->scalar == ScalarKind::u32;
-  const Value from = unsigned_literal ? cast(value, ScalarKind::u32, span) : concretize(value);
+  const Value from =
+      halves || unsigned_literal ? cast(value, halves ? ScalarKind::f16 : ScalarKind::u32, span) : concretize(value);
   if (from.failed() || to->is(TypeKind::error)) return {};
   const auto numeric = [](TypeRef type) { return type->is_scalar_or_vector() && type->scalar != ScalarKind::boolean; };
   if (!numeric(to) || !numeric(from.type) || to->size != from.type->size) {

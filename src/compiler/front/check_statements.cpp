@@ -271,10 +271,12 @@ Exits Checker::loop(const ast::Loop& node) {
   }
   body_->breakables.push_back({.is_loop = true});
   std::optional<ValueId> break_if;
+  ValueId first_continuing = 0;
   {
     const Locals body(*this);
     exits = exits | block(*node.body, true);
     build(span).statement(Op::continuing);
+    first_continuing = body_->build.size();
     body_->breakables.back().in_continuing = true;
     body_->breakables.back().body_locals = static_cast<uint32_t>(locals_.size());
     if (node.continuing != nullptr) {
@@ -289,9 +291,12 @@ Exits Checker::loop(const ast::Loop& node) {
   }
   if (node.update != nullptr) statement(*node.update);
   body_->breakables.pop_back();
+  if ((exits & (exits_next | exits_continue)) == 0) {
+    body_->build.truncate(first_continuing);
+    break_if.reset();
+  }
   build(span).emit(Op::end, ir::none_type(), break_if ? std::span(&*break_if, 1) : std::span<ValueId>());
-  const bool breaks_at_end = break_if && (exits & (exits_next | exits_continue)) != 0;
-  exits = after_breaks(without(exits, exits_next | exits_continue) | (breaks_at_end ? exits_break : exits_never));
+  exits = after_breaks(without(exits, exits_next | exits_continue) | (break_if ? exits_break : exits_never));
   if (exits != exits_never) return exits;
   error(span, "endless-loop", "nothing ends this loop");
   return exits_return;
