@@ -54,6 +54,7 @@
   X(site)                            /* the SiteCall #b */                                                       \
   X(call)                            /* the `enter` at #b, whose frame starts at a */                            \
   X(enter)                           /* a frame of #d words, with #c constants from memory[#b] at a */           \
+  X(move_and_leave)                  /* a = b first */                                                           \
   X(leave)                                                                                                       \
   X(halt)
 
@@ -91,6 +92,8 @@ enum class Opcode : uint16_t {
 #undef LIMN_OPCODE
 };
 
+/// `enter` copies constants so many at a time, and its frame has room for the excess.
+inline constexpr uint32_t constants_per_step = 4;
 /// How many opcodes `LIMN_SIZED_OPCODES` declares.
 inline constexpr uint32_t access_sizes = 5;
 

@@ -206,11 +206,17 @@ call: {
   *next_call++ = pc;
   frame += pc->a;
   pc = callee;
-  if (pc->c != 0) copy_words(&A, memory + pc->b, pc->c);
+  Word* const constants = &A;
+  const Word* const table = memory + pc->b;
+  for (size_t done = 0, count = pc->c; done < count; done += constants_per_step) {
+    std::memmove(constants + done, table + done, constants_per_step * sizeof(Word));
+  }
   NEXT();
 }
 enter:
   LIMN_UNREACHABLE();
+move_and_leave:
+  A = B;
 leave:
   pc = *--next_call;
   frame -= pc->a;

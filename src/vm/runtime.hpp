@@ -32,7 +32,7 @@ class Runtime {
   /// The fuel that `perform` has used since this was last asked.
   int64_t take_work() { return std::exchange(work_, 0); }
 
-  bool site(const Instruction& instruction, Word* frame) {
+  [[gnu::always_inline]] bool site(const Instruction& instruction, Word* frame) {
     set_top(frame + instruction.d);
     return succeeded(machine_.host_.site(instruction.b, frame));
   }
@@ -57,7 +57,7 @@ class Runtime {
   void set_top(const Word* top) { machine_.stack_top_ = static_cast<uint32_t>(top - memory); }
   bool timed() const { return machine_.time_limit_.count() > 0; }
   bool interrupted() const { return machine_.interrupt_ != nullptr && machine_.interrupt_->load(); }
-  bool succeeded(Result<>&& result) { return result || stop(std::move(result.error())); }
+  [[gnu::always_inline]] bool succeeded(Result<>&& result) { return result || stop(std::move(result.error())); }
   [[gnu::cold]] bool stop(Diagnostic&& error);
   bool stop(Failure&& failure) { return stop(std::move(failure.value())); }
   bool fail_none();

@@ -200,6 +200,12 @@ void Assembler::move(std::span<Move> moves, std::span<const Register> kept) {
   }
 }
 
+void Assembler::leave() {
+  if (recent_.empty() || code_.back().op != Opcode::move) return act({.op = Opcode::leave});
+  code_.back().op = Opcode::move_and_leave;
+  forget();
+}
+
 Label Assembler::make_label() {
   labels_.push_back(0);
   return static_cast<Label>(labels_.size() - 1);

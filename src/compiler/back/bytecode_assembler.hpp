@@ -55,6 +55,8 @@ class Assembler {
   /// No move may read a register that another writes. `kept` are read later for the same IR instruction.
   void move(std::span<Move> moves, std::span<const Register> kept = {});
 
+  void leave();
+
   Label make_label();
   void bind(Label label);
   void jump(Label target) { act({.op = Opcode::jump, .c = static_cast<uint32_t>(target)}); }

@@ -37,14 +37,14 @@ FunctionCode FunctionWriter::write(const ir::Function& function) {
     assembler_.translate(now_, std::max(now_, lifetimes_.last_use(now_)), instruction.span);
     write_instruction(instruction, function.operands_of(instruction));
   }
-  assembler_.act({.op = Opcode::leave});
+  assembler_.leave();
   assembler_.finish(code.entry);
   LIMN_CHECK(frame_.constants().size() <= lifetimes_.constant_words());
   bytecode_.code[code.entry] = {.op = Opcode::enter,
                                 .a = frame_.first_constant(),
                                 .b = linker_.table(frame_.constants(), start),
                                 .c = static_cast<uint32_t>(frame_.constants().size()),
-                                .d = frame_.size()};
+                                .d = frame_.size() + constants_per_step - 1};
   return code;
 }
 
@@ -65,7 +65,7 @@ void FunctionWriter::write_instruction(const ir::Instruction& instruction, Opera
     case Op::end: return close_block(operands);
     case Op::break_out:
     case Op::continue_loop: return assembler_.jump(target_of(instruction.op));
-    case Op::return_from: lay_out(0, operands); return assembler_.act({.op = Opcode::leave});
+    case Op::return_from: lay_out(0, operands); return assembler_.leave();
     default: return write_value(instruction, operands);
   }
 }
