@@ -9,13 +9,16 @@ target_compile_definitions(limn_test_support PRIVATE LIMN_SOURCE_DIR="${PROJECT_
 target_link_libraries(limn_test_support PUBLIC limn_base GTest::gtest GTest::gmock ${RAPIDCHECK_LIBRARY})
 target_link_options(limn_test_support INTERFACE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/support/exports.map)
 
+set(LIMN_DOCKET ${CMAKE_CURRENT_BINARY_DIR}/docket)
+
 # Declares the program <layer>_test. Test code is not optimised, because it takes longer to build than to run.
 function(limn_test layer)
   add_executable(${layer}_test ${ARGN})
   limn_compile_options(${layer}_test)
   target_compile_options(${layer}_test PRIVATE -O0)
   target_link_libraries(${layer}_test PRIVATE limn_${layer} limn_test_support)
-  gtest_discover_tests(${layer}_test TEST_PREFIX ${layer}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+  gtest_discover_tests(${layer}_test TEST_PREFIX ${layer}. DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT 120 FIXTURES_REQUIRED docket ENVIRONMENT LIMN_DOCKET=${LIMN_DOCKET})
 endfunction()
 
 # Runs those of the layer's tests that match the filter again on each other backend and profile: see rhi/test_device.hpp.
@@ -26,7 +29,7 @@ function(limn_test_on_other_gpus layer filter)
   endforeach()
 endfunction()
 
-foreach(folder IN ITEMS base compiler vm rhi engine graph scene assets sites sketch watch app)
+foreach(folder IN ITEMS judges base compiler vm rhi engine graph scene assets sites sketch watch app)
   add_subdirectory(${folder})
 endforeach()
 

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "base/fail.hpp"
+#include "judges/docket.hpp"
 #include "vm/machine.hpp"
 
 namespace limn::test {
@@ -34,7 +35,9 @@ Compilation compile(const std::string& source, const Files& others, const Compil
   MemoryResolver resolver;
   resolver.set("main.limn", source);
   for (const auto& [path, text] : others) resolver.set(path, text);
-  return compiler.compile(resolver, "main.limn", options);
+  Compilation result = compiler.compile(resolver, "main.limn", options);
+  if (result.program && !result.program->blueprints.empty()) submit_all(compiler, resolver, "main.limn", options);
+  return result;
 }
 
 std::shared_ptr<const Program> program_of(const std::string& source, const Files& others) {

@@ -9,7 +9,7 @@ namespace limn::test {
 
 using Files = std::map<std::string, std::string>;
 
-/// Compiles `source` as `main.limn`, beside `others`.
+/// Compiles `source` as `main.limn`, beside `others`. Its shaders, for every target, also go before the judges.
 Compilation compile(const std::string& source, const Files& others = {}, const CompileOptions& options = {});
 
 /// The program that `source` compiles to. An error ends the test and shows the diagnostics.
