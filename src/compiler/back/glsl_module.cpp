@@ -49,7 +49,7 @@ std::string GlslModule::finish() {
   for (const Varying& each : entry_.inputs) inputs_[each.port] = declare_port(each, true);
   for (const Varying& each : entry_.outputs) outputs_[each.port] = declare_port(each, false);
   const Definition entry = define(entry_.function);
-  const std::string name = names_.claim(entry_.name);
+  const std::string name = names_.claim(fmt::format("{}_stage", name_of(entry_.stage)));
   if (entry_.stage == ShaderStage::vertex) after_ += to_gl_clip_space;
   functions_ += fmt::format("\n{0}{1}{2}\nvoid main() {{\n{3}  {1}();\n{4}}}\n", entry.before, name, entry.after,
                             before_, after_);
@@ -73,7 +73,7 @@ std::string GlslModule::declare_port(const Varying& varying, bool is_input) {
   if (is_input != (entry_.stage == ShaderStage::vertex)) return declare_varying(varying, is_input);
   const uint32_t location = location_of(varying.port);
   const std::string stand_in = fmt::format("{}{}", is_input ? "attribute" : "color", location);
-  const std::string name = names_.claim(varying.name.empty() ? stand_in : varying.name);
+  const std::string name = names_.claim(is_named(varying, entry_) ? varying.name : stand_in);
   globals_ +=
       fmt::format("layout(location = {}) {} {} {};\n", location, is_input ? "in" : "out", type(varying.type), name);
   return name;

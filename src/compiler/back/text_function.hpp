@@ -80,7 +80,7 @@ class TextFunction {
   virtual bool cases_fall_through() const = 0;
   virtual std::string_view endless_loop() const = 0;
   virtual void prologue() {}
-  /// Where the last statement is not a `return`.
+  /// Unless the last statement returns a value.
   virtual void epilogue();
 
   /// The statements from `first` up to the marker `last`.

@@ -67,6 +67,10 @@ class TextModule {
   /// `in_vector` says that a constructor around it gives its type.
   virtual void write_scalar(std::string& out, ScalarKind kind, ir::Scalar value, bool in_vector) = 0;
 
+  /// Whether the author gave it a name of its own. A plain result has that of its function.
+  static bool is_named(const ir::Varying& varying, const ir::Entry& entry) {
+    return !varying.name.empty() && varying.name != entry.name;
+  }
   /// Spells all of it out.
   void write_literal(std::string& out, ir::Constant value);
   /// With no suffix. A float reads back exactly, and has a point or an exponent.

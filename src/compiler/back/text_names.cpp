@@ -41,7 +41,7 @@ std::string Namer::spell(std::string_view wanted) const {
   }
   if (name.empty() || name == "_") return "unnamed";
   const auto begins = [&](std::string_view prefix) { return (name + '_').starts_with(prefix); };
-  if (is_digit(name[0]) || std::ranges::any_of(vocabulary_.prefixes, begins)) name.insert(0, "a");
+  if (is_digit(name[0]) || std::ranges::any_of(vocabulary_.prefixes, begins)) name.insert(name.begin(), 'a');
   return name;
 }
 

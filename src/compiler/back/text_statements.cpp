@@ -21,8 +21,11 @@ TextFunction::TextFunction(TextModule& text, const Function& function)
 std::string TextFunction::body() {
   open();
   prologue();
-  statements(0, static_cast<ValueId>(function_.code.size()));
-  if (function_.code.empty() || function_.code.back().op != Op::return_from) epilogue();
+  const auto size = static_cast<ValueId>(function_.code.size());
+  const bool returns = size != 0 && at(size - 1).op == Op::return_from;
+  const bool gives_result = returns && function_.result != none_type();
+  statements(0, returns && !gives_result ? size - 1 : size);
+  if (!gives_result) epilogue();
   close();
   return std::move(out_);
 }

@@ -28,6 +28,15 @@ constexpr std::string_view glsl_functions =
     "textureProjGradOffset textureProjLod textureProjLodOffset textureProjOffset textureSize transpose trunc "
     "uintBitsToFloat unpackHalf2x16 unpackSnorm2x16 unpackSnorm4x8 unpackUnorm2x16 unpackUnorm4x8";
 
+/// glslang keeps these even when their extensions are off.
+constexpr std::string_view glsl_extensions =
+    "absoluteDifference addSaturate average averageRounded beginInvocationInterlockARB controlBarrier "
+    "countLeadingZeros countTrailingZeros debugPrintfEXT devicecoherent endInvocationInterlockARB helperInvocationEXT "
+    "imageLoad imageStore memoryBarrier multiply32x16 nonprivate queuefamilycoherent shadercallcoherent shadow2DEXT "
+    "shadow2DProjEXT subgroupcoherent subtractSaturate texture2DGradEXT texture2DLodEXT texture2DProjGradEXT "
+    "texture2DProjLodEXT textureCubeGradEXT textureCubeLodEXT textureGatherOffset textureGatherOffsets "
+    "workgroupcoherent";
+
 constexpr std::string_view wgsl_keywords =
     "alias break case const const_assert continue continuing default diagnostic discard else enable false fn for if "
     "let loop override requires return struct switch true var while "
@@ -61,6 +70,7 @@ Vocabulary make_glsl() {
   Vocabulary made{Vocabulary::words(glsl_keywords),
                   Vocabulary::words(glsl_functions),
                   {"gl_", "GL_", "webgl_", "_webgl_", "limn_", "LIMN_"}};
+  for (const std::string& word : Vocabulary::words(glsl_extensions)) made.keywords.insert(word);
   for (const std::string_view prefix : {"", "b", "i", "u", "d", "h", "f"}) add_shapes(made.keywords, prefix, "");
   for (const std::string& shape :
        Vocabulary::words("1D 1DArray 2D 2DArray 2DMS 2DMSArray 2DRect 3D 3DRect Buffer Cube CubeArray")) {

@@ -47,12 +47,6 @@ std::string attributes_of(const Varying& varying, const Entry& entry, bool is_in
                      blends ? " @blend_src(0)" : "");
 }
 
-std::string wanted_name(const Varying& varying) {
-  if (!varying.name.empty()) return std::string(varying.name);
-  if (varying.port < Port::location) return std::string(to_string(varying.port));
-  return fmt::format("location{}", location_of(varying.port));
-}
-
 }  // namespace
 
 std::string WgslModule::finish(ShaderFeatures features) {
@@ -74,13 +68,19 @@ void WgslModule::define_entry(const Entry& entry) {
                   entry.name, parameters, ports.result.empty() ? "" : " -> ", ports.result, body);
 }
 
+std::string WgslModule::wanted_name(const Varying& varying, const Entry& entry) {
+  if (is_named(varying, entry)) return std::string(varying.name);
+  if (varying.port < Port::location) return std::string(to_string(varying.port));
+  return fmt::format("location{}", location_of(varying.port));
+}
+
 /// Each is a parameter, because a struct of them is uniform only if all of them are.
 std::string WgslModule::declare_inputs(const Entry& entry, WgslPorts& ports) {
   std::string list;
   Namer own(wgsl_vocabulary(), Namer::Scope::members);
   const bool on_lines = entry.inputs.size() > 1;
   for (const Varying& each : entry.inputs) {
-    const std::string wanted = own.claim(wanted_name(each));
+    const std::string wanted = own.claim(wanted_name(each, entry));
     std::string& name = input_names_[wanted];
     if (name.empty()) name = names_.claim(wanted);
     ports.inputs[each.port] = name;
@@ -95,7 +95,7 @@ void WgslModule::declare_outputs(const Entry& entry, WgslPorts& ports) {
   Namer own(wgsl_vocabulary(), Namer::Scope::members);
   for (const Varying& each : entry.outputs) {
     if (each.port == Port::point_size) continue;
-    const std::string& name = ports.outputs[each.port] = own.claim(wanted_name(each));
+    const std::string& name = ports.outputs[each.port] = own.claim(wanted_name(each, entry));
     members.push_back(fmt::format("{} {}: {}", attributes_of(each, entry, false), name, type(each.type)));
   }
   if (members.empty()) return;

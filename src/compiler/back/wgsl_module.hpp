@@ -35,6 +35,7 @@ class WgslModule final : public TextModule {
   void write_scalar(std::string& out, ScalarKind kind, ir::Scalar value, bool in_vector) override;
 
   void define_entry(const ir::Entry& entry);
+  static std::string wanted_name(const ir::Varying& varying, const ir::Entry& entry);
   std::string declare_inputs(const ir::Entry& entry, WgslPorts& ports);
   void declare_outputs(const ir::Entry& entry, WgslPorts& ports);
   uint32_t natural_alignment(ir::TypeRef type);

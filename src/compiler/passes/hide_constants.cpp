@@ -13,8 +13,13 @@ using ir::Instruction;
 
 constexpr int64_t word_bits = 32;
 
-/// Whether it only moves its operands about, so that it cannot fail.
-bool rearranges(Op op) {
+/// Whether it has a result for any constants.
+bool never_fails(const Instruction& instruction) {
+  const Op op = instruction.op;
+  if (op == Op::scalar) {
+    const auto which = static_cast<ScalarOp>(instruction.immediate);
+    return which >= ScalarOp::equal && which <= ScalarOp::bit_xor;
+  }
   return op == Op::constant || op == Op::zero || op == Op::part || op == Op::swizzle || op == Op::construct ||
          op == Op::select || op == Op::element;
 }
@@ -56,10 +61,10 @@ std::vector<uint8_t> find_exposed(const Module& module, const Function& function
     if (use.operands.size() == 2 && is_constant[use.operands[1]] && may_reject_second(use) &&
         !(indexes && use.operand(1).op == Op::constant)) {
       exposed[id] = 2;
-    } else if (all_constant && is_evaluated_early(instruction)) {
+    } else if (all_constant && is_evaluated_early(instruction) && !never_fails(instruction)) {
       exposed[id] = 1;
     } else {
-      is_constant[id] = all_constant && rearranges(instruction.op);
+      is_constant[id] = all_constant && never_fails(instruction);
     }
   }
   return exposed;
