@@ -104,7 +104,7 @@ CLI::App* add_render(CLI::App& app, RenderOptions& options) {
 
 CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   CLI::App* command = app.add_subcommand("check", "Compiles files without a device, and reports their errors");
-  command->add_option("FILE", options.files, ".limn files")->required()->type_name("");
+  command->add_option("FILE", options.files, ".limn or .wgsl files")->required()->type_name("");
   const auto choose = [&options](const std::vector<std::string>& names) {
     options.targets.clear();
     for (const std::string& name : names) options.targets.push_back(target_names.at(name));
@@ -118,6 +118,27 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   return command->footer("Example: limn check --target webgl2 *.limn");
 }
 
+CLI::App* add_build(CLI::App& app, BuildOptions& options) {
+  static const std::map<std::string, Emit> forms{
+      {"wgsl", Emit::wgsl}, {"spirv", Emit::spirv}, {"glsl", Emit::glsl}, {"blueprints", Emit::blueprints}};
+  CLI::App* command = app.add_subcommand("build", "Writes a file's shaders as WGSL, SPIR-V, GLSL ES or blueprints");
+  command->add_option("FILE", options.file, "A .limn or .wgsl file")->required()->type_name("");
+  command->add_option("-o,--output", options.output, "The folder to write into")->required()->type_name("OUT");
+  const auto choose = [&options](const std::vector<std::string>& names) {
+    for (const std::string& name : names) options.forms.insert(forms.at(name));
+  };
+  command->add_option_function<std::vector<std::string>>("--emit", choose, "One form, or several parted by commas")
+      ->required()
+      ->check(CLI::IsMember(forms))
+      ->type_name("FORM")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command->add_option("--set", options.settings, "Gives an override its value; can be repeated")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  return command->footer("Example: limn build blur.wgsl -o out --emit spirv,glsl --set radius=4");
+}
+
 Result<Status> dispatch(int argc, const char* const* argv) {
   CLI::App app("Limn: a renderer whose whole frame is live code.", "limn");
   app.set_version_flag("--version", "limn " LIMN_VERSION);
@@ -126,11 +147,13 @@ Result<Status> dispatch(int argc, const char* const* argv) {
   RunOptions repl_options;
   RenderOptions render_options;
   CheckOptions check_options;
+  BuildOptions build_options;
   auto backend = rhi::BackendKind::vulkan;
   const CLI::App* run_command = add_run(app, run_options);
   const CLI::App* repl_command = add_repl(app, repl_options);
   const CLI::App* render_command = add_render(app, render_options);
   const CLI::App* check_command = add_check(app, check_options);
+  const CLI::App* build_command = add_build(app, build_options);
   CLI::App* devices_command = app.add_subcommand("devices", "Lists the adapters, best first, with what each can do");
   add_backend(*devices_command, backend);
   try {
@@ -148,6 +171,7 @@ Result<Status> dispatch(int argc, const char* const* argv) {
   if (*repl_command) return repl(repl_options);
   if (*render_command) return render(render_options);
   if (*check_command) return check(check_options);
+  if (*build_command) return build(build_options);
   if (*devices_command) return list_devices(backend);
   std::fputs(app.help().c_str(), stderr);
   return Status::bad_call;
@@ -170,7 +194,8 @@ void report(const Diagnostic& diagnostic) {
 
 Status status_of(const Diagnostic& error) {
   if (error.fault == Fault::system) return Status::system_failed;
-  const bool call = error.id == "bad-call" || error.id == "unknown-setting" || error.id == "bad-setting";
+  const bool call = error.id == "bad-call" || error.id == "unknown-setting" || error.id == "bad-setting" ||
+                    error.id == "unknown-override" || error.id == "bad-override";
   return call ? Status::bad_call : Status::bad_input;
 }
 

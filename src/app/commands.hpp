@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -44,12 +45,22 @@ struct CheckOptions {
   bool json = false;
 };
 
+enum class Emit : uint8_t { wgsl, spirv, glsl, blueprints };
+
+struct BuildOptions {
+  std::string file;
+  std::string output;
+  std::set<Emit> forms;
+  std::vector<std::string> settings;
+};
+
 // A command that returns a status has said why. An error is its caller's to report.
 Result<Status> run(const RunOptions& options);
 /// With no file, the program starts empty.
 Result<Status> repl(const RunOptions& options);
 Result<Status> render(const RenderOptions& options);
 Result<Status> check(const CheckOptions& options);
+Result<Status> build(const BuildOptions& options);
 Result<Status> list_devices(rhi::BackendKind backend);
 
 Status run_command_line(int argc, const char* const* argv);

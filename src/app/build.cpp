@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <filesystem>
+
+#include "app/blueprint_json.hpp"
+#include "app/shader_file.hpp"
+#include "base/fail.hpp"
+#include "base/files.hpp"
+
+namespace limn::app {
+namespace {
+
+Result<std::pair<std::string, double>> parse_override(std::string_view text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string_view::npos)
+    return fail("bad-setting", "the setting '{}' must have the form name=value", text);
+  const std::string name(text.substr(0, equals));
+  const std::string_view given = text.substr(equals + 1);
+  if (given == "true" || given == "false") return std::pair(name, given == "true" ? 1.0 : 0.0);
+  double value = 0;
+  const auto [end, error] = std::from_chars(given.data(), given.data() + given.size(), value);
+  if (error == std::errc() && end == given.data() + given.size() && std::isfinite(value)) return std::pair(name, value);
+  return fail("bad-setting", "cannot set '{}' to '{}': an override takes a number, true or false", name, given);
+}
+
+Target target_of(Emit form) {
+  return form == Emit::spirv ? Target::vulkan : form == Emit::glsl ? Target::webgl2 : Target::webgpu;
+}
+
+/// Overrides become constants, so the code is good only once they all have values.
+void require_overrides(ShaderFile& file) {
+  for (const auto& [name, blueprint] : file.blueprints) {
+    if (!blueprint.program) continue;
+    for (const std::string& unset : blueprint.program->unset_overrides) {
+      file.diagnostics.push_back(
+          {"unset-override", fmt::format("'{0}' needs a value for '{1}'; add --set {1}=VALUE", blueprint.label, unset),
+           blueprint.place});
+    }
+  }
+}
+
+Result<> stage_code(StagedFiles& files, const std::string& stem, const ShaderCode& code, Emit form) {
+  if (form == Emit::wgsl) return files.write(stem + ".wgsl", code.wgsl);
+  if (form == Emit::spirv) {
+    return files.write(stem + ".spv",
+                       {reinterpret_cast<const char*>(code.spirv.data()), code.spirv.size() * sizeof(uint32_t)});
+  }
+  for (size_t i = 0; i < code.glsl.size(); ++i) {
+    LIMN_TRY(files.write(stem + (code.entry_points[i].stage == ShaderStage::vertex ? ".vert" : ".frag"), code.glsl[i]));
+  }
+  return {};
+}
+
+Result<> write_files(const ShaderFile& file, const BuildOptions& options) {
+  const std::filesystem::path folder(options.output);
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) return fail_system("cannot-write", "cannot make the folder '{}': {}", options.output, error.message());
+  StagedFiles files;
+  for (const Emit form : options.forms) {
+    if (form == Emit::blueprints) {
+      LIMN_TRY(files.write(folder / "blueprints.json", blueprints_to_json(file.blueprints)));
+      continue;
+    }
+    for (const auto& [name, blueprint] : file.blueprints) {
+      const std::filesystem::path stem = folder / name;
+      LIMN_TRY(stage_code(files, stem, blueprint.code, form));
+    }
+  }
+  return files.commit();
+}
+
+/// An entry point `blur` in `blur.wgsl` would be written over its own source.
+Result<> protect_source(const ShaderFile& file, const BuildOptions& options) {
+  if (!options.forms.contains(Emit::wgsl)) return {};
+  for (const NamedBlueprint& each : file.blueprints) {
+    const std::filesystem::path target = std::filesystem::path(options.output) / (each.name + ".wgsl");
+    for (const std::string& source : file.sources) {
+      if (std::error_code missing; std::filesystem::equivalent(target, source, missing)) {
+        return fail("bad-call", "'{}' is a source of this build; choose another folder for the output", source);
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Status> build(const BuildOptions& options) {
+  CompileOptions compile_options;
+  for (const std::string& setting : options.settings) {
+    LIMN_LET(compile_options.overrides.emplace_back(), parse_override(setting));
+  }
+  std::vector<Target> targets;
+  std::ranges::transform(options.forms, std::back_inserter(targets), target_of);
+  Compiler compiler;
+  ShaderFile file = ShaderFile::compile(compiler, options.file, targets, std::move(compile_options));
+  require_overrides(file);
+  std::ranges::for_each(file.diagnostics, report);
+  if (file.failed()) return status_of(*std::ranges::find(file.diagnostics, Severity::error, &Diagnostic::severity));
+  if (file.blueprints.empty()) return fail("no-shaders", "'{}' has no site and no entry point", options.file);
+  LIMN_TRY(protect_source(file, options));
+  LIMN_TRY(write_files(file, options));
+  return Status::ok;
+}
+
+}  // namespace limn::app

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "app/commands.hpp"
+#include "compiler/compiler.hpp"
+
+namespace limn::app {
+
+struct NamedBlueprint {
+  std::string name;  ///< Unique in its file, and good as the stem of a file's name.
+  Blueprint blueprint;
+};
+
+/// All the GPU code of a `.limn` or `.wgsl` file, as `check` and `build` want it.
+struct ShaderFile {
+  /// Writes each target's code, and holds it to that target's limits.
+  static ShaderFile compile(Compiler& compiler, const std::string& path, std::span<const Target> targets,
+                            CompileOptions options = {});
+
+  bool failed() const;
+
+  /// The sites, the named programs, and then each entry point that is in none of those.
+  std::vector<NamedBlueprint> blueprints;
+  std::vector<Diagnostic> diagnostics;
+  std::vector<std::string> sources;  ///< The paths that were read, or tried.
+};
+
+}  // namespace limn::app
