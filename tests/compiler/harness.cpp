@@ -36,7 +36,9 @@ Compilation compile(const std::string& source, const Files& others, const Compil
   resolver.set("main.limn", source);
   for (const auto& [path, text] : others) resolver.set(path, text);
   Compilation result = compiler.compile(resolver, "main.limn", options);
-  if (result.program && !result.program->blueprints.empty()) submit_all(compiler, resolver, "main.limn", options);
+  const bool has_shaders =
+      result.program && !(result.program->blueprints.empty() && result.shaders->entry_points().empty());
+  if (has_shaders) submit_all(compiler, resolver, "main.limn", options);
   return result;
 }
 

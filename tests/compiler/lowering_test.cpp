@@ -3,45 +3,14 @@
 
 #include <array>
 
-#include "compiler/ir/printer.hpp"
-#include "compiler/ir/validator.hpp"
-#include "compiler/passes/lower.hpp"
+#include "compiler/lowering.hpp"
 #include "compiler/passes/uniform_layout.hpp"
 
 namespace limn::passes {
 namespace {
 
 using namespace ir;
-
-class Lower : public testing::Test {
- protected:
-  ValueId parameter(TypeRef type) {
-    function.parameters.push_back(type);
-    return build.emit(Op::parameter, type, {}, static_cast<uint32_t>(function.parameters.size() - 1));
-  }
-
-  /// The function's body, with a line end in front to suit raw strings.
-  std::string text() const {
-    const std::string whole = print(module, function);
-    return whole.substr(whole.find('\n'));
-  }
-
-  std::string after(const Lowering& lowering) {
-    lower(module, function, std::array{&lowering});
-    EXPECT_EQ(validate(function, [&](FunctionId) -> const Function& { return callee; }), std::nullopt);
-    return text();
-  }
-
-  void expect_unchanged(const Lowering& lowering) {
-    const std::string before = text();
-    EXPECT_EQ(after(lowering), before);
-  }
-
-  Module module;
-  Function function;
-  Function callee;
-  Builder build{module, function};
-};
+using test::Lower;
 
 TEST_F(Lower, SignedDivisionAvoidsZeroAndOverflow) {
   build.scalar(ScalarOp::remainder, {parameter(i32_type()), parameter(i32_type())});

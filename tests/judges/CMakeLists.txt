@@ -1,5 +1,5 @@
 # Tests leave the shaders that they compile in one folder, which is judged after the last of them: see docket.hpp.
-add_library(limn_test_docket STATIC docket.cpp)
+add_library(limn_test_docket STATIC docket.cpp round_trip.cpp)
 limn_compile_options(limn_test_docket)
 target_compile_options(limn_test_docket PRIVATE -O0)
 target_link_libraries(limn_test_docket PUBLIC limn_compiler limn_test_support)

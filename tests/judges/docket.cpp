@@ -39,6 +39,12 @@ void submit_all(Compiler& compiler, Resolver& resolver, std::string_view entry, 
     const Compilation compilation = compiler.compile(resolver, entry, options);
     if (!compilation.program) continue;
     for (const Blueprint& site : compilation.program->blueprints) submit(site);
+    const auto submit_linked = [](const Result<Blueprint>& linked) {
+      if (linked) submit(*linked);
+    };
+    const Shaders& shaders = *compilation.shaders;
+    for (const Shaders::Named& each : shaders.programs()) submit_linked(shaders.link(each.name, targets));
+    for (const Shaders::Entry& each : shaders.entry_points()) submit_linked(shaders.link({&each.name, 1}, targets));
   }
 }
 

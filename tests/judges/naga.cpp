@@ -16,7 +16,7 @@ namespace {
 constexpr std::array<std::string_view, 3> unknown_directives{
     "enable subgroups;", "diagnostic(off, subgroup_uniformity);", "enable primitive_index;"};
 /// These it lacks, or wgpu-native cannot turn on.
-constexpr std::array<std::string_view, 1> unknown_features{"var<immediate>"};
+constexpr std::array<std::string_view, 2> unknown_features{"var<immediate>", "texture_external"};
 
 /// wgpu-native calls back before it returns.
 template <class Status, class Handle>
@@ -26,7 +26,8 @@ void keep(Status /*status*/, Handle handle, WGPUStringView /*message*/, void* ou
 
 WGPUDevice open_device() {
   WGPUAdapter adapter = nullptr;
-  wgpuInstanceRequestAdapter(wgpuCreateInstance(nullptr), nullptr, {.callback = keep, .userdata1 = static_cast<void*>(&adapter)});
+  wgpuInstanceRequestAdapter(wgpuCreateInstance(nullptr), nullptr,
+                             {.callback = keep, .userdata1 = static_cast<void*>(&adapter)});
   if (adapter == nullptr) return nullptr;
   WGPUSupportedFeatures features{};
   wgpuAdapterGetFeatures(adapter, &features);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
-#include "compiler/compiler.hpp"
+#include "judges/round_trip.hpp"
 
 namespace limn::test {
 
@@ -25,7 +25,7 @@ std::unique_ptr<sites::Script> TestSketch::load(const std::string& source) {
   static Compiler compiler;
   MemoryResolver resolver;
   resolver.set("main.limn", source);
-  const Compilation compilation = compiler.compile(resolver, "main.limn", {.targets = executor->targets()});
+  const Compilation compilation = compile_sketch(compiler, resolver, "main.limn", executor->targets());
   if (!compilation.program) throw std::runtime_error(to_string(compilation.diagnostics.front()));
   return std::make_unique<sites::Script>(*executor, compilation.program, static_cast<Services*>(this));
 }
