@@ -72,7 +72,7 @@ Result<> check_limits(const Blueprint& blueprint, std::span<const Target> target
 
 /// `package::lib::place` becomes `package.lib.place`.
 std::string stem_of(std::string name) {
-  for (size_t at = 0; (at = name.find("::", at)) != std::string::npos;) name.replace(at, 2, ".");
+  for (size_t at = 0; (at = name.find("::", at)) != std::string::npos;) name.replace(at, 2, 1, '.');
   return name;
 }
 

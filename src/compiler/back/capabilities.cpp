@@ -67,6 +67,10 @@ class Survey {
     if (entry.stage == ShaderStage::tess_control || entry.stage == ShaderStage::tess_eval) {
       lacks(ShaderFeature::tessellation, "this stage needs");
     }
+    if (shader_.entries.back().stage == ShaderStage::vertex &&
+        std::ranges::count(entry.outputs, Port::position, &Varying::port) == 0) {
+      lacks(ShaderFeature::tessellation, "a vertex stage needs if it leaves the position to a later one");
+    }
     if (!webgl_) return;
     if (entry.stage == ShaderStage::compute) lacks(ShaderFeature::compute, "this stage needs");
     for (const Varying& each : entry.inputs) check_port(each, entry.stage == ShaderStage::fragment);
