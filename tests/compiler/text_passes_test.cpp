@@ -90,6 +90,36 @@ TEST_F(TextPass, AnExchangeResultIsCopied) {
 )");
 }
 
+TEST_F(TextPass, AShortCircuitIsMergedUnlessItSkipsACall) {
+  const ValueId left = parameter(bool_type());
+  const auto either = [&](FunctionRef<ValueId()> right) {
+    const ValueId result = build.variable(left);
+    build.statement(Op::if_block, {build.scalar(ScalarOp::logical_not, {left})});
+    build.statement(Op::store, {result, right()});
+    build.statement(Op::end);
+    return build.load(result);
+  };
+  callee.result = bool_type();
+  either([&] { return either([&] { return build.number(bool_type(), 1); }); });
+  either([&] { return build.emit(Op::call, bool_type()); });
+  merge_short_circuits(module, function);
+  EXPECT_EQ(checked(), R"(
+  %0: bool = parameter #0
+  %1: bool = logical_not %0
+  %2: bool = logical_not %0
+  %3: bool = 1
+  %4: bool = bit_or %0 %3
+  %5: bool = bit_or %0 %4
+  %6: ptr<function, bool> = variable %0
+  %7: bool = logical_not %0
+  if_block %7
+    %9: bool = call #0
+    store %6 %9
+  end
+  %12: bool = load %6
+)");
+}
+
 TEST_F(TextPass, AContinueLeavesEachSwitchByAFlag) {
   const ValueId selector = parameter(i32_type());
   build.statement(Op::loop_block);

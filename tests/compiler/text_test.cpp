@@ -226,6 +226,11 @@ TEST(Text, AValueIsNotInlinedPastAWriteThatItCouldSee) {
               AllOf(HasSubstr("let t2 = v1;"), HasSubstr("v1 += t2;")));
 }
 
+TEST(Text, ConditionsStayOnOneLine) {
+  EXPECT_THAT(wgsl_of(fragment("", "if (n < 1 && x > 2 && (n == -3 || x < 4)) { return 1; } return 0;")),
+              HasSubstr("if (p1 < 1i && p0 > 2.0f && (p1 == -3i || p0 < 4.0f)) {"));
+}
+
 TEST(Glsl, ADerivativeStaysOutOfAnOperandThatMayBeSkipped) {
   EXPECT_THAT(glsl_of(fragment("", "return select(0.0, dpdx(x), n > 0);")),
               HasSubstr("float t1 = dFdx(p0);\n  return p1 > 0 ? t1 : 0.0;"));
@@ -403,6 +408,16 @@ TEST(TargetLacks, CountsTheStructsAroundNestedArrays) {
   };
   EXPECT_EQ(nested(5), "nothing");
   EXPECT_EQ(nested(6), "3 deep-structs");
+}
+
+TEST(TargetLacks, CountsNestingAsTintDoes) {
+  const auto chain = [](int arms) {
+    std::string body;
+    for (int i = 0; i < arms; ++i) body += fmt::format("if (n == {0} && x > 0) {{ return {0}; }} else ", i);
+    return lack_of(fragment("", body + "{ return x; }"), wgsl);
+  };
+  EXPECT_EQ(chain(124), "nothing");
+  EXPECT_EQ(chain(125), "3 deep-nesting");
 }
 
 TEST(TargetLacks, InASiteIsOneErrorForEachCapability) {

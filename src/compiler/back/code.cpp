@@ -78,7 +78,7 @@ void write_code(ir::Module& module, ir::Shader shader, CodeTargets targets, Blue
     blueprint.code.entry_points.push_back({entry.stage, std::string(entry.name)});
   }
   if (targets.wgsl && check_capabilities(shader, TextTarget::webgpu, diagnostics)) {
-    blueprint.code.wgsl = write_wgsl(module, shader, blueprint.features);
+    blueprint.code.wgsl = write_wgsl(module, shader, blueprint.features, diagnostics);
   }
   if (targets.glsl && check_capabilities(shader, TextTarget::webgl2, diagnostics)) {
     blueprint.code.glsl = write_glsl(module, shader);

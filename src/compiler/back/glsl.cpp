@@ -14,6 +14,7 @@ std::vector<std::string> write_glsl(ir::Module& module, ir::Shader shader) {
       &passes::lower_integer_dot, &passes::lower_indexing,
   };
   for (ir::Function& function : shader.functions) {
+    passes::merge_short_circuits(module, function);
     passes::lower(module, function, lowerings);
     passes::lower_switch_continues(module, function);
   }

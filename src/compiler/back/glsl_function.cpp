@@ -61,8 +61,7 @@ class GlslFunction final : public TextFunction {
     if (is_vector && op >= equal && op <= logical_not) {
       return put(by_component[instruction.immediate - static_cast<uint32_t>(equal)], Arguments{in});
     }
-    if (type->scalar == ScalarKind::boolean && (op == bit_and || op == bit_or)) {
-      if (!is_vector) return infix(in[0], op == bit_and ? "&&" : "||", in[1], Level::loose, limit);
+    if (is_vector && type->scalar == ScalarKind::boolean) {
       const TypeRef bits = vector_type(ScalarKind::u32, type->count);
       return put(type, '(', bits, Arguments{in.first(1)}, ' ', info(op).spelling, ' ', bits, Arguments{in.last(1)},
                  ')');

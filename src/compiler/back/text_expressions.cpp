@@ -116,10 +116,11 @@ void TextFunction::narrowed(Term term) {
   put(Term{splatted(term.value).value_or(term.value), term.limit});
 }
 
-void TextFunction::infix(ValueId left, std::string_view symbol, ValueId right, Level level, Level limit) {
-  const Group group(*this, level, limit);
-  const Level operands = level == Level::comparison ? Level::sum : Level::unary;
-  put(Term{left, operands}, ' ', symbol, ' ', Term{right, operands});
+void TextFunction::logical_operation(ScalarOp op, Operands in, Level limit) {
+  const bool chains = is_inlined(in[0], Op::scalar) && static_cast<ScalarOp>(at(in[0]).immediate) == op;
+  const Group group(*this, Level::loose, limit);
+  put(Term{in[0], chains ? Level::loose : Level::comparison}, op == ScalarOp::bit_and ? " && " : " || ",
+      Term{in[1], Level::comparison});
 }
 
 void TextFunction::scalar_operation(const Instruction& instruction, Level limit) {
@@ -131,8 +132,11 @@ void TextFunction::scalar_operation(const Instruction& instruction, Level limit)
     const Group group(*this, Level::unary, limit);
     return put(symbol, Term{in[0], Level::postfix});
   }
+  if (instruction.type == bool_type() && !info(op).gives_bool) return logical_operation(op, in, limit);
   if (op > ScalarOp::remainder) {
-    return infix(in[0], symbol, in[1], info(op).gives_bool ? Level::comparison : Level::loose, limit);
+    const Group group(*this, info(op).gives_bool ? Level::comparison : Level::loose, limit);
+    const Level operands = info(op).gives_bool ? Level::sum : Level::unary;
+    return put(Term{in[0], operands}, ' ', symbol, ' ', Term{in[1], operands});
   }
   const bool is_sum = op <= ScalarOp::subtract;
   const Term left{in[0], is_sum ? Level::sum : Level::product};

@@ -64,7 +64,6 @@ class TextFunction {
   /// Spells out the instruction, even if it has a name.
   virtual void operation(const ir::Instruction& instruction, Level limit);
   virtual void argument(ValueId value, bool is_last);
-  void infix(ValueId left, std::string_view symbol, ValueId right, Level level, Level limit);
   /// The scalar in every component, if the value is written as one.
   std::optional<ValueId> splatted(ValueId value) const;
 
@@ -125,6 +124,7 @@ class TextFunction {
   void access(const ir::Instruction& instruction);
   void construct(const ir::Instruction& instruction);
   void scalar_operation(const ir::Instruction& instruction, Level limit);
+  void logical_operation(ScalarOp op, Operands in, Level limit);
   void native_operation(const ir::Instruction& instruction, Level limit);
   std::optional<ir::Constant> splatted_constant(ValueId value) const;
   /// An operand of arithmetic, which takes a scalar for a vector that has it in every component.
@@ -144,6 +144,8 @@ class TextFunction {
   std::vector<uint32_t> numbers_;  ///< Of the locals, from 1.
   uint32_t locals_ = 0;
   size_t indent_ = 0;
+  size_t else_ifs_ = 0;  ///< That lead to the statement at hand.
+  Span span_;
 };
 
 }  // namespace limn::back

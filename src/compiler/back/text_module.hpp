@@ -36,6 +36,14 @@ class TextModule {
   void write_constant(std::string& out, ir::Constant value);
   virtual void write_zero(std::string& out, ir::TypeRef type) = 0;
 
+  /// A statement and its block count one each, and so does an `else if`.
+  struct Nesting {
+    size_t depth = 0;
+    Span span;
+  };
+  Nesting deepest() const { return deepest_; }
+  void note(Nesting nesting) { deepest_ = nesting.depth > deepest_.depth ? nesting : deepest_; }
+
   /// Whether it is a vector with one value in every component.
   static bool is_splat(ir::Constant value);
 
@@ -92,6 +100,7 @@ class TextModule {
   std::span<const Effect> effects_;
   const Vocabulary& vocabulary_;
   std::unordered_map<ir::TypeRef, TypeText> described_;
+  Nesting deepest_;
   std::vector<std::string> variable_names_;
   std::vector<const std::string*> function_names_;
   std::map<uint32_t, std::string> flags_;

@@ -43,6 +43,7 @@ void TextFunction::epilogue() {
 void TextFunction::open() {
   put(" {\n");
   ++indent_;
+  text_.note({2 * indent_ + else_ifs_, span_});
 }
 
 void TextFunction::close() {
@@ -55,6 +56,7 @@ void TextFunction::statements(ValueId first, ValueId last) {
 }
 
 ValueId TextFunction::statement(ValueId id) {
+  span_ = at(id).span;
   switch (at(id).op) {
     case Op::if_block: return branch(id);
     case Op::switch_block: return selection(id);
@@ -127,6 +129,7 @@ ValueId TextFunction::branch(ValueId id) {
         while (at(inner_end).op != Op::end) inner_end = schedule_.next_marker(inner_end);
         if (inner_end + 1 == end) {
           put(' ');
+          ++else_ifs_;
           continue;
         }
       }
@@ -134,6 +137,7 @@ ValueId TextFunction::branch(ValueId id) {
       statements(id, end);
     }
     close();
+    else_ifs_ -= chained;
     return end + chained;
   }
 }

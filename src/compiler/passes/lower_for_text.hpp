@@ -13,6 +13,9 @@ extern const Lowering lower_constant_indices;
 
 extern const Lowering lower_exchange_results;
 
+/// Turns the `if` that stands for `&&` or `||` back into one operation, where that is as fast.
+void merge_short_circuits(ir::Module& module, ir::Function& function);
+
 /// Makes a `continue` in a `switch` set a flag and break, and continues after the switch.
 void lower_switch_continues(ir::Module& module, ir::Function& function);
 
