@@ -1,6 +1,7 @@
 #include "rhi/vulkan/instance.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <optional>
 
@@ -96,6 +97,15 @@ std::optional<uint32_t> find_queue_family(const Functions& vk, VkPhysicalDevice 
   return std::nullopt;
 }
 
+/// The loader unloads a driver with its last instance, and NVIDIA's cannot be loaded more than a few dozen times. So a
+/// process that comes back for a second instance gets one that is never destroyed.
+void keep_drivers_loaded(const Functions& vk) {
+  static std::atomic<uint64_t> instances = 0;
+  static VkInstance keeper = VK_NULL_HANDLE;
+  const VkInstanceCreateInfo info{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
+  if (++instances == 2) vk.vkCreateInstance(&info, nullptr, &keeper);
+}
+
 }  // namespace
 
 Failure failure(VkResult result, std::string_view doing, std::string_view label) {
@@ -124,6 +134,7 @@ Result<std::unique_ptr<Instance>> Instance::create(const DeviceDesc& desc) {
     return instance;
   }
 
+  keep_drivers_loaded(vk);
   const auto offered = enumerate<VkExtensionProperties>(vk.vkEnumerateInstanceExtensionProperties, nullptr);
   std::vector<const char*> extensions = desc.window ? desc.window->vulkan_extensions() : std::vector<const char*>();
   instance->debug_utils_ = has_extension(offered, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
