@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -62,11 +63,22 @@ constexpr uint32_t byte_size(VertexFormat format) { return 4 * (static_cast<uint
 
 enum class Blend : uint8_t { replace, alpha, premultiplied, add, multiply };
 enum class Compare : uint8_t { never, less, equal, less_equal, greater, not_equal, greater_equal, always };
-/// Front faces wind counter-clockwise.
 enum class Cull : uint8_t { none, front, back };
 enum class Topology : uint8_t { triangle_list, triangle_strip, line_list, line_strip, point_list };
 enum class Filter : uint8_t { linear, nearest };
 enum class Wrap : uint8_t { clamp, repeat, mirror };
+
+/// The less common settings of a pipeline.
+struct Raster {
+  bool clockwise = false;                              ///< Whether front faces wind that way.
+  std::array<bool, 4> writes{true, true, true, true};  ///< Red, green, blue and alpha.
+  bool alpha_to_coverage = false;                      ///< Needs 4 samples.
+  /// A triangle's depth grows by so many of the least steps that it can make, and by this much of its slope.
+  int32_t depth_bias = 0;
+  float depth_bias_slope = 0;
+
+  bool operator==(const Raster&) const = default;
+};
 
 /// `standard` clears to 1 and keeps the lesser depth; `reversed` clears to 0 and keeps the greater.
 enum class DepthConvention : uint8_t { none, standard, reversed };

@@ -139,6 +139,7 @@ struct PipelineRecipe {
   DepthState depth;
   Topology topology = Topology::triangle_list;
   Cull cull = Cull::none;
+  Raster raster;
   uint32_t patch_size = 0;  ///< Zero without tessellation.
 };
 

@@ -81,6 +81,9 @@ Result<> add_targets(const Device& device, PipelineRecipe& recipe, const RenderP
   if (desc.samples != 1 && desc.samples != 4) {
     return fail("bad-sample-count", "'{}' must have 1 or 4 samples", desc.label);
   }
+  if (desc.raster.alpha_to_coverage && (desc.samples == 1 || desc.targets.empty())) {
+    return fail("bad-sample-count", "'{}' turns alpha into coverage, so it needs a colour with 4 samples", desc.label);
+  }
   recipe.targets = {.samples = desc.samples, .depth = desc.depth.attached};
   for (const ColorTarget& target : desc.targets) {
     const FormatInfo& format = format_info(target.format);
@@ -159,6 +162,7 @@ Result<Pipeline> Device::create_pipeline(const RenderPipelineDesc& desc) {
   if (desc.depth.attached) recipe.depth = desc.depth;
   recipe.topology = desc.topology;
   recipe.cull = desc.cull;
+  recipe.raster = desc.raster;
   return start_build(*state_, std::move(recipe));
 }
 

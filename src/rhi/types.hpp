@@ -107,6 +107,8 @@ struct SamplerDesc {
   Wrap wrap = Wrap::clamp;
   Compare compare = Compare::never;  ///< Anything else makes a comparison sampler.
   uint32_t anisotropy = 1;           ///< Up to 16. Above 1 it needs the linear filter.
+
+  bool operator==(const SamplerDesc&) const = default;
 };
 
 /// One entry point in GLSL ES 3.00. docs/backends.md gives the names and definitions that it must keep to.
@@ -218,6 +220,7 @@ struct RenderPipelineDesc {
   Stage tess_eval;
   uint32_t patch_size = 0;
   Stage geometry;
+  Raster raster;
 };
 
 struct ComputePipelineDesc {

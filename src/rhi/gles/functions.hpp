@@ -18,7 +18,7 @@
   X(FramebufferTextureLayer) X(FrontFace) X(GenBuffers) X(GenFramebuffers) X(GenRenderbuffers) X(GenSamplers) \
   X(GenTextures) X(GetActiveUniform) X(GetActiveUniformBlockName) X(GetError) X(GetInteger64v) X(GetProgramInfoLog) \
   X(GetProgramiv) X(GetShaderInfoLog) X(GetString) X(GetUniformLocation) X(InvalidateFramebuffer) X(LinkProgram) \
-  X(MapBufferRange) X(PixelStorei) X(ReadPixels) X(RenderbufferStorageMultisample) \
+  X(MapBufferRange) X(PixelStorei) X(PolygonOffset) X(ColorMask) X(ReadPixels) X(RenderbufferStorageMultisample) \
   X(SamplerParameteri) X(Scissor) X(ShaderSource) X(TexParameteri) X(TexStorage2D) X(TexStorage3D) X(TexSubImage2D) \
   X(TexSubImage3D) X(Uniform1i) X(Uniform1ui) X(UniformBlockBinding) X(UnmapBuffer) X(UseProgram) \
   X(VertexAttribDivisor) X(VertexAttribIPointer) X(VertexAttribPointer) X(Viewport)

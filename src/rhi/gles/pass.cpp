@@ -59,6 +59,7 @@ void Pass::clear() {
 void Pass::end() {
   gl_.Disable(GL_SCISSOR_TEST);
   enable_attributes(0);
+  set_raster({});
   resolve();
   discard();
 }
@@ -97,6 +98,7 @@ void Pass::set_pipeline(const PipelineObject& pipeline) {
     gl_.enable(GL_CULL_FACE, recipe_->cull != Cull::none);
     gl_.CullFace(recipe_->cull == Cull::front ? GL_FRONT : GL_BACK);
   }
+  set_raster(recipe_->raster);
   if (!recipe_->depth.attached) return;
   if (change(known_.compare, recipe_->depth.compare)) gl_.DepthFunc(native(recipe_->depth.compare));
   if (change(known_.writes_depth, recipe_->depth.write)) gl_.DepthMask(recipe_->depth.write);
@@ -114,6 +116,15 @@ void Pass::set_blend(Blend blend) const {
     case Blend::add: factors(GL_ONE, GL_ONE, GL_ONE); break;
     case Blend::multiply: factors(GL_DST_COLOR, GL_DST_ALPHA, GL_ZERO); break;
   }
+}
+
+void Pass::set_raster(const Raster& raster) {
+  if (!change(raster_, raster)) return;
+  gl_.FrontFace(raster.clockwise ? GL_CCW : GL_CW);  // Vertex shaders negate y.
+  gl_.ColorMask(raster.writes[0], raster.writes[1], raster.writes[2], raster.writes[3]);
+  gl_.enable(GL_SAMPLE_ALPHA_TO_COVERAGE, raster.alpha_to_coverage);
+  gl_.enable(GL_POLYGON_OFFSET_FILL, raster.depth_bias != 0 || raster.depth_bias_slope != 0);
+  gl_.PolygonOffset(raster.depth_bias_slope, static_cast<float>(raster.depth_bias));
 }
 
 void Pass::set_bind_group(uint32_t index, const GlBindGroup& group, std::span<const uint32_t> offsets) {

@@ -68,6 +68,7 @@ class Pass {
   void resolve();
   void discard() const;
   void set_blend(Blend blend) const;
+  void set_raster(const Raster& raster);
   void bind_blocks();
   void bind_textures();
   void bind_vertices();
@@ -92,6 +93,7 @@ class Pass {
   bool textures_stale_ = true;
   bool vertices_stale_ = true;
   Known known_;
+  Raster raster_;  ///< Between passes it is the default.
 };
 
 }  // namespace limn::rhi::gles

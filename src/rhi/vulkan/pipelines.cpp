@@ -96,7 +96,7 @@ VkFormat native(VertexFormat format) {
   return formats[static_cast<size_t>(format)];
 }
 
-VkPipelineColorBlendAttachmentState blend_state(Blend blend) {
+VkPipelineColorBlendAttachmentState blend_state(Blend blend, const std::array<bool, 4>& writes) {
   struct Factors {
     VkBlendFactor source_color;
     VkBlendFactor source_alpha;
@@ -110,13 +110,14 @@ VkPipelineColorBlendAttachmentState blend_state(Blend blend) {
       {VK_BLEND_FACTOR_DST_COLOR, VK_BLEND_FACTOR_DST_ALPHA, VK_BLEND_FACTOR_ZERO},           // multiply
   }};
   const Factors& factors = table[static_cast<size_t>(blend)];
+  VkColorComponentFlags mask = 0;
+  for (uint32_t channel = 0; channel < writes.size(); ++channel) mask |= writes[channel] ? 1U << channel : 0;
   return {.blendEnable = blend != Blend::replace,
           .srcColorBlendFactor = factors.source_color,
           .dstColorBlendFactor = factors.target,
           .srcAlphaBlendFactor = factors.source_alpha,
           .dstAlphaBlendFactor = factors.target,
-          .colorWriteMask = VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT | VK_COLOR_COMPONENT_B_BIT |
-                            VK_COLOR_COMPONENT_A_BIT};
+          .colorWriteMask = mask};
 }
 
 struct VertexInput {
@@ -145,7 +146,7 @@ struct ColorOutput {
     if (recipe.targets.depth) rendering.depthAttachmentFormat = VK_FORMAT_D32_SFLOAT;
     for (uint32_t i = 0; i < recipe.targets.count; ++i) {
       formats[i] = vulkan::native(recipe.targets.formats[i]);
-      blends[i] = blend_state(recipe.blends[i]);
+      blends[i] = blend_state(recipe.blends[i], recipe.raster.writes);
     }
   }
 
@@ -179,11 +180,15 @@ VkResult build_render(const PipelineRecipe& recipe, std::span<const VkPipelineSh
   const VkPipelineRasterizationStateCreateInfo raster{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
       .cullMode = culls[static_cast<size_t>(recipe.cull)],
-      .frontFace = VK_FRONT_FACE_COUNTER_CLOCKWISE,
+      .frontFace = recipe.raster.clockwise ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE,
+      .depthBiasEnable = recipe.raster.depth_bias != 0 || recipe.raster.depth_bias_slope != 0,
+      .depthBiasConstantFactor = static_cast<float>(recipe.raster.depth_bias),
+      .depthBiasSlopeFactor = recipe.raster.depth_bias_slope,
       .lineWidth = 1};
   const VkPipelineMultisampleStateCreateInfo multisample{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-      .rasterizationSamples = static_cast<VkSampleCountFlagBits>(recipe.targets.samples)};
+      .rasterizationSamples = static_cast<VkSampleCountFlagBits>(recipe.targets.samples),
+      .alphaToCoverageEnable = recipe.raster.alpha_to_coverage};
   const VkPipelineDepthStencilStateCreateInfo depth{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
       .depthTestEnable = recipe.depth.write || recipe.depth.compare != Compare::always,
