@@ -1,5 +1,5 @@
 # Which layer may use which. Linking follows this table, and tests/layers holds every #include to it.
-set(LIMN_LAYERS base blueprint compiler vm rhi engine graph scene assets sites sketch watch app)
+set(LIMN_LAYERS base blueprint compiler vm rhi engine graph scene assets sites sketch watch live app)
 
 set(LIMN_USES_base)
 set(LIMN_USES_blueprint base)
@@ -13,4 +13,5 @@ set(LIMN_USES_assets scene)
 set(LIMN_USES_sites vm graph)
 set(LIMN_USES_sketch sites assets)
 set(LIMN_USES_watch base)
+set(LIMN_USES_live graph watch)
 set(LIMN_USES_app sketch watch)

@@ -19,16 +19,15 @@ uint64_t hash_of(rhi::BindLayout layout, std::span<const Bound> entries) {
 
 Bindings::~Bindings() {
   for (const auto& [hash, group] : groups_) device_.destroy(group.handle);
-  for (const auto& by_wrap : samplers_) {
-    for (const rhi::Sampler sampler : by_wrap) device_.destroy(sampler);
-  }
+  for (const auto& [desc, sampler] : samplers_) device_.destroy(sampler);
 }
 
-Result<rhi::Sampler> Bindings::sampler(Filter filter, Wrap wrap) {
-  rhi::Sampler& sampler = samplers_[static_cast<size_t>(filter)][static_cast<size_t>(wrap)];
-  if (!sampler) {
-    LIMN_LET(sampler, device_.create_sampler({filter, wrap}));
+Result<rhi::Sampler> Bindings::sampler(const rhi::SamplerDesc& desc) {
+  for (const auto& [known, sampler] : samplers_) {
+    if (known == desc) return sampler;
   }
+  LIMN_LET(const rhi::Sampler sampler, device_.create_sampler(desc));
+  samplers_.emplace_back(desc, sampler);
   return sampler;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -31,7 +30,7 @@ class Bindings {
   Bindings(const Bindings&) = delete;
   Bindings& operator=(const Bindings&) = delete;
 
-  Result<rhi::Sampler> sampler(Filter filter, Wrap wrap);
+  Result<rhi::Sampler> sampler(const rhi::SamplerDesc& desc);
   /// Good until the transaction ends.
   Result<rhi::BindGroup> group(std::string_view label, rhi::BindLayout layout, std::span<const Bound> entries);
 
@@ -54,7 +53,7 @@ class Bindings {
   void destroy_groups_if(Predicate doomed);
 
   rhi::Device& device_;
-  std::array<std::array<rhi::Sampler, 3>, 2> samplers_{};  ///< By filter and wrap.
+  std::vector<std::pair<rhi::SamplerDesc, rhi::Sampler>> samplers_;
   std::unordered_multimap<uint64_t, Group> groups_;
 };
 

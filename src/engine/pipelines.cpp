@@ -52,22 +52,9 @@ Result<> create_layouts(rhi::Device& device, const Blueprint& blueprint, const P
   return {};
 }
 
-Result<rhi::Shader> create_shader(rhi::Device& device, const Blueprint& blueprint) {
-  const ShaderCode& code = blueprint.code;
-  std::vector<rhi::GlslEntry> glsl(code.glsl.size());
-  for (size_t i = 0; i < glsl.size(); ++i) glsl[i] = {code.entry_points[i].name, code.glsl[i]};
-  return device.create_shader({blueprint.label, code.spirv, glsl});
-}
-
-rhi::Stage stage_of(const Blueprint& blueprint, rhi::Shader module, ShaderStage stage) {
-  const auto entry = std::ranges::find(blueprint.code.entry_points, stage, &EntryPoint::stage);
-  return entry == blueprint.code.entry_points.end() ? rhi::Stage{} : rhi::Stage{module, entry->name};
-}
-
 rhi::DepthState depth_state(const DrawState& draw, bool attached) {
   if (draw.depth == DepthConvention::none) return {.attached = attached};
-  const Compare usual = draw.depth == DepthConvention::reversed ? Compare::greater : Compare::less;
-  return {.attached = attached, .write = true, .compare = draw.compare.value_or(usual)};
+  return {.attached = attached, .write = true, .compare = draw.compare.value_or(usual_compare(draw.depth))};
 }
 
 Result<rhi::Pipeline> start_build(rhi::Device& device, const Blueprint& blueprint, rhi::Shader module,
@@ -108,6 +95,18 @@ Result<rhi::Pipeline> start_build(rhi::Device& device, const Blueprint& blueprin
 }
 
 }  // namespace
+
+Result<rhi::Shader> create_shader(rhi::Device& device, const Blueprint& blueprint) {
+  const ShaderCode& code = blueprint.code;
+  std::vector<rhi::GlslEntry> glsl(code.glsl.size());
+  for (size_t i = 0; i < glsl.size(); ++i) glsl[i] = {code.entry_points[i].name, code.glsl[i]};
+  return device.create_shader({blueprint.label, code.spirv, glsl});
+}
+
+rhi::Stage stage_of(const Blueprint& blueprint, rhi::Shader module, ShaderStage stage) {
+  const auto entry = std::ranges::find(blueprint.code.entry_points, stage, &EntryPoint::stage);
+  return entry == blueprint.code.entry_points.end() ? rhi::Stage{} : rhi::Stage{module, entry->name};
+}
 
 Pipelines::~Pipelines() {
   shaders_.for_each([&](ShaderId, const Shader& shader) { destroy(shader); });
@@ -208,9 +207,9 @@ void Pipelines::free_released() {
   released_.clear();
 }
 
-void Pipelines::destroy(const Pipeline& pipeline) {
-  device_.destroy(pipeline.handle);
-  for (const rhi::BindLayout layout : pipeline.layouts) {
+void Pipelines::destroy(rhi::Pipeline handle, std::span<const rhi::BindLayout> layouts) {
+  device_.destroy(handle);
+  for (const rhi::BindLayout layout : layouts) {
     if (layout) bindings_.forget(layout);
     device_.destroy(layout);
   }

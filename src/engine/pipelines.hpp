@@ -52,6 +52,13 @@ struct Pipeline {
   std::array<rhi::BindLayout, 2> layouts;  ///< By group. Null if the blueprint has nothing in that group.
 };
 
+constexpr Compare usual_compare(DepthConvention depth) {
+  return depth == DepthConvention::reversed ? Compare::greater : Compare::less;
+}
+Result<rhi::Shader> create_shader(rhi::Device& device, const Blueprint& blueprint);
+/// Null if the blueprint lacks that stage.
+rhi::Stage stage_of(const Blueprint& blueprint, rhi::Shader module, ShaderStage stage);
+
 /// Builds pipelines from blueprints, on the device's workers. A pipeline lives as long as its shader is held.
 class Pipelines {
  public:
@@ -77,6 +84,9 @@ class Pipelines {
   /// The states that were needed or, if none was yet, those expected.
   std::vector<PipelineState> likely_states(ShaderId shader) const;
 
+  /// Destroys any pipeline, with layouts that are its alone and their bind groups.
+  void destroy(rhi::Pipeline handle, std::span<const rhi::BindLayout> layouts);
+
   /// For the end of a transaction.
   void free_released();
   /// Counts every build that was started.
@@ -98,7 +108,7 @@ class Pipelines {
   };
 
   Result<Variant*> find_or_start(Shader& shader, const PipelineState& state);
-  void destroy(const Pipeline& pipeline);
+  void destroy(const Pipeline& pipeline) { destroy(pipeline.handle, pipeline.layouts); }
   void destroy(const Shader& shader);
 
   rhi::Device& device_;

@@ -45,6 +45,33 @@ void RasterCommands::draw(uint32_t uniforms, const Indirect& arguments, uint64_t
            : execution_.encoder_.draw_indirect(buffer, offset);
 }
 
+void RasterCommands::use(rhi::Pipeline pipeline) {
+  execution_.program_ = {};
+  execution_.encoder_.set_pipeline(pipeline);
+}
+
+void RasterCommands::use(uint32_t index, const BoundGroup& group, std::span<const uint32_t> offsets) {
+  if (execution_.admit(group)) execution_.encoder_.set_bind_group(index, group.handle_, offsets);
+}
+
+void RasterCommands::use(uint32_t slot, const Vertices& vertices) {
+  geometry_ = {};
+  if (execution_.admit(vertices)) execution_.encoder_.set_vertex_buffer(slot, Execution::open(vertices).buffer);
+}
+
+void RasterCommands::use(const Indices& indices, rhi::IndexFormat format) {
+  geometry_ = {};
+  if (execution_.admit(indices)) execution_.encoder_.set_index_buffer(Execution::open(indices).buffer, format);
+}
+
+void RasterCommands::draw(const rhi::Draw& draw, bool indexed) {
+  if (!execution_.refused_) indexed ? execution_.encoder_.draw_indexed(draw) : execution_.encoder_.draw(draw);
+}
+
+void RasterCommands::draw(uint32_t index, const BoundGroup& group, std::span<const rhi::RunDraw> draws, bool indexed) {
+  if (execution_.admit(group)) execution_.encoder_.draw_run({index, group.handle_, indexed, draws});
+}
+
 void ComputeCommands::dispatch(uint32_t uniforms, WorkgroupShape groups) {
   if (execution_.start(uniforms)) execution_.encoder_.dispatch(groups[0], groups[1], groups[2]);
 }

@@ -49,10 +49,20 @@ class RasterCommands {
   void use(const BoundProgram& program) { execution_.use(program); }
   /// Draws are indexed while the geometry has indices.
   void use(const Geometry& geometry);
+  void viewport(rhi::Rect rect) { execution_.encoder_.set_viewport(rect); }
   void scissor(rhi::Rect rect) { execution_.encoder_.set_scissor(rect); }
   /// Each draw gives the offset of its uniform block in the program's arena.
   void draw(std::span<const rhi::RunDraw> draws) { execution_.draw_run(draws, indexed_); }
   void draw(uint32_t uniforms, const Indirect& arguments, uint64_t offset = 0);
+
+  // A named program's parts are set one by one.
+  void use(rhi::Pipeline pipeline);
+  void use(uint32_t index, const BoundGroup& group, std::span<const uint32_t> offsets);
+  void use(uint32_t slot, const Vertices& vertices);
+  void use(const Indices& indices, rhi::IndexFormat format);
+  void draw(const rhi::Draw& draw, bool indexed);
+  /// Each draw gives the group's one dynamic offset.
+  void draw(uint32_t index, const BoundGroup& group, std::span<const rhi::RunDraw> draws, bool indexed);
 
  private:
   Execution& execution_;

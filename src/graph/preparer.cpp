@@ -59,7 +59,7 @@ Result<> Preparer::bind_inputs(const Blueprint& blueprint, std::span<const Input
         engine_.device().can_filter(frame_.outline.resources[inputs[texture].resource.resource].shape.format);
     if (!filters) state.stop_filtering(texture);
     LIMN_LET(bound_[i].sampler,
-             engine_.bindings().sampler(filters ? inputs[i].filter : Filter::nearest, inputs[i].wrap));
+             engine_.bindings().sampler({filters ? inputs[i].filter : Filter::nearest, inputs[i].wrap}));
   }
   return {};
 }
@@ -82,6 +82,19 @@ Result<BoundProgram> Preparer::program(const ProgramDesc& desc) {
     LIMN_LET(program.resources_, engine_.bindings().group(blueprint->label, layout, bound_));
   }
   return program;
+}
+
+Result<BoundGroup> Preparer::group(std::string_view label, rhi::BindLayout layout, std::span<const GroupInput> inputs) {
+  bound_.clear();
+  for (const GroupInput& input : inputs) {
+    engine::Bound& bound = bound_.emplace_back(engine::Bound{{.buffer = input.arena}, input.sampler, input.bytes});
+    if (input.arena || input.sampler) continue;
+    LIMN_LET(bound.allocation, allocation(input.resource, input.usage));
+  }
+  BoundGroup group;
+  group.pass_ = frame_.ticket(pass_);
+  LIMN_LET(group.handle_, engine_.bindings().group(label, layout, bound_));
+  return group;
 }
 
 Result<Geometry> Preparer::geometry(Buffer vertices, Buffer indices) {

@@ -25,6 +25,15 @@ struct ProgramDesc {
   engine::MeshLayout mesh;
 };
 
+/// What one binding of a named program's group gets: a declared resource, a block of the uniform arena, or a sampler.
+struct GroupInput {
+  Version resource;
+  rhi::Usage usage = rhi::Usage::undefined;
+  rhi::Buffer arena;
+  uint32_t bytes = 0;  ///< Of a buffer's range. Zero means all of it.
+  rhi::Sampler sampler;
+};
+
 /// Only a `Preparer` can fill one in, and only the pass that it was prepared for can use it.
 class Ticket {
  protected:
@@ -42,6 +51,12 @@ class BoundProgram : public Ticket {
   rhi::BindGroup resources_;
 };
 
+class BoundGroup : public Ticket {
+  friend class Preparer;
+  friend class RasterCommands;
+  rhi::BindGroup handle_;
+};
+
 class Geometry : public Ticket {
   friend class Preparer;
   friend class RasterCommands;
@@ -56,6 +71,8 @@ class Declared : public Ticket {
   friend class Execution;
   engine::Allocation allocation_;
 };
+using Vertices = Declared<rhi::Usage::vertex>;
+using Indices = Declared<rhi::Usage::index>;
 using Indirect = Declared<rhi::Usage::indirect>;
 using CopySource = Declared<rhi::Usage::copy_source>;
 using CopyTarget = Declared<rhi::Usage::copy_target>;
@@ -68,10 +85,12 @@ class Preparer {
 
   /// The pipeline is for this pass's attachments.
   Result<BoundProgram> program(const ProgramDesc& desc);
+  /// For a pipeline that is not a site's. There is one input for each entry of the layout.
+  Result<BoundGroup> group(std::string_view label, rhi::BindLayout layout, std::span<const GroupInput> inputs);
   /// Either may be null.
   Result<Geometry> geometry(Buffer vertices, Buffer indices);
 
-  /// `Kind` is `Indirect`, `CopySource` or `CopyTarget`.
+  /// `Kind` is `Vertices`, `Indices`, `Indirect`, `CopySource` or `CopyTarget`.
   template <class Kind>
   Result<Kind> use(Version resource) {
     return fill(Kind(), resource);

@@ -344,9 +344,10 @@ TEST(Bindings, IdleGroupsAreFreedAndSamplersShared) {
   EXPECT_EQ(rig.alive(ObjectKind::bind_group), 0);
 
   Bindings& bindings = rig.engine.bindings();
-  EXPECT_EQ(must(bindings.sampler(Filter::linear, Wrap::repeat)), must(bindings.sampler(Filter::linear, Wrap::repeat)));
-  EXPECT_NE(must(bindings.sampler(Filter::linear, Wrap::repeat)),
-            must(bindings.sampler(Filter::nearest, Wrap::repeat)));
+  EXPECT_EQ(must(bindings.sampler({Filter::linear, Wrap::repeat})),
+            must(bindings.sampler({Filter::linear, Wrap::repeat})));
+  EXPECT_NE(must(bindings.sampler({Filter::linear, Wrap::repeat})),
+            must(bindings.sampler({Filter::nearest, Wrap::repeat})));
 }
 
 }  // namespace

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "limn/engine.hpp"
+#include "limn/frame.hpp"
+#include "limn/library.hpp"
+#include "limn/pipeline.hpp"
+#include "limn/resources.hpp"
+#include "limn/values.hpp"

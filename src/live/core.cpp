@@ -1,0 +1,81 @@
+#include "live/core.hpp"
+
+#include "graph/passes.hpp"
+
+namespace limn::live {
+
+Result<std::shared_ptr<Core>> Core::create(Library library, const EngineOptions& options, rhi::DeviceDesc desc) {
+  auto jobs = std::make_unique<Jobs>(options.workers);
+  if (!desc.jobs && options.workers != 0) desc.jobs = jobs.get();
+  if (options.cache_on_disk) desc.cache_folder = rhi::user_cache_folder();
+  desc.validate = options.validate;
+  if (options.on_diagnostic) {
+    desc.on_message = [report = options.on_diagnostic](std::string_view message) {
+      report(fail_system("validation", "{}", message).value());
+    };
+  }
+  LIMN_LET(auto device, rhi::Device::create(desc));
+  return std::make_shared<Core>(std::move(library), options, std::move(jobs), std::move(device));
+}
+
+Core::Core(Library shared, const EngineOptions& options, std::unique_ptr<Jobs> workers,
+           std::unique_ptr<rhi::Device> opened)
+    : library(std::move(shared)),
+      definitions(*Access::state(library)->definitions),
+      on_diagnostic(options.on_diagnostic),
+      jobs(std::move(workers)),
+      device(std::move(opened)),
+      window_format(options.window_format),
+      pipelines(definitions, on_diagnostic) {}
+
+void Core::begin_frame() {
+  if (open_frame != 0) std::ignore = end_frame(false);
+  open_frame = ++frames;
+  if (Result<> ready = device->begin_frame(); !ready) refuse(Failure(std::move(ready.error())));
+}
+
+Result<> Core::end_frame(bool submit) {
+  recorder.close_pass();
+  Result<> result;
+  if (submit) {
+    if (lent && graph.latest(window).writer == graph::none) clear_lent_window();
+    result = graph.submit().map([](rhi::Serial) {});
+  } else {
+    graph.discard();
+  }
+  if (lent && !(submit && result)) {
+    clear_lent_window();
+    std::ignore = graph.submit();  // Only a device that is lost or full refuses this, and the next frame says so.
+  }
+  if (std::exchange(lent, std::nullopt)) std::ignore = surface->present();
+  recorder.reset();
+  window = {};
+  open_frame = 0;
+  return result;
+}
+
+// The embedder has acquired the image, and so must present it whatever became of the frame.
+void Core::clear_lent_window() {
+  const graph::Texture image = graph.import("window", lent->texture, lent->view, false);
+  graph.add_scene_pass({"blank window"}).color(image, graph::Color{0, 0, 0, 1});
+}
+
+void Core::refuse(Failure failure) {
+  if (open_frame != 0) return graph.refuse(std::move(failure));
+  if (on_diagnostic) on_diagnostic(failure.value());
+}
+
+Readback Core::read_back(const std::shared_ptr<ResourceState>& resource) {
+  recorder.close_pass();
+  if (Result<> own = check_own(*this, resource.get()); !own) {
+    refuse(Failure(std::move(own.error())));
+    return {};
+  }
+  auto state = std::make_shared<ReadbackState>();
+  state->core = resource->core;
+  state->id = graph::add_readback(graph, {"readback"}, resource->import(graph));
+  state->bytes = resource->shape.content_bytes();
+  return Access::wrap<Readback>(std::move(state));
+}
+
+}  // namespace limn::live

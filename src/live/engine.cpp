@@ -1,0 +1,70 @@
+#include "limn/engine.hpp"
+
+#include "live/core.hpp"
+
+namespace limn {
+
+using live::Access;
+
+namespace {
+
+rhi::BackendKind kind_of(Backend backend) {
+  switch (backend) {
+    case Backend::vulkan: return rhi::BackendKind::vulkan;
+    case Backend::gles: return rhi::BackendKind::gles;
+    default: return rhi::BackendKind::null;
+  }
+}
+
+Result<std::vector<std::byte>> read_now(live::Core& core, const std::shared_ptr<live::ResourceState>& resource) {
+  if (core.open_frame != 0) return fail("frame-open", "inside a frame, use `Frame::read_back`");
+  core.begin_frame();
+  const Readback readback = core.read_back(resource);
+  LIMN_TRY(core.end_frame(true));
+  return readback.take();
+}
+
+}  // namespace
+
+Result<Engine> Engine::create(Library library, const EngineOptions& options) {
+  const rhi::DeviceDesc desc{.backend = kind_of(options.backend)};
+  LIMN_LET(auto core, live::Core::create(std::move(library), options, desc));
+  return Engine(std::move(core));
+}
+
+const std::string& Engine::device_name() const { return state_->device->adapter().name; }
+
+bool Engine::supports(ShaderFeature feature) const {
+  return state_->device->adapter().capabilities.has(rhi::capability_for(feature));
+}
+
+Result<Pipeline> Engine::pipeline(const ProgramName& program, PipelineOptions options) const {
+  const std::shared_ptr<engine::Engine> owner(state_, &state_->engine);
+  LIMN_LET(auto pipeline, state_->pipelines.request(owner, program, std::move(options), state_->window_format));
+  return Access::wrap<Pipeline>(std::move(pipeline));
+}
+
+void Engine::catch_up() const { state_->pipelines.catch_up(); }
+
+uint64_t Engine::pipelines_built() const { return state_->pipelines.builds(); }
+
+Frame Engine::begin_frame(const Texture& window) const {
+  live::Core& core = *state_;
+  core.begin_frame();
+  core.pipelines.sync();
+  if (const live::ResourceState* texture = Access::state(window).get()) {
+    Result<> own = live::check_own(core, texture);
+    own ? void(core.window = {texture->import(core.graph)}) : core.refuse(Failure(std::move(own.error())));
+  }
+  return Access::wrap<Frame>(state_);
+}
+
+Result<std::vector<std::byte>> Engine::read(const Texture& texture) const {
+  return read_now(*state_, Access::state(texture));
+}
+
+Result<std::vector<std::byte>> Engine::read(const Buffer& buffer) const {
+  return read_now(*state_, Access::state(buffer));
+}
+
+}  // namespace limn

@@ -1,0 +1,167 @@
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <vector>
+
+#include "engine/live_pipelines.hpp"
+#include "limn/frame.hpp"
+#include "live/script.hpp"
+#include "live/state.hpp"
+
+namespace limn::live {
+
+/// Checks the calls to the open pass and adds them to the script. As the pass closes, it declares to the graph what
+/// they used.
+class Recorder {
+ public:
+  /// The number of a pass that could not be opened. Its calls are ignored.
+  static constexpr uint64_t refused_pass = ~uint64_t{0};
+
+  explicit Recorder(Core& core) : core_(core) {}
+
+  /// Gives the pass's number.
+  uint64_t open_pass(const PassOptions& options);
+  void close_pass();
+  /// For the end of a frame.
+  void reset();
+
+  /// Whether that pass is open and has met no mistake. Otherwise its calls are not to be made.
+  bool takes(uint64_t pass) { return pass == accepting_ || turn_away(pass); }
+  /// Fails the frame in the open pass's name, if `result` is an error.
+  void check(Result<> result) {
+    if (!result) [[unlikely]]
+      refuse(result.error());
+  }
+
+  Result<> use(const std::shared_ptr<const engine::Build>& build);
+  void drop_pipeline();
+  Result<> bind(BindGroupState* group);
+  Result<> vertices(const std::shared_ptr<ResourceState>& buffer, uint32_t slot);
+  Result<> indices(const std::shared_ptr<ResourceState>& buffer);
+  void add(const Script::Command& command);
+
+  // These two are the path of an unbatched draw: values of the exact type, and then a draw like the last.
+  void set(const Value& value) {
+    const uint64_t key = engine::exact_key(value.name.hash(), value.type);
+    for (const engine::Variable& variable : variables_) {
+      if (variable.exact != key) continue;
+      Binding& binding = bindings_[variable.group][variable.slot];
+      if (binding.own_until != draws_ && !renew_in_room(binding, variable.group)) [[unlikely]]
+        break;
+      copy_words(binding.block + variable.offset, value.data, variable.size);
+      return;
+    }
+    set_anew(value);
+  }
+  void draw(uint32_t count, uint32_t instances) {
+    if (changed_ != run_change_) [[unlikely]]
+      return draw_anew({count, instances});
+    script_.run_draws.push_back({*run_offset_, count, instances});
+    changed_ = 0;
+    ++draws_;
+  }
+  void draw_anew(const Draw& draw);
+
+ private:
+  /// What one slot of the pipeline in use has.
+  struct Binding {
+    const std::byte* contents = nullptr;  ///< Of a uniform block: in the arena, or the defaults.
+    std::byte* block = nullptr;           ///< The same, once it is in the arena.
+    uint64_t own_until = 0;  ///< While `draws_` is this, nothing else reads the block, so it can be written.
+    uint32_t offset = 0;
+    uint32_t size = 0;
+    rhi::Buffer arena;
+    const ResourceState* resource = nullptr;
+    Sampler sampler;
+  };
+
+  /// Part of the uniform arena, taken ahead.
+  struct Room {
+    std::byte* arena_bytes = nullptr;
+    rhi::Buffer arena;
+    uint32_t offset = 0;
+    uint32_t end = 0;
+    uint32_t alignment = 1;
+    uint32_t next_piece = 4 << 10;
+  };
+
+  struct Targets {
+    std::string_view label;
+    std::array<graph::Texture, rhi::max_color_targets> colors;
+    graph::Texture depth;
+    engine::TargetLayout layout;
+    DepthConvention convention = DepthConvention::none;
+    graph::Load<Color> clear;
+    bool clear_depth = false;
+  };
+
+  // What has changed since the last draw.
+  static constexpr uint32_t offsets_of(uint32_t group) { return 1U << group; }
+  static constexpr uint32_t resources_of(uint32_t group) { return 1U << (Group::count + group); }
+  static constexpr uint32_t new_pipeline = 1U << (2 * Group::count);
+  static constexpr uint32_t no_run = ~0U;
+
+  /// Short copies of unknown length cost less this way than as calls.
+  static void copy_words(std::byte* to, const void* from, uint32_t bytes) {
+    const auto* source = static_cast<const std::byte*>(from);
+    uint32_t done = 0;
+    for (; done + 16 <= bytes; done += 16) std::memcpy(to + done, source + done, 16);
+    if ((bytes & 8U) != 0) std::memcpy(to + done, source + done, 8);
+    if ((bytes & 4U) != 0) std::memcpy(to + bytes - 4, source + bytes - 4, 4);
+  }
+
+  /// Moves the block to a copy that no draw has read, if there is room for one.
+  bool renew_in_room(Binding& binding, uint32_t group) {
+    if (room_.end - room_.offset < binding.size || binding.resource) return false;
+    changed_ |= std::exchange(binding.arena, room_.arena) == room_.arena ? offsets_of(group) : resources_of(group);
+    binding.offset = std::exchange(room_.offset, room_.offset + align_up(binding.size, room_.alignment));
+    binding.block = room_.arena_bytes + binding.offset;
+    copy_words(binding.block, std::exchange(binding.contents, binding.block), binding.size);
+    binding.own_until = draws_;
+    return true;
+  }
+  Result<> renew(Binding& binding, uint32_t group);
+
+  bool turn_away(uint64_t pass);
+  void refuse(Diagnostic& error);
+  Result<> choose_targets(const PassOptions& options);
+  Result<const engine::Build*> pipeline() const;
+  void set_anew(const Value& value);
+  Result<> set_checked(const Value& value);
+  Result<> draw_checked(const Draw& draw);
+  graph::Version declare(const ResourceState& resource, rhi::Usage usage);
+  Result<> add_group(uint32_t index);
+  Result<> check_vertices() const;
+  void end_run();
+
+  // The path of a draw reads these.
+  uint64_t accepting_ = 0;
+  uint64_t draws_ = 1;
+  uint32_t changed_ = 0;
+  uint32_t run_change_ = no_run;  ///< The one change after which a draw joins the open run.
+  const uint32_t* run_offset_ = nullptr;
+  std::span<const engine::Variable> variables_;
+  std::array<std::vector<Binding>, Group::count> bindings_;
+  Room room_;
+  Script script_;
+
+  Core& core_;
+  uint64_t passes_ = 0;
+  uint64_t open_ = 0;
+  Targets targets_;
+  const engine::Build* build_ = nullptr;
+  std::array<uint32_t, Group::count> script_groups_{};
+  std::array<const ResourceState*, rhi::max_vertex_buffers> vertices_{};
+  const ResourceState* indices_ = nullptr;
+
+  struct Declared {
+    uint64_t pass = 0;
+    rhi::Usage usage = rhi::Usage::undefined;
+  };
+  std::vector<Declared> declared_;  ///< By the graph's resource.
+  std::vector<std::pair<graph::Version, rhi::Usage>> uses_;
+  std::vector<std::shared_ptr<const void>> held_;  ///< All that is pointed to above, until the frame ends.
+};
+
+}  // namespace limn::live

@@ -1,0 +1,60 @@
+#include "live/script.hpp"
+
+namespace limn::live {
+namespace {
+
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+}  // namespace
+
+void Script::give_to(graph::ScenePass& pass) {
+  const Mark to{groups.size(), commands.size()};
+  const Mark from = std::exchange(given_, to);
+  pass.run([this, from, to](graph::Preparer& preparer) { return prepare(preparer, from, to).map([&] { return to; }); },
+           [this, from](graph::RasterCommands& out, Mark end) { execute(out, from, end); });
+}
+
+void Script::clear() {
+  inputs.clear();
+  groups.clear();
+  commands.clear();
+  run_draws.clear();
+  given_ = {};
+}
+
+Result<> Script::prepare(graph::Preparer& preparer, Mark from, Mark to) {
+  for (Group& group : std::span(groups).subspan(from.groups, to.groups - from.groups)) {
+    LIMN_LET(group.prepared, preparer.group(group.label, group.layout, {&inputs[group.first_input], group.inputs}));
+  }
+  for (Command& command : std::span(commands).subspan(from.commands, to.commands - from.commands)) {
+    if (auto* vertices = std::get_if<SetVertices>(&command)) {
+      LIMN_LET(vertices->prepared, preparer.use<graph::Vertices>(vertices->buffer));
+    } else if (auto* indices = std::get_if<SetIndices>(&command)) {
+      LIMN_LET(indices->prepared, preparer.use<graph::Indices>(indices->buffer));
+    }
+  }
+  return {};
+}
+
+void Script::execute(graph::RasterCommands& out, Mark from, Mark to) const {
+  const Overloaded issue{
+      [&](rhi::Pipeline pipeline) { out.use(pipeline); },
+      [&](const SetGroup& set) { out.use(set.index, groups[set.group].prepared, {set.offsets.data(), set.count}); },
+      [&](const SetVertices& set) { out.use(set.slot, set.prepared); },
+      [&](const SetIndices& set) { out.use(set.prepared, set.format); },
+      [&](const SetViewport& set) { out.viewport(set.rect); },
+      [&](const SetScissor& set) { out.scissor(set.rect); },
+      [&](const OneDraw& one) { out.draw(one.draw, one.indexed); },
+      [&](const Run& run) {
+        out.draw(run.index, groups[run.group].prepared, {&run_draws[run.first], run.end - run.first}, run.indexed);
+      },
+  };
+  for (size_t i = from.commands; i < to.commands; ++i) std::visit(issue, commands[i]);
+}
+
+}  // namespace limn::live

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <variant>
+#include <vector>
+
+#include "graph/graph.hpp"
+
+namespace limn::live {
+
+/// What a frame's passes will do, from when they are recorded until the graph runs them.
+class Script {
+ public:
+  /// Of the uniform blocks of one group. A pipeline may have no more.
+  static constexpr size_t max_offsets = 8;
+
+  /// The resources of a group, which many commands may share.
+  struct Group {
+    std::string_view label;
+    rhi::BindLayout layout;
+    uint32_t first_input;
+    uint32_t inputs;
+    graph::BoundGroup prepared;
+  };
+
+  struct SetGroup {
+    uint32_t index;
+    uint32_t group;  ///< In `groups`.
+    uint32_t count = 0;
+    std::array<uint32_t, max_offsets> offsets;
+  };
+  struct SetVertices {
+    uint32_t slot;
+    graph::Version buffer;
+    graph::Vertices prepared;
+  };
+  struct SetIndices {
+    rhi::IndexFormat format;
+    graph::Version buffer;
+    graph::Indices prepared;
+  };
+  struct SetViewport {
+    rhi::Rect rect;
+  };
+  struct SetScissor {
+    rhi::Rect rect;
+  };
+  struct OneDraw {
+    rhi::Draw draw;
+    bool indexed;
+  };
+  /// Draws that differ only in their counts and in the one offset of a group.
+  struct Run {
+    uint32_t index;
+    uint32_t group;
+    bool indexed;
+    size_t first;  ///< In `run_draws`.
+    size_t end = 0;
+  };
+  using Command = std::variant<rhi::Pipeline, SetGroup, SetVertices, SetIndices, SetViewport, SetScissor, OneDraw, Run>;
+
+  /// Gives the pass all that was added since the last call.
+  void give_to(graph::ScenePass& pass);
+  void clear();
+
+  std::vector<graph::GroupInput> inputs;
+  std::vector<Group> groups;
+  std::vector<Command> commands;
+  std::vector<rhi::RunDraw> run_draws;
+
+ private:
+  struct Mark {
+    size_t groups = 0;
+    size_t commands = 0;
+  };
+
+  Result<> prepare(graph::Preparer& preparer, Mark from, Mark to);
+  void execute(graph::RasterCommands& out, Mark from, Mark to) const;
+
+  Mark given_;
+};
+
+}  // namespace limn::live
