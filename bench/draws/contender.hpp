@@ -57,6 +57,7 @@ enum class Method : uint8_t { dynamic_offsets, push_constants };
 Result<std::unique_ptr<Contender>> make_raw_vulkan(Method method);
 /// With `runs`, one `draw_run` takes the place of a bind and a draw for each dot.
 Result<std::unique_ptr<Contender>> make_rhi(rhi::BackendKind backend, bool runs);
+Result<std::unique_ptr<Contender>> make_api(rhi::BackendKind backend);
 Result<std::unique_ptr<Contender>> make_sketch(rhi::BackendKind backend);
 
 }  // namespace limn::bench

@@ -68,9 +68,11 @@ Result<> run(uint32_t frames, std::string_view filter) {
   entries.push_back({"raw Vulkan, pushed", true, [] { return make_raw_vulkan(Method::push_constants); }});
   entries.push_back({"RHI, single draws", true, [] { return make_rhi(BackendKind::vulkan, false); }});
   entries.push_back({"RHI, one run", true, [] { return make_rhi(BackendKind::vulkan, true); }});
+  entries.push_back({"public API", true, [] { return make_api(BackendKind::vulkan); }});
   entries.push_back({"sketch", true, [] { return make_sketch(BackendKind::vulkan); }});
   entries.push_back({"null, single draws", false, [] { return make_rhi(BackendKind::null, false); }});
   entries.push_back({"null, one run", false, [] { return make_rhi(BackendKind::null, true); }});
+  entries.push_back({"null, public API", false, [] { return make_api(BackendKind::null); }});
   entries.push_back({"null, sketch", false, [] { return make_sketch(BackendKind::null); }});
   std::erase_if(entries, [&](const Entry& entry) { return entry.name.find(filter) == std::string_view::npos; });
   if (std::ranges::any_of(entries, &Entry::draws_pixels)) {
