@@ -60,6 +60,8 @@ struct ValueType {
   Kind kind;
   uint32_t count = 1;
 
+  constexpr ValueType repeated(size_t times) const { return {kind, static_cast<uint32_t>(count * times)}; }
+
   /// For numbers, `std::complex<float>`, `std::array`s of those, and vectors and matrices like glm's.
   template <class T>
   static consteval ValueType of() {
@@ -78,19 +80,19 @@ struct ValueType {
                          }) {
       return {Kind::complex};
     } else if constexpr (requires { std::tuple_size<T>::value; }) {
-      return times<T, std::tuple_size_v<T>>();
+      return of_parts<T, std::tuple_size_v<T>>();
     } else {
       static_assert(requires { T::length(); }, "a shader has no such type; for a struct, use limn::Raw");
-      return times<T, T::length()>();
+      return of_parts<T, T::length()>();
     }
   }
 
  private:
   template <class T, size_t Length>
-  static consteval ValueType times() {
+  static consteval ValueType of_parts() {
     using Part = std::remove_cvref_t<decltype(std::declval<const T&>()[0])>;
     static_assert(sizeof(T) == Length * sizeof(Part), "the parts of a value must have no padding");
-    return {of<Part>().kind, static_cast<uint32_t>(Length * of<Part>().count)};
+    return of<Part>().repeated(Length);
   }
 };
 
@@ -104,17 +106,23 @@ struct Value {
   Value(Name variable, const T& numbers) : name(variable), type(ValueType::of<T>()), data(&numbers) {}
   template <std::ranges::contiguous_range Range>
   Value(Name variable, const Range& items)
-      : name(variable), type(ValueType::of<std::ranges::range_value_t<Range>>()), data(std::ranges::data(items)) {
-    type.count *= static_cast<uint32_t>(std::ranges::size(items));
-  }
+      : name(variable),
+        type(ValueType::of<std::ranges::range_value_t<Range>>().repeated(std::ranges::size(items))),
+        data(std::ranges::data(items)) {}
   Value(Name variable, const Raw& raw) : name(variable), type{ValueType::Kind::raw}, data(&raw) {}
   Value(Name variable, const Texture& texture) : name(variable), type{ValueType::Kind::texture}, data(&texture) {}
   Value(Name variable, const Buffer& buffer) : name(variable), type{ValueType::Kind::buffer}, data(&buffer) {}
   Value(Name variable, const Sampler& sampler) : name(variable), type{ValueType::Kind::sampler}, data(&sampler) {}
 
+  /// Tells names and types apart in one comparison. For a literal name it is a constant.
+  static constexpr uint64_t key_of(Name name, ValueType type) {
+    return name.hash() + (uint64_t{type.count} << 8U | static_cast<uint8_t>(type.kind));
+  }
+
   Name name;
   ValueType type;
   const void* data;
+  uint64_t key = key_of(name, type);
 };
 
 /// Borrows a list of values, for the length of a call.
@@ -124,6 +132,7 @@ class Values {
   Values(std::initializer_list<Value> values) : values_(values.begin(), values.size()) {}
   Values(std::span<const Value> values) : values_(values) {}
 
+  size_t size() const { return values_.size(); }
   auto begin() const { return values_.begin(); }
   auto end() const { return values_.end(); }
 

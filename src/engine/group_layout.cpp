@@ -57,7 +57,7 @@ Variable uniform_variable(const UniformBlock& block, const UniformField& field, 
   bool exact = numbers.pair_width == 0 && numbers.type.kind != Kind::raw && numbers.type.kind != Kind::boolean &&
                field.size == field.words * sizeof(Word);
   follow_plan(block, field, [&](uint32_t from, uint32_t to, uint32_t) { exact &= to == field.offset / 4 + from; });
-  if (exact) variable.exact = exact_key(variable.name, numbers.type);
+  if (exact) variable.exact = Value::key_of(name, numbers.type);
   return variable;
 }
 

@@ -14,7 +14,7 @@ namespace limn::engine {
 struct Variable {
   static constexpr uint32_t no_field = ~0U;
 
-  /// The `exact_key` of a value whose bytes go into the block as they are, if there can be one.
+  /// The `key` of a value whose bytes go into the block as they are, if there can be one.
   uint64_t exact = 0;
   uint32_t offset = 0;  ///< In the block.
   uint32_t size = 0;
@@ -24,10 +24,6 @@ struct Variable {
   bool ambiguous = false;  ///< Another has the same name.
   uint64_t name = 0;       ///< Its hash.
 };
-
-inline uint64_t exact_key(uint64_t name, ValueType type) {
-  return name + (uint64_t{type.count} << 8U | static_cast<uint8_t>(type.kind));
-}
 
 /// Marks the variables that their names do not tell apart.
 void mark_ambiguous(std::span<Variable> variables);

@@ -28,8 +28,7 @@ Pass& Pass::bind(const BindGroup& group) {
 
 Pass& Pass::set(Values values) {
   live::Recorder& recorder = core_->recorder;
-  if (!recorder.takes(number_)) return *this;
-  for (const Value& value : values) recorder.set(value);
+  if (recorder.takes(number_)) recorder.set(values);
   return *this;
 }
 

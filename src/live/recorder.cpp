@@ -1,6 +1,7 @@
 #include "live/recorder.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/succeed.hpp"
 #include "live/core.hpp"
@@ -118,7 +119,7 @@ void Recorder::refuse(Diagnostic& error) {
 
 void Recorder::end_run() {
   if (std::exchange(run_change_, no_run) == no_run) return;
-  std::get<Script::Run>(script_.commands.back()).end = script_.run_draws.size();
+  std::get<Script::Run>(script_.commands.back()).end = script_.run_draws();
 }
 
 void Recorder::add(const Script::Command& command) {
@@ -129,7 +130,7 @@ void Recorder::add(const Script::Command& command) {
 void Recorder::drop_pipeline() {
   end_run();
   build_ = nullptr;
-  variables_ = {};
+  habit_.count = Habit::none;
 }
 
 Result<const engine::Build*> Recorder::pipeline() const {
@@ -149,7 +150,7 @@ Result<> Recorder::use(const std::shared_ptr<const engine::Build>& build) {
   }
   held_.push_back(build);
   add(build->handle);
-  variables_ = build->program->variables;
+  habit_.count = Habit::none;
   vertices_ = {};
   indices_ = nullptr;
   changed_ = new_pipeline;
@@ -165,14 +166,21 @@ Result<> Recorder::use(const std::shared_ptr<const engine::Build>& build) {
 }
 
 Result<> Recorder::renew(Binding& binding, uint32_t group) {
-  if (renew_in_room(binding, group)) return succeed();
   rhi::Ring& ring = core_.device->uniforms();
-  const auto bytes = static_cast<uint32_t>(align_up(std::max(binding.size, room_.next_piece), ring.alignment()));
-  LIMN_LET(const rhi::Slice slice, ring.allocate(bytes));
-  room_ = {slice.data - slice.offset, slice.buffer,     slice.offset,
-           slice.offset + bytes,      ring.alignment(), std::min(2 * room_.next_piece, largest_piece)};
-  renew_in_room(binding, group);
-  return {};
+  const auto stride = static_cast<uint32_t>(align_up(binding.size, ring.alignment()));
+  if (room_.end - room_.offset < stride) {
+    const uint32_t bytes = std::max(stride, room_.next_piece);
+    LIMN_LET(const rhi::Slice slice, ring.allocate(bytes));
+    room_ = {slice.data - slice.offset, slice.buffer, slice.offset, slice.offset + bytes,
+             std::min(2 * room_.next_piece, largest_piece)};
+    habit_.count = Habit::none;
+  }
+  changed_ |= std::exchange(binding.arena, room_.arena) == room_.arena ? offsets_of(group) : resources_of(group);
+  binding.offset = std::exchange(room_.offset, room_.offset + stride);
+  binding.block = room_.arena_bytes + binding.offset;
+  copy_words(binding.block, std::exchange(binding.contents, binding.block), binding.size);
+  binding.own_until = draws_;
+  return succeed();
 }
 
 Result<> Recorder::bind(BindGroupState* group) {
@@ -185,6 +193,7 @@ Result<> Recorder::bind(BindGroupState* group) {
                 "{} of {} takes {}, but the bind group was made for {}; make it again from the pipeline's layout",
                 layout.title(), build->program->blueprint.label, layout.summary(), group->layout->summary());
   }
+  if (habit_.change == offsets_of(layout.index)) habit_.count = Habit::none;
   if (layout.defaults_hash != group->defaults_hash) group->take_defaults(layout);
   const bool placed = std::exchange(group->placed_in, core_.open_frame) == core_.open_frame;
   for (size_t slot = 0; slot < group->entries.size(); ++slot) {
@@ -204,27 +213,60 @@ Result<> Recorder::bind(BindGroupState* group) {
   return succeed();
 }
 
-void Recorder::set_anew(const Value& value) { check(set_checked(value)); }
+void Recorder::set_anew(Values values) {
+  habit_.count = Habit::none;
+  const engine::Variable* first = nullptr;
+  size_t copies = 0;
+  uint64_t fields = 0;
+  for (const Value& value : values) {
+    Result<const engine::Variable*> copied = set_checked(value);
+    if (!copied) return refuse(copied.error());
+    const engine::Variable* variable = *copied;
+    if (!first) first = variable;
+    if (!variable || variable->group != first->group || variable->slot != first->slot || copies == habit_.copies.size())
+      continue;
+    habit_.copies[copies++] = {value.key, variable->offset, variable->size};
+    fields |= variable->field < 64 ? uint64_t{1} << variable->field : 0;
+  }
+  if (!first || copies != values.size()) return;
+  Binding& binding = bindings_[first->group][first->slot];
+  if (binding.arena != room_.arena) return;
+  habit_.count = copies;
+  habit_.binding = &binding;
+  habit_.stride = static_cast<uint32_t>(align_up(binding.size, core_.device->uniforms().alignment()));
+  habit_.change = offsets_of(first->group);
+  const size_t all = build_->program->groups[first->group]->entries[first->slot].fields.size();
+  habit_.covers = static_cast<size_t>(std::popcount(fields)) == all;
+}
 
-Result<> Recorder::set_checked(const Value& value) {
+Result<const engine::Variable*> Recorder::set_checked(const Value& value) {
   LIMN_LET(const engine::Build* build, pipeline());
-  LIMN_LET(const engine::Variable* variable, resolve(core_, variables_, value));
-  if (!variable) return succeed();
+  const std::vector<engine::Variable>& variables = build->program->variables;
+  const engine::Variable* variable = std::to_address(std::ranges::find(variables, value.key, &engine::Variable::exact));
+  const bool exact = variable != std::to_address(variables.end());
+  if (!exact) {
+    LIMN_LET(variable, resolve(core_, variables, value));
+    if (!variable) return nullptr;
+  }
   const engine::GroupLayout& layout = *build->program->groups[variable->group];
   Binding& binding = bindings_[variable->group][variable->slot];
-  if (variable->field != engine::Variable::no_field) {
-    if (binding.resource) return fail("wrong-type", "`{}` is read from the buffer that was given", value.name.text());
-    LIMN_TRY(layout.check(*variable, value));
-    if (binding.own_until != draws_) LIMN_TRY(renew(binding, variable->group));
-    layout.write(*variable, value, binding.block);
-    return succeed();
+  if (variable->field == engine::Variable::no_field) {
+    LIMN_LET(Argument argument, argument_for(core_, layout.slots[variable->slot], value));
+    if (binding.resource == argument.resource.get() && binding.sampler == argument.sampler) return nullptr;
+    binding = {.size = binding.size, .resource = argument.resource.get(), .sampler = argument.sampler};
+    if (argument.resource) held_.push_back(std::move(argument.resource));
+    changed_ |= resources_of(variable->group);
+    return nullptr;
   }
-  LIMN_LET(Argument argument, argument_for(core_, layout.slots[variable->slot], value));
-  if (binding.resource == argument.resource.get() && binding.sampler == argument.sampler) return succeed();
-  binding = {.size = binding.size, .resource = argument.resource.get(), .sampler = argument.sampler};
-  if (argument.resource) held_.push_back(std::move(argument.resource));
-  changed_ |= resources_of(variable->group);
-  return succeed();
+  if (binding.resource) return fail("wrong-type", "`{}` is read from the buffer that was given", value.name.text());
+  if (binding.own_until != draws_) LIMN_TRY(renew(binding, variable->group));
+  if (exact) {
+    copy_words(binding.block + variable->offset, value.data, variable->size);
+    return variable;
+  }
+  LIMN_TRY(layout.check(*variable, value));
+  layout.write(*variable, value, binding.block);
+  return nullptr;
 }
 
 Result<> Recorder::vertices(const std::shared_ptr<ResourceState>& buffer, uint32_t slot) {
@@ -311,6 +353,7 @@ Result<> Recorder::check_vertices() const {
   return succeed();
 }
 
+void Recorder::draw_anew(uint32_t count, uint32_t instances) { draw_anew(Draw{count, instances}); }
 void Recorder::draw_anew(const Draw& draw) { check(draw_checked(draw)); }
 
 Result<> Recorder::draw_checked(const Draw& draw) {
@@ -338,11 +381,12 @@ Result<> Recorder::draw_checked(const Draw& draw) {
   if (run_group == Group::count) {
     add(Script::OneDraw{{draw.count, draw.instances, draw.first, draw.first_instance, draw.base_vertex}, indexed});
   } else {
-    add(Script::Run{run_group, script_groups_[run_group], indexed, script_.run_draws.size()});
+    add(Script::Run{run_group, script_groups_[run_group], indexed, script_.run_draws()});
     run_change_ = offsets_of(run_group);
     run_offset_ =
         &std::ranges::find_if(bindings_[run_group], [](const Binding& each) { return each.size != 0; })->offset;
-    script_.run_draws.push_back({*run_offset_, draw.count, draw.instances});
+    script_.make_room();
+    script_.add_run_draw({*run_offset_, draw.count, draw.instances});
   }
   changed_ = 0;
   ++draws_;

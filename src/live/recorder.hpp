@@ -41,23 +41,15 @@ class Recorder {
   Result<> indices(const std::shared_ptr<ResourceState>& buffer);
   void add(const Script::Command& command);
 
-  // These two are the path of an unbatched draw: values of the exact type, and then a draw like the last.
-  void set(const Value& value) {
-    const uint64_t key = engine::exact_key(value.name.hash(), value.type);
-    for (const engine::Variable& variable : variables_) {
-      if (variable.exact != key) continue;
-      Binding& binding = bindings_[variable.group][variable.slot];
-      if (binding.own_until != draws_ && !renew_in_room(binding, variable.group)) [[unlikely]]
-        break;
-      copy_words(binding.block + variable.offset, value.data, variable.size);
-      return;
-    }
-    set_anew(value);
+  // These two are the path of an unbatched draw: values like the last, and then a draw like the last.
+  void set(Values values) {
+    if (!repeat_set(values)) [[unlikely]]
+      set_anew(values);
   }
   void draw(uint32_t count, uint32_t instances) {
-    if (changed_ != run_change_) [[unlikely]]
-      return draw_anew({count, instances});
-    script_.run_draws.push_back({*run_offset_, count, instances});
+    if (changed_ != run_change_ || !script_.has_room()) [[unlikely]]
+      return draw_anew(count, instances);
+    script_.add_run_draw({*run_offset_, count, instances});
     changed_ = 0;
     ++draws_;
   }
@@ -82,8 +74,24 @@ class Recorder {
     rhi::Buffer arena;
     uint32_t offset = 0;
     uint32_t end = 0;
-    uint32_t alignment = 1;
     uint32_t next_piece = 4 << 10;
+  };
+
+  /// What the last `set` did, if it only copied values as they are into one block, and that lies in the room's arena.
+  struct Habit {
+    static constexpr size_t none = ~size_t{0};
+    struct Copy {
+      uint64_t key;
+      uint32_t offset;
+      uint32_t size;
+    };
+
+    size_t count = none;
+    Binding* binding = nullptr;
+    uint32_t stride = 0;
+    uint32_t change = 0;
+    bool covers = false;  ///< Whether it left none of the block's uniforms as they were.
+    std::array<Copy, 16> copies{};
   };
 
   struct Targets {
@@ -105,30 +113,45 @@ class Recorder {
   /// Short copies of unknown length cost less this way than as calls.
   static void copy_words(std::byte* to, const void* from, uint32_t bytes) {
     const auto* source = static_cast<const std::byte*>(from);
-    uint32_t done = 0;
-    for (; done + 16 <= bytes; done += 16) std::memcpy(to + done, source + done, 16);
-    if ((bytes & 8U) != 0) std::memcpy(to + done, source + done, 8);
-    if ((bytes & 4U) != 0) std::memcpy(to + bytes - 4, source + bytes - 4, 4);
+    if (bytes >= 16) {
+      for (uint32_t done = 0; done < bytes - 16; done += 16) std::memcpy(to + done, source + done, 16);
+      std::memcpy(to + bytes - 16, source + bytes - 16, 16);
+    } else if (bytes == 8) {
+      std::memcpy(to, source, 8);
+    } else {
+      for (uint32_t done = 0; done < bytes; done += 4) std::memcpy(to + done, source + done, 4);
+    }
   }
 
-  /// Moves the block to a copy that no draw has read, if there is room for one.
-  bool renew_in_room(Binding& binding, uint32_t group) {
-    if (room_.end - room_.offset < binding.size || binding.resource) return false;
-    changed_ |= std::exchange(binding.arena, room_.arena) == room_.arena ? offsets_of(group) : resources_of(group);
-    binding.offset = std::exchange(room_.offset, room_.offset + align_up(binding.size, room_.alignment));
-    binding.block = room_.arena_bytes + binding.offset;
-    copy_words(binding.block, std::exchange(binding.contents, binding.block), binding.size);
+  /// Fills a new block as the last `set` did, if the values have the same names and types and there is room.
+  bool repeat_set(Values values) {
+    if (values.size() != habit_.count || room_.end - room_.offset < habit_.stride) return false;
+    Binding& binding = *habit_.binding;
+    std::byte* const block = room_.arena_bytes + room_.offset;
+    if (!habit_.covers) copy_words(block, binding.contents, binding.size);
+    const Habit::Copy* copy = habit_.copies.data();
+    for (const Value& value : values) {
+      if (value.key != copy->key) return false;
+      copy_words(block + copy->offset, value.data, copy->size);
+      ++copy;
+    }
+    binding.contents = binding.block = block;
     binding.own_until = draws_;
+    binding.offset = std::exchange(room_.offset, room_.offset + habit_.stride);
+    changed_ |= habit_.change;
     return true;
   }
+  /// Moves the block to a copy that no draw has read.
   Result<> renew(Binding& binding, uint32_t group);
 
   bool turn_away(uint64_t pass);
   void refuse(Diagnostic& error);
   Result<> choose_targets(const PassOptions& options);
   Result<const engine::Build*> pipeline() const;
-  void set_anew(const Value& value);
-  Result<> set_checked(const Value& value);
+  void set_anew(Values values);
+  void draw_anew(uint32_t count, uint32_t instances);
+  /// Gives the variable if the value's bytes were copied as they are, and otherwise null.
+  Result<const engine::Variable*> set_checked(const Value& value);
   Result<> draw_checked(const Draw& draw);
   graph::Version declare(const ResourceState& resource, rhi::Usage usage);
   Result<> add_group(uint32_t index);
@@ -141,9 +164,9 @@ class Recorder {
   uint32_t changed_ = 0;
   uint32_t run_change_ = no_run;  ///< The one change after which a draw joins the open run.
   const uint32_t* run_offset_ = nullptr;
-  std::span<const engine::Variable> variables_;
   std::array<std::vector<Binding>, Group::count> bindings_;
   Room room_;
+  Habit habit_;
   Script script_;
 
   Core& core_;

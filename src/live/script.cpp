@@ -19,11 +19,19 @@ void Script::give_to(graph::ScenePass& pass) {
            [this, from](graph::RasterCommands& out, Mark end) { execute(out, from, end); });
 }
 
+void Script::make_room() {
+  if (has_room()) return;
+  const size_t count = run_draws();
+  run_draws_.resize(2 * count + 256);
+  next_draw_ = &run_draws_[count];
+  end_of_room_ = std::to_address(run_draws_.end());
+}
+
 void Script::clear() {
   inputs.clear();
   groups.clear();
   commands.clear();
-  run_draws.clear();
+  next_draw_ = run_draws_.data();
   given_ = {};
 }
 
@@ -51,7 +59,7 @@ void Script::execute(graph::RasterCommands& out, Mark from, Mark to) const {
       [&](const SetScissor& set) { out.scissor(set.rect); },
       [&](const OneDraw& one) { out.draw(one.draw, one.indexed); },
       [&](const Run& run) {
-        out.draw(run.index, groups[run.group].prepared, {&run_draws[run.first], run.end - run.first}, run.indexed);
+        out.draw(run.index, groups[run.group].prepared, {&run_draws_[run.first], run.end - run.first}, run.indexed);
       },
   };
   for (size_t i = from.commands; i < to.commands; ++i) std::visit(issue, commands[i]);

@@ -54,7 +54,7 @@ class Script {
     uint32_t index;
     uint32_t group;
     bool indexed;
-    size_t first;  ///< In `run_draws`.
+    size_t first;  ///< Among the draws for runs.
     size_t end = 0;
   };
   using Command = std::variant<rhi::Pipeline, SetGroup, SetVertices, SetIndices, SetViewport, SetScissor, OneDraw, Run>;
@@ -66,7 +66,12 @@ class Script {
   std::vector<graph::GroupInput> inputs;
   std::vector<Group> groups;
   std::vector<Command> commands;
-  std::vector<rhi::RunDraw> run_draws;
+
+  /// Draws for runs are added with no check but `has_room`, because a frame may have very many.
+  bool has_room() const { return next_draw_ != end_of_room_; }
+  void make_room();
+  void add_run_draw(const rhi::RunDraw& draw) { *next_draw_++ = draw; }
+  size_t run_draws() const { return next_draw_ - run_draws_.data(); }
 
  private:
   struct Mark {
@@ -78,6 +83,9 @@ class Script {
   void execute(graph::RasterCommands& out, Mark from, Mark to) const;
 
   Mark given_;
+  std::vector<rhi::RunDraw> run_draws_;
+  rhi::RunDraw* next_draw_ = nullptr;
+  rhi::RunDraw* end_of_room_ = nullptr;
 };
 
 }  // namespace limn::live

@@ -80,6 +80,35 @@ TEST(GpuUniforms, EachDrawSeesTheValuesOfItsOwnMoment) {
               ElementsAre(green, white, green, green, blue, black, red));
 }
 
+TEST(GpuUniforms, LongRunsOfDrawsKeepWhatEachLeavesAlone) {
+  const Rig rig(R"(
+    @uniform(draw) var column: f32;
+    @uniform(draw) var shown: vec3f;
+    @vertex fn dot() -> @builtin(position) vec4f { return vec4f((column + 0.5) / 256 - 1, 0, 0, 1); }
+    @fragment fn show() -> @location(0) vec4f { return vec4f(shown, column); })");
+  const Pipeline pipeline =
+      rig.pipeline({"dot", "show"}, {.colors = to_floats.colors, .topology = Topology::point_list});
+  const BindGroup group = must(rig.engine.bind_group(pipeline.layout("draw"), {{"shown", glm::vec3(-1)}}));
+  std::vector<Floats> expected;
+  const auto draw = [&](Pass& pass) {
+    pass.use(pipeline);
+    glm::vec3 shown;
+    for (int i = 0; i < 512; ++i) {
+      const auto column = static_cast<float>(i);
+      if (i % 50 == 40) shown = glm::vec3(-1), pass.bind(group);
+      // So many blocks that no draw reads, that the arena is replaced on the way.
+      for (int unread = 0; unread < 200; ++unread) pass.set({{"column", column}});
+      if (i % 50 < 30)
+        pass.set({{"column", column}, {"shown", shown = {i, i + 1, i + 2}}})
+            .set({{"column", column}, {"shown", shown}});
+      pass.draw(1);
+      expected.push_back({shown.x, shown.y, shown.z, column});
+    }
+  };
+  const std::vector<Floats> drawn = rig.floats(draw, 512);
+  EXPECT_EQ(drawn, expected);
+}
+
 TEST(GpuUniforms, EveryKindOfValueArrivesExactly) {
   Rig rig(cover + R"(
     struct Light { on: bool, power: f32, place: vec3f }
