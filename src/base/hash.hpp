@@ -19,4 +19,13 @@ constexpr uint64_t hash_mix(uint64_t seed, uint64_t value) {
   return (mixed ^ (mixed >> 29U)) * 0x94D049BB133111EBU ^ (mixed >> 32U);
 }
 
+/// For tables that index by the low bits of a hash, since `std::hash` leaves a number or an address as it is.
+struct SpreadBits {
+  size_t operator()(uint64_t key) const {
+    const uint64_t product = (key ^ key >> 32U) * 0x9E3779B97F4A7C15U;
+    return product ^ product >> 32U;
+  }
+  size_t operator()(const void* key) const { return (*this)(reinterpret_cast<uintptr_t>(key)); }
+};
+
 }  // namespace limn

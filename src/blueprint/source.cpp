@@ -1,6 +1,7 @@
 #include "blueprint/source.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <string_view>
 
 #include "base/utf8.hpp"
@@ -11,7 +12,9 @@ Source::Source(std::string name, std::string text, bool standard)
     : name_(std::move(name)), text_(std::move(text)), standard_(standard), line_starts_{0} {
   if (text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
   const char* bytes = text_.c_str();
-  for (uint32_t i = 0; i < text_.size(); ++i) {
+  line_starts_.reserve(text_.size() / 32);
+  // The search stops at a zero too, which the text may hold.
+  for (uint32_t i = 0; (i += std::strcspn(bytes + i, "\r\n")) < text_.size(); ++i) {
     if (bytes[i] == '\n' || (bytes[i] == '\r' && bytes[i + 1] != '\n')) line_starts_.push_back(i + 1);
   }
 }

@@ -19,6 +19,7 @@ int rank(ShaderStage stage) { return stage == ShaderStage::fragment ? INT_MAX : 
 Shaders::Shaders(std::unique_ptr<ir::Module> module, SourceMap sources, std::shared_ptr<const front::ModuleStore> names)
     : names_(std::move(names)), sources_(std::move(sources)), module_(std::move(module)) {
   for (const ir::Entry& each : module_->entries) {
+    entry_by_name_.emplace(each.full_name, entries_.size());
     entries_.push_back({std::string(each.full_name), each.stage, sources_.place(each.span)});
   }
   for (const ir::NamedProgram& each : module_->programs) {
@@ -36,9 +37,9 @@ Shaders::Shaders(std::unique_ptr<ir::Module> module, SourceMap sources, std::sha
 Shaders::~Shaders() = default;
 
 Result<size_t> Shaders::find_entry(std::string_view name) const {
+  if (const auto found = entry_by_name_.find(name); found != entry_by_name_.end()) return found->second;
   std::vector<size_t> alike;
   for (size_t i = 0; i < entries_.size(); ++i) {
-    if (entries_[i].name == name) return i;
     if (module_->entries[i].name == name) alike.push_back(i);
   }
   if (alike.size() == 1) return alike[0];

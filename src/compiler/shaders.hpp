@@ -4,6 +4,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "blueprint/blueprint.hpp"
@@ -52,6 +53,7 @@ class Shaders {
   std::shared_ptr<const front::ModuleStore> names_;
   SourceMap sources_;
   std::vector<Entry> entries_;
+  std::unordered_map<std::string_view, size_t> entry_by_name_;
   std::vector<Named> programs_;
   std::vector<std::string> variables_;
   mutable std::mutex mutex_;  ///< Linking adds types and constants to the module.

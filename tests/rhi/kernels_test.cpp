@@ -48,6 +48,14 @@ TEST_F(Kernels, WholeStructsAreCopiedWithoutTheirPadding) {
             (Words{0, 1, 2, 3, 4, 5, 2, 7, 2, 3, 4, 11}));
 }
 
+TEST_F(Kernels, AWholeBufferCanBeLoadedAndStored) {
+  EXPECT_EQ(run(R"(Data;
+    struct Data { a: u32, b: array<u32, 2> }
+    @compute @workgroup_size(1) fn main() { let copy = data; data = Data(copy.b[1], array(copy.a, 7)); })",
+                {1, 2, 3}),
+            (Words{3, 1, 7}));
+}
+
 TEST_F(Kernels, AnIndexPastTheEndStaysInsideTheBuffer) {
   EXPECT_EQ(run(R"(Data;
     struct Data { first: u32, rest: array<u32> }

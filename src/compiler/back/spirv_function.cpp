@@ -127,25 +127,46 @@ class FunctionWriter {
     return out_.emit(spv::OpAccessChain, type, {variable, out_.integer(0)});
   }
 
-  /// The type that the first operand points to, as SPIR-V knows it.
-  SpirvId stored_type() {
+  /// Such a struct is copied one member at a time: lavapipe 22 refuses a logical copy of it.
+  bool points_to_block() const {
     const Instruction& pointer = function_->code[sources_[0]];
-    const TypeRef held = pointer.type->element;
-    const bool is_block = pointer.op == Op::global && is_laid_out(pointer.type->space) && held->is(TypeKind::structure);
-    return is_block ? out_.block_type(held) : out_.type_in(pointer.type->space, held);
+    return pointer.op == Op::global && is_laid_out(pointer.type->space) &&
+           pointer.type->element->is(TypeKind::structure);
   }
 
-  SpirvId load(TypeRef type) {
-    const SpirvId stored = stored_type();
-    const SpirvId value = out_.emit(spv::OpLoad, stored, operands_);
+  SpirvId block_member(uint32_t index) {
+    const TypeRef block = operand_type(0);
+    const SpirvId type =
+        out_.pointer_type(out_.type_in(block->space, block->element->part(index)), storage_class(block->space));
+    return out_.emit(spv::OpAccessChain, type, std::array{operands_[0], out_.integer(index)});
+  }
+
+  SpirvId load(SpirvId pointer, TypeRef type) {
+    const SpirvId stored = out_.type_in(operand_type(0)->space, type);
+    const SpirvId value = out_.emit(spv::OpLoad, stored, {&pointer, 1});
     return stored == out_.type(type) ? value : out_.emit(spv::OpCopyLogical, type, {value});
   }
 
-  void store() {
-    const SpirvId stored = stored_type();
-    const bool same = stored == out_.type(operand_type(1));
+  SpirvId load(TypeRef type) {
+    if (!points_to_block()) return load(operands_[0], type);
+    std::vector<SpirvId> members(type->count);
+    for (uint32_t i = 0; i < type->count; ++i) members[i] = load(block_member(i), type->part(i));
+    return out_.emit(spv::OpCompositeConstruct, out_.type(type), members);
+  }
+
+  void store(SpirvId pointer, SpirvId value, TypeRef type) {
+    const SpirvId stored = out_.type_in(operand_type(0)->space, type);
     code_.add(spv::OpStore,
-              {operands_[0], same ? operands_[1] : out_.emit(spv::OpCopyLogical, stored, operands_.last(1))});
+              {pointer, stored == out_.type(type) ? value : out_.emit(spv::OpCopyLogical, stored, {&value, 1})});
+  }
+
+  void store() {
+    const TypeRef type = operand_type(1);
+    if (!points_to_block()) return store(operands_[0], operands_[1], type);
+    for (uint32_t i = 0; i < type->count; ++i) {
+      const SpirvId member = out_.emit(spv::OpCompositeExtract, type->part(i), {operands_[1], i});
+      store(block_member(i), member, type->part(i));
+    }
   }
 
   SpirvId swizzle(TypeRef type, uint32_t components) {

@@ -77,7 +77,7 @@ std::vector<uint32_t> spirv_string(std::string_view text) {
 }
 
 size_t SpirvModule::KeyHash::operator()(const Key& key) const {
-  return hash_mix(key.what, uint64_t{key.first} << 32U | key.second);
+  return SpreadBits()(hash_mix(key.what, key.first) + key.second);
 }
 
 SpirvModule::SpirvModule(const Module& module, const Shader& shader)
@@ -211,19 +211,19 @@ SpirvId SpirvModule::pointer_type(SpirvId target, spv::StorageClass storage) {
 }
 
 SpirvId SpirvModule::function_type(const Function& function) {
-  const auto id_of = [&](TypeRef each) { return type(each); };
+  // A signature is numbered one type at a time: each number stands for all the types so far.
   const SpirvId result = type(function.result);
-  for (const auto& [other, id] : function_types_) {
-    if (type(other->result) == result && std::ranges::equal(other->parameters, function.parameters, {}, id_of, id_of)) {
-      return id;
-    }
+  SpirvId signature = result;
+  for (const TypeRef each : function.parameters) {
+    signature = once(Declared::signature, signature, type(each), [&] { return fresh(); });
   }
-  std::vector<SpirvId> parameters(function.parameters.size());
-  std::ranges::transform(function.parameters, parameters.begin(), id_of);
-  const SpirvId id = fresh();
-  declarations_.add(spv::OpTypeFunction, {id, result}, parameters);
-  function_types_.emplace_back(&function, id);
-  return id;
+  return once(Declared::function, signature, 0, [&] {
+    std::vector<SpirvId> parameters(function.parameters.size());
+    std::ranges::transform(function.parameters, parameters.begin(), [&](TypeRef each) { return type(each); });
+    const SpirvId id = fresh();
+    declarations_.add(spv::OpTypeFunction, {id, result}, parameters);
+    return id;
+  });
 }
 
 SpirvId SpirvModule::sampled_image_type(TypeRef image) {

@@ -78,8 +78,6 @@ class SpirvModule {
   SpirvId type_in(ir::AddressSpace space, ir::TypeRef held) {
     return is_laid_out(space) && held->kind >= ir::TypeKind::array ? laid_out_type(held) : type(held);
   }
-  /// A buffer's own struct is a third type, which is marked as a block.
-  SpirvId block_type(ir::TypeRef held);
   SpirvId pointer_type(SpirvId target, spv::StorageClass storage);
   SpirvId array_type(SpirvId element, uint32_t count) { return declare(spv::OpTypeArray, {element, integer(count)}); }
   SpirvId function_type(const ir::Function& function);
@@ -100,7 +98,18 @@ class SpirvModule {
   std::vector<uint32_t> finish(Section& entry_points);
 
  private:
-  enum class Declared : uint8_t { word, wide, pointer, image, sampled_image, filters_itself, block, table };
+  enum class Declared : uint8_t {
+    word,
+    wide,
+    pointer,
+    image,
+    sampled_image,
+    filters_itself,
+    block,
+    table,
+    signature,
+    function
+  };
 
   struct TypeIds {
     SpirvId id = 0;
@@ -127,6 +136,8 @@ class SpirvModule {
   SpirvId declare_scalar(ScalarKind kind);
   SpirvId declare_image(ir::TypeRef image);
   SpirvId laid_out_type(ir::TypeRef held);
+  /// A buffer's own struct is a third type, which is marked as a block.
+  SpirvId block_type(ir::TypeRef held);
   SpirvId declare_structure(std::span<const ir::Member> members, bool laid_out);
   void describe_resource(SpirvId id, const ir::GpuVariable& variable);
   SpirvId declare(spv::Op op, std::initializer_list<uint32_t> operands = {});
@@ -138,7 +149,6 @@ class SpirvModule {
   SpirvId first_function_;
   std::vector<spv::Capability> capabilities_{spv::CapabilityShader};
   std::vector<TypeIds> types_;
-  std::vector<std::pair<const ir::Function*, SpirvId>> function_types_;
   std::vector<SpirvId> variables_;  ///< Zero until used.
   std::vector<SpirvId> tables_;
   tsl::robin_map<Key, SpirvId, KeyHash> declared_;

@@ -228,7 +228,7 @@ Exits Checker::selection(const ast::Selection& node) {
   if (type != ir::i32_type() && type != ir::u32_type() && !type->is(TypeKind::enumeration) && !selector.failed()) {
     type = error(selector.span, "type-mismatch", "a switch takes an integer or an enum, not {}", to_string(type)).type;
   }
-  tsl::robin_map<int64_t, bool> seen;
+  tsl::robin_map<int64_t, bool, SpreadBits> seen;
   for (Value& label : labels) {
     label = convert(label, type);
     if (label.failed()) defaults = 1;

@@ -12,7 +12,6 @@ using ir::GlobalKind;
 using ir::Op;
 using ir::to_string;
 
-constexpr uint32_t no_id = UINT32_MAX;
 constexpr uint32_t max_id = 65535;
 
 }  // namespace
@@ -161,13 +160,11 @@ Value Checker::override_binding(Entity& entity) {
   const std::string_view name = text(node.name.symbol);
   const Span span = at(node.name.span);
   allow_attributes(entity.decl->attributes, "id ");
-  uint32_t id = no_id;
-  if (const ast::Attribute* given = attribute(*entity.decl, "id"))
-    id = attribute_number(*given, 0, max_id).value_or(no_id);
-  for (const auto& [other, taken] : override_ids_) {
-    if (id != no_id && taken == id) error(span, "redeclared", "'{}' has this @id too", text(other->decl->name.symbol));
-  }
-  override_ids_[&entity] = id;
+  const ast::Attribute* numbered = attribute(*entity.decl, "id");
+  const std::optional<uint32_t> given_id = numbered != nullptr ? attribute_number(*numbered, 0, max_id) : std::nullopt;
+  const std::string id = given_id ? std::to_string(*given_id) : std::string(name);
+  override_keys_.emplace(name);
+  if (given_id && !override_keys_.insert(id).second) error(span, "redeclared", "another override has this @id too");
 
   const Value given = node.value != nullptr ? override_value(*node.value) : Value();
   const TypeRef declared = node.type != nullptr ? type(*node.type) : concrete(given.type);
@@ -177,7 +174,7 @@ Value Checker::override_binding(Entity& entity) {
   }
   const Value usual = node.value != nullptr ? convert(given, declared) : Value();
   for (const auto& [key, number] : inputs_.options.overrides) {
-    if (key != name && (id == no_id || key != std::to_string(id))) continue;
+    if (key != name && key != id) continue;
     body_->build.function().unset.clear();
     const bool whole = ir::is_integer(declared->scalar);
     if (!std::isfinite(number) || (whole && (number != std::trunc(number) || std::abs(number) > UINT32_MAX))) {
@@ -220,13 +217,8 @@ void Checker::note_unset(std::string_view name) {
 
 void Checker::check_override_names() {
   for (const auto& [key, number] : inputs_.options.overrides) {
-    std::vector<std::string_view> known;
-    bool found = false;
-    for (const auto& [entity, id] : override_ids_) {
-      known.push_back(text(entity->decl->name.symbol));
-      found |= key == known.back() || (id != no_id && key == std::to_string(id));
-    }
-    if (found) continue;
+    if (override_keys_.contains(key)) continue;
+    const std::vector<std::string_view> known(override_keys_.begin(), override_keys_.end());
     diagnostics_.add({"unknown-override",
                       fmt::format("there is no override '{}'{}", key, suggest(key, known)),
                       {entry_->file->source->name()}});

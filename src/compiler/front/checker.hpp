@@ -5,7 +5,9 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 
+#include "base/hash.hpp"
 #include "compiler/front/check.hpp"
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/images.hpp"
@@ -494,7 +496,7 @@ class Checker {
   SourceModule* wgsl_ = nullptr;
   SourceModule* prelude_ = nullptr;
   std::map<std::string_view, TypeRef> host_enums_;
-  tsl::robin_map<TypeRef, Entity*> type_entities_;
+  tsl::robin_map<TypeRef, Entity*, SpreadBits> type_entities_;
   std::vector<Instance*> instances_;  ///< By function; null for an initialiser or a stage.
   std::vector<Instance*> pending_;
 
@@ -507,8 +509,8 @@ class Checker {
   uint32_t generic_functions_ = 0;
   /// An `override` reads as a constant only where WGSL wants an override-expression.
   bool folding_overrides_ = false;
-  const Entity* last_override_ = nullptr;           ///< That was read so.
-  std::map<const Entity*, uint32_t> override_ids_;  ///< Every override, with its `@id`.
+  const Entity* last_override_ = nullptr;  ///< That was read so.
+  std::set<std::string> override_keys_;    ///< The names and ids of all overrides.
 };
 
 }  // namespace limn::front

@@ -14,7 +14,14 @@ namespace {
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_hex_digit(char c) { return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f'); }
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-bool is_word_byte(char c) { return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || is_digit(c) || c == '_'; }
+
+constexpr std::array word_bytes = [] {
+  std::array<bool, 256> table{};
+  for (size_t c = 0; c < 128; ++c)
+    table[c] = ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c >= '0' && c <= '9') || c == '_';
+  return table;
+}();
+bool is_word_byte(char c) { return word_bytes[static_cast<unsigned char>(c)]; }
 
 struct CodePoint {
   char32_t value;
@@ -69,7 +76,7 @@ class Lexer {
 
   Span span() const { return {static_cast<uint32_t>(start_ - begin_), static_cast<uint32_t>(at_ - start_)}; }
 
-  void emit(Tok kind, Symbol symbol = Symbol::none) {
+  [[gnu::always_inline]] void emit(Tok kind, Symbol symbol = Symbol::none) {
     tokens_.push_back({kind, starts_line_, symbol, span()});
     starts_line_ = false;
   }
@@ -87,15 +94,17 @@ class Lexer {
 
   void skip_blanks() {
     while (true) {
-      const char c = *at_;
-      if (c == ' ' || c == '\t') {
-        ++at_;
-      } else if (c >= '\n' && c <= '\r') {
+      const char* at = at_;  // A store to a member could change the text, for all that the compiler knows.
+      while (*at == ' ' || *at == '\t') ++at;
+      const char c = *(at_ = at);
+      if (c > '/' && is_ascii(c)) return;
+      if (c >= '\n' && c <= '\r') {
         ++at_;
         starts_line_ = true;
         open_strings_ = 0;
       } else if (c == '/' && at_[1] == '/') {
-        while (at_ < end_ && (*at_ < '\n' || *at_ > '\r')) ++at_;
+        while (at < end_ && (*at < '\n' || *at > '\r')) ++at;
+        at_ = at;
       } else if (c == '/' && at_[1] == '*') {
         skip_block_comment();
       } else if (!is_ascii(c) && is_blank(decode(at_).value)) {
@@ -131,7 +140,9 @@ class Lexer {
 
   void word() {
     while (true) {
-      while (is_word_byte(*at_)) ++at_;
+      const char* at = at_;
+      while (is_word_byte(*at)) ++at;
+      at_ = at;
       if (is_ascii(*at_) || !is_letter(decode(at_).value)) break;
       at_ += decode(at_).bytes;
     }

@@ -19,9 +19,10 @@ class Builder {
 
   ValueId emit(Op op, TypeRef type, Operands operands, uint32_t immediate = 0) {
     const auto first = static_cast<uint32_t>(function_.operands.size());
+    const ValueId id = size();
     for (const ValueId operand : operands) function_.operands.push_back(operand);
-    function_.code.push_back({op, immediate, first, static_cast<uint32_t>(operands.size()), type, span});
-    return size() - 1;
+    function_.code.emplace_back(op, immediate, first, static_cast<uint32_t>(operands.size()), type, span);
+    return id;
   }
   ValueId emit(Op op, TypeRef type, std::initializer_list<ValueId> operands = {}, uint32_t immediate = 0) {
     return emit(op, type, Operands(operands), immediate);

@@ -66,8 +66,8 @@ void check_stages(const Module& module, std::span<const Entry> entries, Diagnost
   }
   for (size_t i = 1; i < entries.size(); ++i) check_neighbours(entries[i - 1], entries[i], diagnostics);
   const std::span<const Entry> later = entries.size() > 1 ? entries : module.entries;
-  if (first.stage == ShaderStage::vertex && !has(later, ShaderStage::tess_eval) && !has(later, ShaderStage::geometry) &&
-      std::ranges::count(first.outputs, Port::position, &Varying::port) == 0) {
+  if (first.stage == ShaderStage::vertex && std::ranges::count(first.outputs, Port::position, &Varying::port) == 0 &&
+      !has(later, ShaderStage::tess_eval) && !has(later, ShaderStage::geometry)) {
     diagnostics.error(first.span, "missing-output", "a vertex stage must return @builtin(position)");
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
 #include "compiler/passes/resolve_arguments.hpp"
 #include "compiler/passes/stage_rules.hpp"
 #include "compiler/passes/uniform_layout.hpp"
@@ -53,9 +54,9 @@ struct Context {
   ShaderInputs& inputs;
   Diagnostics& diagnostics;
   Shader shader;
-  Entry* entry = nullptr;                          ///< The stage at hand.
-  tsl::robin_map<uint32_t, uint32_t> variable_of;  ///< By global.
-  tsl::robin_map<uint64_t, Specialization> made;   ///< In this stage, by source function and list of paths.
+  Entry* entry = nullptr;                                     ///< The stage at hand.
+  tsl::robin_map<uint32_t, uint32_t> variable_of;             ///< By global.
+  tsl::robin_map<uint64_t, Specialization, SpreadBits> made;  ///< In this stage, by source function and list of paths.
   size_t instructions = 0;
   std::vector<ValueId> operands;  ///< Scratch for one instruction.
 };
