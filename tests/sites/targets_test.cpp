@@ -22,6 +22,17 @@ void expect_same(const std::string& functions) {
   EXPECT_EQ(sketch.frame(), Lines{});
 }
 
+/// Runs a frame in which the sketch's one site has the code of a plain WGSL module.
+void draw_with(TestSketch& sketch, const std::string& wgsl) {
+  auto program = std::make_shared<Program>(sketch.script->program());
+  replace_code(program->blueprints[0], wgsl, sketch.executor->targets());
+  sketch.script = std::make_unique<sites::Script>(*sketch.executor, program, nullptr);
+  must(sketch.executor->begin_frame(sketch.size));
+  must(TestSketch::start(*sketch.script));
+  must(sketch.executor->submit());
+  sketch.frame();
+}
+
 TEST(Targets, ContinueRunsTheContinuingBlockWithTheBodysValues) {
   expect_same(R"(fn compute(n: i32) -> i32 {
     var sum = 0; var i = 0;
@@ -144,16 +155,27 @@ TEST(Targets, APlainUniformIsReadWhereWgslLaysItOut) {
       return vec4f(copy.v.z, copy.m[i + 1].y, copy.tight[i + 3], copy.pairs[i].b);
     })";
   TestSketch sketch(site, {.size = {2, 2}});
-  auto program = std::make_shared<Program>(sketch.script->program());
-  replace_code(program->blueprints[0], plain, sketch.executor->targets());
-  sketch.script = std::make_unique<sites::Script>(*sketch.executor, program, nullptr);
-  must(sketch.executor->begin_frame(sketch.size));
-  must(TestSketch::start(*sketch.script));
-  must(sketch.executor->submit());
-  sketch.frame();
+  draw_with(sketch, plain);
   EXPECT_EQ(sketch.pixel(0, 0), (Rgba{2, 9, 15, 28}));
   EXPECT_EQ(sketch.pixel(1, 0), (Rgba{2, 11, 16, 32}));
   EXPECT_EQ(sketch.pixel(1, 1), (Rgba{26, 11, 16, 32}));
+}
+
+TEST(Targets, LinearInterpolationIgnoresThePerspective) {
+  TestSketch sketch("fn frame() { shade (p, blend: .replace) { return vec4f(); } }");
+  draw_with(sketch, R"(
+    struct Between {
+      @builtin(position) clip: vec4f,
+      @location(0) @interpolate(linear) on_screen: f32,
+      @location(1) in_space: f32,
+    }
+    @vertex fn vertex_main(@builtin(vertex_index) i: u32) -> Between {
+      let right = f32(i & 1);
+      return Between(vec4f(right * 4 - 1, f32(i & 2) * 2 - 1, 0, 1) * (1 + 2 * right), 8 * right, 8 * right);
+    }
+    @fragment fn fragment_main(given: Between) -> @location(0) vec4f { return vec4f(given.on_screen, given.in_space, 0, 1); })");
+  EXPECT_NEAR(sketch.pixel(2, 1)[0], 2.5, 0.01);
+  EXPECT_NEAR(sketch.pixel(2, 1)[1], 20.0 / 19, 0.01);
 }
 
 }  // namespace
