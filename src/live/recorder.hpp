@@ -104,6 +104,9 @@ class Recorder {
     bool clear_depth = false;
   };
 
+  /// How far ahead to fetch the arena, which is cold: the processor's own prefetching stops at each page's end.
+  static constexpr size_t lookahead = 2048;
+
   // What has changed since the last draw.
   static constexpr uint32_t offsets_of(uint32_t group) { return 1U << group; }
   static constexpr uint32_t resources_of(uint32_t group) { return 1U << (Group::count + group); }
@@ -128,6 +131,7 @@ class Recorder {
     if (values.size() != habit_.count || room_.end - room_.offset < habit_.stride) return false;
     Binding& binding = *habit_.binding;
     std::byte* const block = room_.arena_bytes + room_.offset;
+    __builtin_prefetch(block + lookahead, 1);
     if (!habit_.covers) copy_words(block, binding.contents, binding.size);
     const Habit::Copy* copy = habit_.copies.data();
     for (const Value& value : values) {

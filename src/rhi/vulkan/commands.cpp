@@ -298,6 +298,7 @@ void VulkanCommands::draw_run(const DrawRun& run, const BindGroupObject& bind_gr
   inlines_[run.group] = own.block ? Inline{&own, run.draws.back().offset} : Inline{};
   for (const RunDraw& each : run.draws) {
     if (pushed_bytes != 0) {
+      __builtin_prefetch(own.block + each.offset + 1024);  // A long run's blocks have left the cache by now.
       vk_.vkCmdPushConstants(buffer_, layout_, VK_SHADER_STAGE_ALL_GRAPHICS, 0, pushed_bytes, own.block + each.offset);
     } else {
       vk_.vkCmdBindDescriptorSets(buffer_, bind_point_, layout_, run.group, 1, &own.set, 1, &each.offset);
