@@ -17,8 +17,9 @@ struct EngineOptions {
   Backend backend = Backend::vulkan;
   /// Of the textures that are given to `begin_frame`. An adopted device has its surface's.
   TextureFormat window_format = TextureFormat::rgba8unorm_srgb;
-  /// The threads that build pipelines. With 0, `begin_frame` does, and so always has the latest definitions.
-  unsigned workers = 2;
+  /// The threads that build pipelines: by default, one for each core but one. With 0, `begin_frame` builds them, and so
+  /// always has all that the library has compiled.
+  std::optional<unsigned> workers;
   bool cache_on_disk = true;  ///< Keeps the driver's builds in the user's cache folder.
   bool validate = false;      ///< Turns on the graphics API's own validation. Limn's is always on.
   /// Gets `not-rebuilt` warnings inside `begin_frame`, and what that validation says on any thread.

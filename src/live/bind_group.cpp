@@ -102,7 +102,7 @@ Result<> write_value(live::BindGroupState& group, const Value& value, bool apply
     if (apply) entry.argument = std::move(argument);
     return {};
   }
-  if (entry.argument.resource)
+  if (!apply && entry.argument.resource)
     return fail("wrong-type", "`{}` is read from the buffer that was given", value.name.text());
   if (!apply) return layout.check(*variable, value);
   entry.given[variable->field] = true;

@@ -1,12 +1,14 @@
 #include "live/core.hpp"
 
+#include <thread>
+
 #include "graph/passes.hpp"
 
 namespace limn::live {
 
 Result<std::shared_ptr<Core>> Core::create(Library library, const EngineOptions& options, rhi::DeviceDesc desc) {
-  auto jobs = std::make_unique<Jobs>(options.workers);
-  if (!desc.jobs && options.workers != 0) desc.jobs = jobs.get();
+  auto jobs = std::make_unique<Jobs>(options.workers.value_or(std::max(std::thread::hardware_concurrency(), 2U) - 1));
+  if (!desc.jobs && options.workers != 0U) desc.jobs = jobs.get();
   if (options.cache_on_disk) desc.cache_folder = rhi::user_cache_folder();
   desc.validate = options.validate;
   if (options.on_diagnostic) {

@@ -28,7 +28,7 @@ TEST(GpuNumbers, APairKeeps44Bits) {
     operands.push_back({a, i % 2 == 0 ? b : -b});
   }
 
-  const Rig rig("");
+  const Rig rig(cover);
   const Texture texture = must(rig.engine.texture({cases, 1, TextureFormat::rgba32float}, operands));
   for (const auto& [expression, exact] :
        std::vector<Operation>{{"a + b", [](double a, double b) { return a + b; }},
@@ -36,7 +36,7 @@ TEST(GpuNumbers, APairKeeps44Bits) {
                               {"a * b", [](double a, double b) { return a * b; }},
                               {"a / b", [](double a, double b) { return a / b; }},
                               {"sqrt(a)", [](double a, double) { return std::sqrt(a); }}}) {
-    rig.define(cover + R"(
+    rig.define(R"(
       @uniform(frame) var operands: texture_2d<f32>;
       @fragment fn work(@builtin(position) at: vec4f) -> @location(0) vec4f {
         let given = textureLoad(operands, vec2i(at.xy), 0);

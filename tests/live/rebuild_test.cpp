@@ -210,6 +210,7 @@ TEST(Rebuild, AnEditToALargeProjectRebuildsOnlyWhatReachesItAndNoFrameWaits) {
   Rig rig(must(Library::open(held, "main.limn")), On::null, &builder);
   std::vector<Pipeline> pipelines;
   std::vector<BuiltPipeline> before;
+  before.reserve(project_programs);
   for (int i = 0; i < project_programs; ++i) {
     before.push_back(pipelines.emplace_back(rig.pipeline(fmt::format("p{}", i))).current());
   }
