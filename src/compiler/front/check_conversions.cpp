@@ -52,8 +52,7 @@ TypeRef Checker::common_type(TypeRef a, TypeRef b) {
   return scalar_cost(a->scalar, b->scalar) >= 0 ? b : scalar_cost(b->scalar, a->scalar) >= 0 ? a : nullptr;
 }
 
-Value Checker::convert(const Value& value, TypeRef to) {
-  if (value.type == to) return value;
+Value Checker::convert_other(const Value& value, TypeRef to) {
   if (value.failed() || to->is(TypeKind::error)) return {};
   if (value.type->is(TypeKind::enumerator) && to->is(TypeKind::enumeration)) {
     const std::string_view name = text(static_cast<Symbol>(value.scalars->integer));
@@ -99,6 +98,7 @@ Value Checker::cast(const Value& value, ScalarKind to, Span span) {
 }
 
 ValueId Checker::emit(const Value& value) {
+  if (value.form == Value::Form::computed && !value.failed()) return value.id;
   const Value ready = concretize(value);
   if (ready.failed()) return build(value.span).emit(Op::zero, ready.type);
   return ready.is_constant() ? build(value.span).constant(ready.constant()) : ready.id;

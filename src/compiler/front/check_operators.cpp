@@ -165,6 +165,16 @@ Value Checker::scalar_op(ScalarOp op, std::span<const Value> operands, Span span
   const auto mismatch = [&](std::string_view advice) {
     return error(span, "type-mismatch", "'{}' does not take {}{}", info.spelling, list_types(operands), advice);
   };
+  // Most operations are on values of one type that are known only at run time, and need nothing done to them.
+  const auto is_plain = [&](const Value& each) {
+    return each.type == operands[0].type && each.form == Value::Form::computed;
+  };
+  if (std::ranges::all_of(operands, is_plain) && operands[0].type->is_scalar_or_vector() && !shifts &&
+      (info.kinds & operands[0].type->kinds) != 0) {
+    const std::array ids{operands[0].id, operands[operands.size() / 2].id, operands.back().id};
+    return computed(build(span).scalar(op, std::span(ids).first(operands.size())), span);
+  }
+
   TypeRef element = nullptr;
   uint32_t width = 1;
   for (const Value& each : operands) {

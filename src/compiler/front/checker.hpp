@@ -350,7 +350,8 @@ class Checker {
   TypeRef concrete(TypeRef type);
   int conversion_cost(const Value& value, TypeRef to) const;
   TypeRef common_type(TypeRef a, TypeRef b);
-  Value convert(const Value& value, TypeRef to);
+  Value convert(const Value& value, TypeRef to) { return value.type == to ? value : convert_other(value, to); }
+  Value convert_other(const Value& value, TypeRef to);
   Value concretize(const Value& value);
   Value cast(const Value& value, ScalarKind to, Span span);
   ValueId emit(const Value& value);

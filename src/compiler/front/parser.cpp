@@ -20,10 +20,9 @@ std::shared_ptr<const File> Parser::parse(std::shared_ptr<const Source> source) 
   return file;
 }
 
-void Parser::Nesting::deepen() {
-  if (++parser_.nesting_ <= max_nesting) return;
-  parser_.error(parser_.peek().span, "too-deep", fmt::format("this is nested more than {} levels deep", max_nesting));
-  parser_.lost_ = true;
+void Parser::too_deep() {
+  error(peek().span, "too-deep", fmt::format("this is nested more than {} levels deep", max_nesting));
+  lost_ = true;
 }
 
 void Parser::error(Span span, std::string_view id, std::string message) {
@@ -71,27 +70,10 @@ std::string_view Parser::text(Span span) const {
   return std::string_view(file_->source->text()).substr(span.start, span.length);
 }
 
-Span Parser::since(Span first) const {
-  if (lost_) return first;
-  const Span last = tokens_[at_ - 1].span;
-  return {first.start, last.start + last.length - first.start};
-}
-
-Identifier Parser::word() {
-  if (!is(Tok::name)) {
-    expected("a name");
-    return {};
-  }
-  const Token& token = next();
-  return {token.symbol, token.span};
-}
-
-Identifier Parser::identifier() {
-  const Identifier name = word();
-  if (file_->strict && name && (symbols_.is_reserved(name.symbol) || text(name.span).starts_with("__"))) {
+void Parser::check_reserved(Identifier name) {
+  if (name && (symbols_.is_reserved(name.symbol) || text(name.span).starts_with("__"))) {
     error(name.span, "reserved-word", fmt::format("WGSL reserves '{}'; choose another name", text(name.span)));
   }
-  return name;
 }
 
 List<Attribute> Parser::attributes() {

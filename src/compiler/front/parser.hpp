@@ -26,7 +26,10 @@ class Parser {
    public:
     explicit Nesting(Parser& parser) : parser_(parser), outer_(parser.nesting_) { deepen(); }
     ~Nesting() { parser_.nesting_ = outer_; }
-    void deepen();
+    void deepen() {
+      if (++parser_.nesting_ > max_nesting) [[unlikely]]
+        parser_.too_deep();
+    }
 
    private:
     Parser& parser_;
@@ -51,7 +54,8 @@ class Parser {
 
   // parser.cpp: tokens and declarations.
   const Token& peek(size_t ahead = 0) const {
-    return lost_ || at_ + ahead >= tokens_.size() ? tokens_.back() : tokens_[at_ + ahead];
+    // `at_` never passes the last token.
+    return lost_ || (ahead != 0 && at_ + ahead >= tokens_.size()) ? tokens_.back() : tokens_[at_ + ahead];
   }
   bool is(Tok kind, size_t ahead = 0) const { return peek(ahead).kind == kind; }
   bool is(Symbol word, size_t ahead = 0) const { return peek(ahead).symbol == word; }
@@ -66,21 +70,36 @@ class Parser {
   bool until(Tok closing) { return !accept(closing) && !lost_; }
   /// Takes the comma after an item, which the last may omit.
   void separator(Tok closing);
-  void expected(std::string_view what);
-  void error(Span span, std::string_view id, std::string message);
+  [[gnu::cold]] void expected(std::string_view what);
+  [[gnu::cold]] void too_deep();
+  void check_reserved(ast::Identifier name);
+  [[gnu::cold]] void error(Span span, std::string_view id, std::string message);
   /// An error in a `.wgsl` file.
   void addition(Span span, std::string_view what) {
     if (file_->strict) [[unlikely]]
       refuse_addition(span, what);
   }
-  void refuse_addition(Span span, std::string_view what);
+  [[gnu::cold]] void refuse_addition(Span span, std::string_view what);
   void unsupported(Span span, std::string_view what);
   std::string_view text(Span span) const;
   /// From the start of `first` to the end of the last token taken.
-  Span since(Span first) const;
+  Span since(Span first) const {
+    if (lost_) return first;
+    const Span last = tokens_[at_ - 1].span;
+    return {first.start, last.start + last.length - first.start};
+  }
   /// Any name, even one that WGSL reserves.
-  ast::Identifier word();
-  ast::Identifier identifier();
+  ast::Identifier word() {
+    const Token& token = peek();
+    if (accept(Tok::name)) return {token.symbol, token.span};
+    expected("a name");
+    return {};
+  }
+  ast::Identifier identifier() {
+    const ast::Identifier name = word();
+    if (file_->strict) check_reserved(name);
+    return name;
+  }
 
   template <class T, class... Fields>
   T* make(Span span, Fields... fields) {

@@ -12,18 +12,10 @@
 namespace limn::ir {
 namespace {
 
-constexpr uint32_t kind_count = static_cast<uint32_t>(TypeKind::mesh) + 1;
-constexpr uint32_t scalar_count = static_cast<uint32_t>(ScalarKind::abstract_float) + 1;
-constexpr uint32_t first_special = kind_count + scalar_count * 16;
-/// Two atomics and the comparison sampler come last.
-constexpr uint32_t shared_count = first_special + 3;
+using namespace shared;
+
 constexpr std::array<std::string_view, 3> result_names{"__modf_result", "__frexp_result",
                                                        "__atomic_compare_exchange_result"};
-
-/// One column stands for a scalar or a vector.
-constexpr uint32_t numeric_id(ScalarKind scalar, uint32_t columns, uint32_t rows) {
-  return kind_count + static_cast<uint32_t>(scalar) * 16 + (columns - 1) * 4 + rows - 1;
-}
 
 struct SharedTypes {
   std::array<Type, shared_count> types{};
@@ -55,7 +47,7 @@ struct SharedTypes {
     type.kinds = kind_bit(type.scalar);
     type.kind = columns > 1 ? TypeKind::matrix : rows > 1 ? TypeKind::vector : TypeKind::scalar;
     type.count = columns > 1 ? columns : rows;
-    type.element = &types[numeric_id(type.scalar, 1, columns > 1 ? rows : 1)];
+    type.element = &shared::types[numeric_id(type.scalar, 1, columns > 1 ? rows : 1)];
     const uint32_t bytes = type.scalar == ScalarKind::f16 ? 2 : type.scalar == ScalarKind::f64 ? 8 : 4;
     type.numbers = columns * rows;
     type.words = type.numbers * (bytes == 8 ? 2 : 1);
@@ -64,8 +56,6 @@ struct SharedTypes {
     type.size = type.count * type.stride;
   }
 };
-
-constinit const SharedTypes shared;
 
 std::string numeric_name(const std::string& shape, ScalarKind scalar) {
   static constexpr std::array suffixes{"<bool>", "i", "u", "f", "h", "<f64>", "<integer>", "<float>"};
@@ -81,15 +71,11 @@ std::string image_name(TypeRef type) {
 
 }  // namespace
 
-TypeRef simple_type(TypeKind kind) { return &shared.types[static_cast<size_t>(kind)]; }
-TypeRef vector_type(ScalarKind scalar, uint32_t width) { return &shared.types[numeric_id(scalar, 1, width)]; }
-TypeRef matrix_type(ScalarKind scalar, uint32_t columns, uint32_t rows) {
-  return &shared.types[numeric_id(scalar, columns, rows)];
-}
+constinit const std::array<Type, shared_count> shared::types = SharedTypes().types;
 
-TypeRef atomic_type(ScalarKind scalar) { return &shared.types[first_special + (scalar == ScalarKind::u32 ? 1 : 0)]; }
+TypeRef atomic_type(ScalarKind scalar) { return &shared::types[first_special + (scalar == ScalarKind::u32 ? 1 : 0)]; }
 
-TypeRef sampler_type(bool compares) { return compares ? &shared.types.back() : simple_type(TypeKind::sampler); }
+TypeRef sampler_type(bool compares) { return compares ? &shared::types.back() : simple_type(TypeKind::sampler); }
 
 std::string_view to_string(AddressSpace space) {
   static constexpr std::array names{"function", "private", "workgroup", "uniform", "storage", "immediate", "handle"};

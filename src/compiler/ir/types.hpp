@@ -130,11 +130,31 @@ struct Type {
 constexpr bool is_float(ScalarKind kind) { return kind >= ScalarKind::f32 && kind != ScalarKind::abstract_int; }
 constexpr bool is_integer(ScalarKind kind) { return kind != ScalarKind::boolean && !is_float(kind); }
 
+/// The types that all modules share.
+namespace shared {
+
+constexpr uint32_t kind_count = static_cast<uint32_t>(TypeKind::mesh) + 1;
+constexpr uint32_t scalar_count = static_cast<uint32_t>(ScalarKind::abstract_float) + 1;
+constexpr uint32_t first_special = kind_count + scalar_count * 16;
+/// Two atomics and the comparison sampler come last.
+constexpr uint32_t shared_count = first_special + 3;
+
+/// One column stands for a scalar or a vector.
+constexpr uint32_t numeric_id(ScalarKind scalar, uint32_t columns, uint32_t rows) {
+  return kind_count + static_cast<uint32_t>(scalar) * 16 + (columns - 1) * 4 + rows - 1;
+}
+
+extern const std::array<Type, shared_count> types;
+
+}  // namespace shared
+
 /// A type with no parameters: `error`, `none`, `enumerator`, `string`, `texture` or `mesh`.
-TypeRef simple_type(TypeKind kind);
+inline TypeRef simple_type(TypeKind kind) { return &shared::types[static_cast<size_t>(kind)]; }
+inline TypeRef matrix_type(ScalarKind scalar, uint32_t columns, uint32_t rows) {
+  return &shared::types[shared::numeric_id(scalar, columns, rows)];
+}
 /// A scalar if `width` is 1.
-TypeRef vector_type(ScalarKind scalar, uint32_t width);
-TypeRef matrix_type(ScalarKind scalar, uint32_t columns, uint32_t rows);
+inline TypeRef vector_type(ScalarKind scalar, uint32_t width) { return matrix_type(scalar, 1, width); }
 TypeRef atomic_type(ScalarKind scalar);
 TypeRef sampler_type(bool compares);
 inline TypeRef scalar_type(ScalarKind scalar) { return vector_type(scalar, 1); }
