@@ -403,7 +403,7 @@ TEST(TargetLacks, IsReportedByNameWhereItIsNeeded) {
 TEST(TargetLacks, CountsTheStructsAroundNestedArrays) {
   const auto nested = [](int depth) {
     std::string type = "f32";
-    for (int i = 0; i < depth; ++i) type = "array<" + type + ", 2>";
+    for (int i = 0; i < depth; ++i) type = fmt::format("array<{}, 2>", type);
     return lack_of(fragment("var<private> a: " + type + ";", "a[n] = a[1]; return x;"), glsl);
   };
   EXPECT_EQ(nested(5), "nothing");
