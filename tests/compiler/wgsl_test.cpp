@@ -139,6 +139,18 @@ TEST(Wgsl, TheNumericBuiltInsGiveTheSameFoldedAndRun) {
   }
 }
 
+TEST(Wgsl, ASwizzleOfASwizzleCanBeAssigned) {
+  EXPECT_EQ(output_of("fn setup() { var v = vec4(1, 2, 3, 4); var i = 1; v.wzy.yx += vec2(10, 20); v.zx[i] = 7; "
+                      "v.yx.x++; print(v); }"),
+            "(7, 3, 13, 24)");
+}
+
+TEST(Wgsl, WhatIsNeverEvaluatedCannotFail) {
+  EXPECT_EQ(wgsl_errors("const a = true || sqrt(-1.0) > 0; const tiny = 1e-400; override n = 0; override m = 1 / n;"),
+            "");
+  expect_each_in_wgsl({{"divide-by-zero", "override n = 0; override m = n; var<private> a = ^1 / 0;"}});
+}
+
 TEST(Wgsl, AnAbstractResultStaysPrecise) {
   EXPECT_EQ(output_of("const parts = modf(4294967296.5); fn setup() { let h: f16 = parts.fract; print(h); }"), "0.5");
 }

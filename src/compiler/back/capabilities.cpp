@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/images.hpp"
+#include "compiler/passes/stage_rules.hpp"
 
 namespace limn::back {
 namespace {
@@ -79,24 +80,11 @@ class Survey {
 
   void check_port(const Varying& varying, bool interpolated) {
     span_ = varying.span;
-    if (const std::optional<ShaderFeature> feature = feature_of(varying)) lacks(*feature, "this input or output needs");
+    if (const std::optional<ShaderFeature> feature = passes::feature_of(varying))
+      lacks(*feature, "this input or output needs");
     if (interpolated && varying.port >= Port::location && varying.interpolation == Interpolation::flat &&
         varying.sampling != Sampling::either) {
       lacks("first-vertex-flat", "this needs; if any vertex will do, write '@interpolate(flat, either)'");
-    }
-  }
-
-  static std::optional<ShaderFeature> feature_of(const Varying& varying) {
-    if (varying.sampling == Sampling::sample) return ShaderFeature::sample_shading;
-    switch (varying.port) {
-      case Port::clip_distances: return ShaderFeature::clip_distances;
-      case Port::primitive_index: return ShaderFeature::primitive_index;
-      case Port::second_color: return ShaderFeature::dual_source_blending;
-      case Port::sample_index:
-      case Port::sample_mask: return ShaderFeature::sample_shading;
-      case Port::subgroup_invocation_id:
-      case Port::subgroup_size: return ShaderFeature::subgroups;
-      default: return std::nullopt;
     }
   }
 

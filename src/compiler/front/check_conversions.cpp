@@ -119,6 +119,13 @@ Value Checker::fold_each(TypeRef type, Span span, FunctionRef<ir::Folded(uint32_
   for (uint32_t i = 0; i < scalars.size(); ++i) {
     const ir::Folded folded = component(i);
     scalars[i] = folded.value;
+    if (folded.error != ir::FoldError::none &&
+        (never_evaluated_ || (folding_overrides_ && last_override_ != nullptr))) {
+      // Other values for the overrides may mend it, so they count as not yet set.
+      if (!never_evaluated_) note_unset(text(last_override_->decl->name.symbol));
+      scalars[i] = ir::is_float(type->scalar) ? ir::Scalar{.real = 1} : ir::Scalar{1};
+      continue;
+    }
     switch (folded.error) {
       case ir::FoldError::none: break;
       case ir::FoldError::overflow: return error(span, "overflow", "this constant does not fit {}", to_string(type));

@@ -42,6 +42,8 @@ bool Checker::resolve_now(Entity& entity, Span use) {
   Body body{{module_, scratch}};
   const Override own_body(body_, &body);
   const Override not_folding(folding_overrides_, false);
+  const Override evaluated(never_evaluated_, false);
+  const Override<const Entity*> no_override(last_override_, nullptr);
   entity.value = resolve_kind(entity);
   if (!scratch.unset.empty()) entity.unset = arena_.copy<uint32_t>(scratch.unset);
   entity.state = entity.value.failed() ? failed : resolved;

@@ -238,6 +238,7 @@ Value Checker::short_circuit(const ast::Binary& node) {
   const Value left = value(*node.left, ir::bool_type());
   if (left.is_constant() || left.failed()) {
     if (left.failed() || (left.scalars->integer != 0) == is_and) return value(*node.right, ir::bool_type());
+    const Override skipping(never_evaluated_, true);
     const Value skipped = convert(detached(*node.right), ir::bool_type());
     return skipped.is_constant() ? left : computed(emit(left), span);
   }

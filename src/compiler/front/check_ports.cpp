@@ -129,6 +129,10 @@ bool Checker::location_port(ast::List<ast::Attribute> attributes, Varying& varyi
   if (const ast::Attribute* given = attribute(attributes, "interpolate")) {
     varying.interpolation = static_cast<ir::Interpolation>(attribute_choice(*given, 0, interpolations).value_or(2));
     const bool flat = varying.interpolation == ir::Interpolation::flat;
+    if (!flat && ir::is_integer(type->scalar) && type->is_scalar_or_vector()) {
+      error(at(given->name.span), "bad-attribute", "integers can only be flat");
+      return false;
+    }
     const std::span<const std::string_view> choices =
         flat ? std::span(samplings).last(2) : std::span(samplings).subspan(0, 3);
     varying.sampling = static_cast<ir::Sampling>(attribute_choice(*given, 1, choices).value_or(0) + (flat ? 3 : 0));

@@ -454,14 +454,23 @@ class Checker {
   Value initial_value(const ast::Binding& node, const Value& given);
   Value constant_binding(const ast::Binding& node);
   void binding(const ast::Binding& node);
-  void assignment(const ast::Assignment& node);
-  bool require_writable(const Value& target);
   Exits branch(const ast::Branch& node);
   Exits selection(const ast::Selection& node);
   Exits loop(const ast::Loop& node);
   Exits for_in(const ast::ForIn& node);
   Exits jump(const ast::Jump& node);
   void assertion(const ast::Assertion& node);
+
+  // check_assignments.cpp
+  /// What stands on the left. With `lanes`, it is those components of the vector in `place`.
+  struct Target {
+    Value place;
+    std::span<const uint32_t> lanes;
+  };
+  bool require_writable(const Value& target);
+  Target target_of(const ast::Expr& expr);
+  Value element_of(const Target& object, const Value& index, Span span);
+  void assignment(const ast::Assignment& node);
 
   // check_sites.cpp
   void site(const ast::Site& node);
@@ -510,6 +519,7 @@ class Checker {
   uint32_t generic_functions_ = 0;
   /// An `override` reads as a constant only where WGSL wants an override-expression.
   bool folding_overrides_ = false;
+  bool never_evaluated_ = false;           ///< In the right side of `false && ...`.
   const Entity* last_override_ = nullptr;  ///< That was read so.
   std::set<std::string> override_keys_;    ///< The names and ids of all overrides.
 };

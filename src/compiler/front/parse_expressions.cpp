@@ -223,6 +223,8 @@ const Expr* Parser::number() {
                    : may_have_suffix && suffix('h') ? ScalarKind::f16
                                                     : ScalarKind::abstract_float;
     status = read_number(digits, node->real, hex ? std::chars_format::hex : std::chars_format::general);
+    const bool underflows = status == std::errc::result_out_of_range && digits.find('-') != std::string_view::npos;
+    if (underflows) status = {};
     const ir::Folded rounded = ir::fold_conversion(ScalarKind::abstract_float, node->scalar, {.real = node->real});
     node->real = rounded.value.real;
     if (rounded.error != ir::FoldError::none) status = std::errc::result_out_of_range;

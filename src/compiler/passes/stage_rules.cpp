@@ -12,15 +12,7 @@ constexpr StageMask fragment = stage_bit(ShaderStage::fragment);
 constexpr StageMask compute = stage_bit(ShaderStage::compute);
 
 void add_port_features(ShaderFeatures& features, const Varying& varying) {
-  using enum Port;
-  const Port port = varying.port;
-  if (port == clip_distances) features.add(ShaderFeature::clip_distances);
-  if (port == primitive_index) features.add(ShaderFeature::primitive_index);
-  if (port == second_color) features.add(ShaderFeature::dual_source_blending);
-  if (port >= subgroup_invocation_id && port <= num_subgroups) features.add(ShaderFeature::subgroups);
-  if (port == sample_index || port == sample_mask || varying.sampling == Sampling::sample) {
-    features.add(ShaderFeature::sample_shading);
-  }
+  if (const std::optional<ShaderFeature> feature = feature_of(varying)) features.add(*feature);
 }
 
 }  // namespace
@@ -44,6 +36,22 @@ std::string describe_variable(const GpuVariable& variable) {
 std::string explain_wrong_stage(std::string_view what, StageMask allowed, ShaderStage stage) {
   const char* stages = allowed == fragment ? "fragment" : allowed == compute ? "compute" : "fragment or compute";
   return fmt::format("{} works only in a {} stage, and this is a {} stage", what, stages, name_of(stage));
+}
+
+std::optional<ShaderFeature> feature_of(const Varying& varying) {
+  if (varying.sampling == Sampling::sample) return ShaderFeature::sample_shading;
+  switch (varying.port) {
+    case Port::clip_distances: return ShaderFeature::clip_distances;
+    case Port::primitive_index: return ShaderFeature::primitive_index;
+    case Port::second_color: return ShaderFeature::dual_source_blending;
+    case Port::sample_index:
+    case Port::sample_mask: return ShaderFeature::sample_shading;
+    case Port::subgroup_invocation_id:
+    case Port::subgroup_id:
+    case Port::num_subgroups:
+    case Port::subgroup_size: return ShaderFeature::subgroups;
+    default: return std::nullopt;
+  }
 }
 
 ShaderFeatures features_of(const Shader& shader) {

@@ -14,7 +14,8 @@ StageMask stages_for(const ir::GpuVariable& variable);
 std::string describe_variable(const ir::GpuVariable& variable);
 std::string explain_wrong_stage(std::string_view what, StageMask allowed, ShaderStage stage);
 
-/// What a device needs, to run the shader.
+// What a device needs for them.
+std::optional<ShaderFeature> feature_of(const ir::Varying& varying);
 ShaderFeatures features_of(const ir::Shader& shader);
 
 }  // namespace limn::passes

@@ -1,0 +1,102 @@
+#include "compiler/front/checker.hpp"
+
+namespace limn::front {
+
+using ir::Op;
+
+bool Checker::require_writable(const Value& target) {
+  if (target.failed()) return false;
+  if (target.access == Value::Access::captured) {
+    error(target.span, "assigns-capture",
+          "GPU code cannot change a value that it captures; copy it into a 'var' first");
+  } else if (target.form == Value::Form::place && body_->build.type_of(target.id)->access == BindingAccess::read) {
+    error(target.span, "not-assignable",
+          "this is in a buffer that can only be read; var<storage, read_write> can be written");
+  } else if (target.form != Value::Form::place || target.access != Value::Access::write) {
+    error(target.span, "not-assignable", "this cannot be changed; only what is declared with 'var' can");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+Checker::Target Checker::target_of(const ast::Expr& expr) {
+  const Span span = at(expr.span);
+  if (const auto* access = expr.as_if<ast::Index>()) {
+    const Target object = target_of(*access->object);
+    return {element_of(object, value(*access->index), span)};
+  }
+  const auto* field = expr.as_if<ast::Member>();
+  if (field == nullptr || names_type(*field->object)) return {operand(expr)};
+  const Target outer = target_of(*field->object);
+  const Value object = through_pointer(outer.place);
+  const TypeRef seen = outer.lanes.empty() ? object.type : ir::vector_type(object.type->scalar, outer.lanes.size());
+  const std::span<uint32_t> lanes = arena_.copy(components(seen, field->name.symbol));
+  if (lanes.empty() || object.form != Value::Form::place) {
+    return {member_of(outer.lanes.empty() ? object : swizzle(load(object), outer.lanes, span), field->name, span)};
+  }
+  for (uint32_t& each : lanes) each = outer.lanes.empty() ? each : outer.lanes[each];
+  if (lanes.size() == 1) return {part(object, lanes[0], span)};
+  if (std::ranges::any_of(lanes, [&](uint32_t each) { return std::ranges::count(lanes, each) > 1; })) {
+    return {error(at(field->name.span), "not-assignable", "this names a component twice")};
+  }
+  return {object, lanes};
+}
+
+Value Checker::element_of(const Target& object, const Value& index, Span span) {
+  if (object.lanes.empty()) return index_of(object.place, index, span);
+  const Value lanes = fold_each(ir::vector_type(ScalarKind::u32, object.lanes.size()), span,
+                                [&](uint32_t i) { return ir::Folded{{object.lanes[i]}}; });
+  return index_of(object.place, index_of(lanes, index, span), span);
+}
+
+void Checker::assignment(const ast::Assignment& node) {
+  const Span span = at(node.span);
+  if (node.target == nullptr) {
+    value(*node.value);
+    return;
+  }
+  // The value to store, given a way to read the old one.
+  const auto new_value = [&](TypeRef type, FunctionRef<Value()> old) {
+    if (node.op == Tok::equal) return type != nullptr ? value(*node.value, type) : value(*node.value);
+    const Value before = old();
+    const bool counts = before.failed() || (before.type->is(TypeKind::scalar) && ir::is_integer(before.type->scalar));
+    if (node.value == nullptr && strict() && !counts)
+      return error(span, "not-wgsl", "WGSL has '++' and '--' only for an integer");
+    const Tok op = node.op == Tok::plus_plus ? Tok::plus : node.op == Tok::minus_minus ? Tok::minus : node.op;
+    const Value change =
+        node.value != nullptr ? value(*node.value) : integer(ir::scalar_type(ScalarKind::abstract_int), 1, span);
+    return convert(combine(op, before, change, span), before.type);
+  };
+  const auto store = [&](ValueId pointer, const Value& stored) {
+    const ValueId id = emit(stored);
+    build(span).statement(Op::store, {pointer, id});
+  };
+
+  Value target;
+  std::span<const uint32_t> lanes;
+  if (const auto* access = node.target->as_if<ast::Index>()) {
+    const Target object = target_of(*access->object);
+    const Value index = value(*access->index);
+    if (object.place.type->is(TypeKind::texture)) {
+      const Value texture = load(object.place);
+      const Value color = new_value(nullptr, [&] { return index_of(texture, index, span); });
+      call_standard("texture", "set_element", {texture, convert(index, ir::vector_type(ScalarKind::i32, 2)), color},
+                    span);
+      return;
+    }
+    target = element_of(object, index, at(node.target->span));
+  } else {
+    const Target found = target_of(*node.target);
+    target = found.place;
+    lanes = found.lanes;
+  }
+  if (!require_writable(target) || storable(target.type, target.span)->is(TypeKind::error)) target = {};
+  if (lanes.empty() || target.failed()) return store(target.id, new_value(target.type, [&] { return load(target); }));
+  const Value stored =
+      new_value(ir::vector_type(target.type->scalar, lanes.size()), [&] { return swizzle(load(target), lanes, span); });
+  for (uint32_t i = 0; i < lanes.size() && !stored.failed(); ++i)
+    store(part(target, lanes[i], span).id, part(stored, i, span));
+}
+
+}  // namespace limn::front
