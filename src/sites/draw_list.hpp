@@ -39,6 +39,7 @@ class DrawList {
   void add(const Site& site, const Word* frame, uint32_t count, uint32_t instances) {
     const uint32_t offset = std::exchange(offset_, offset_ + site.stride);
     *next_++ = {offset, count, instances};
+    __builtin_prefetch(arena_bytes_ + offset + 2048, 1);  // The processor stops fetching ahead at each page's end.
     site.packer.pack(frame, arena_bytes_ + offset);
   }
 

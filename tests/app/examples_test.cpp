@@ -34,7 +34,7 @@ TEST_F(Examples, EachDrawsAPictureWithTheValidationLayerSilent) {
 TEST_F(Examples, TheCodeInTheManualCompiles) {
   Strings pages = files_in("docs", ".md");
   pages.push_back(test::source_path("README.md"));
-  Strings command{"check"};
+  Strings command{"check", "--target", "vulkan"};
   for (const std::filesystem::path page : pages) {
     const std::string text = test::must(FileResolver(page.parent_path()).read(page.filename().string()));
     constexpr std::string_view opening = "```wgsl\n";
@@ -44,7 +44,7 @@ TEST_F(Examples, TheCodeInTheManualCompiles) {
       command.push_back(folder.write(name, text.substr(at, text.find("```", at) - at)));
     }
   }
-  ASSERT_GT(command.size(), 5);
+  ASSERT_GT(command.size(), 7);
   Process process = start(command);
   EXPECT_EQ(process.status(), 0) << process.err();
 }
