@@ -54,7 +54,7 @@ void expect_same(const std::string& statements, std::initializer_list<std::strin
 
 TEST(OneMeaning, DivisionAndRemainder) {
   expect_same("", {"a / b", "a % b", "u / w", "u % w", "a / 7", "a % -3", "a % 2", "a / -1",
-                   "(vec3i(a, b, 1) / vec3i(b, a, 0)).y", "round(f32(a % 100) % (f32(b % 7) + 8.25) * 4)"});
+                   "(vec3i(a, b, 1) / vec3i(b, a, 0)).y", "round((f32(a % 100) + 0.125) % (f32(b % 7) + 8.25) * 8)"});
 }
 
 TEST(OneMeaning, ShiftsAndBits) {
