@@ -16,6 +16,7 @@ std::vector<std::string> write_glsl(ir::Module& module, ir::Shader shader) {
   for (ir::Function& function : shader.functions) {
     passes::merge_short_circuits(module, function);
     passes::lower(module, function, lowerings);
+    passes::lower(module, function, std::array{&passes::lower_components});
     passes::lower_switch_continues(module, function);
   }
   passes::flatten_uniforms(module, shader, passes::UniformRules::std140);

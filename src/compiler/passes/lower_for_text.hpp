@@ -12,6 +12,8 @@ extern const Lowering lower_base_samples;
 extern const Lowering lower_constant_indices;
 
 extern const Lowering lower_exchange_results;
+/// Comes after `lower_indexing`, in a walk of its own.
+extern const Lowering lower_components;
 
 /// Turns the `if` that stands for `&&` or `||` back into one operation, where that is as fast.
 void merge_short_circuits(ir::Module& module, ir::Function& function);
