@@ -67,6 +67,7 @@ TEST_F(RandomPrograms, MeanTheSameOnTheVmAndTheGpu) {
     const Fault fault = run(source);
     if (fault.kind.empty()) continue;
     ADD_FAILURE() << fault.details;
+    ASSERT_EQ(fault.kind.find("device-lost"), std::string::npos) << random::comparing(source);
     // Shrinking takes hundreds of runs, so only the first fault gets it.
     if (faults++ > 0) continue;
     const std::string least = shrink(source, fault.kind);
