@@ -141,6 +141,7 @@ struct Slot {
 
   /// Of a buffer. A `var<uniform>` is one field, or its struct's members. A storage buffer has only the least size.
   UniformBlock block;
+  uint64_t shape = 0;          ///< Of a buffer: covers the names, types and places of all that it holds, to any depth.
   std::vector<Word> defaults;  ///< Of a uniform buffer: the host value of each field, as the plan reads them.
 
   TextureDimension dimension = TextureDimension::d2;

@@ -23,6 +23,7 @@ Shaders::Shaders(std::unique_ptr<ir::Module> module, SourceMap sources, std::sha
     entries_.push_back({std::string(each.full_name), each.stage, sources_.place(each.span)});
   }
   for (const ir::NamedProgram& each : module_->programs) {
+    program_by_name_.emplace(each.name, programs_.size());
     Named& named = programs_.emplace_back(Named{std::string(each.name), {}, sources_.place(each.span)});
     for (const uint32_t entry : each.entries) named.stages.push_back(entries_[entry].name);
   }
@@ -71,8 +72,9 @@ Result<Blueprint> Shaders::link(std::span<const std::string> entry_points, CodeT
 }
 
 Result<Blueprint> Shaders::link(std::string_view program, CodeTargets targets) const {
-  const auto named = std::ranges::find(programs_, program, &Named::name);
-  if (named == programs_.end()) return fail("unknown-program", "there is no program '{}'", program);
+  const auto found = program_by_name_.find(program);
+  if (found == program_by_name_.end()) return fail("unknown-program", "there is no program '{}'", program);
+  const Named* named = &programs_[found->second];
   Result<Blueprint> blueprint = link(named->stages, targets);
   if (blueprint) {
     blueprint->label = named->name;

@@ -55,6 +55,7 @@ class Shaders {
   std::vector<Entry> entries_;
   std::unordered_map<std::string_view, size_t> entry_by_name_;
   std::vector<Named> programs_;
+  std::unordered_map<std::string_view, size_t> program_by_name_;
   std::vector<std::string> variables_;
   mutable std::mutex mutex_;  ///< Linking adds types and constants to the module.
   std::unique_ptr<ir::Module> module_;

@@ -77,7 +77,7 @@ TEST(Pair, TakesAllTheDigitsOfAConstant) {
   EXPECT_EQ(output_of(R"(
     fn setup() {
       let tenth = pair(1) * 0.1;
-      let both = pair2(vec2(0.1, 2)) + pair2(vec2f(0, 1));
+      let both = pair2(vec2(0.2, 4)) * 0.5 + pair2(vec2f(0, 1)) * pair2(pair(1));
       print(tenth == pair(0.1), tenth < 0.1f, tenth.low, both.high, both.low.x, sqrt(pair()).high);
     })"),
             "true true -1.4901161e-09 (0.1, 3) -1.4901161e-09 0");

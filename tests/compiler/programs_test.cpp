@@ -82,6 +82,21 @@ TEST(Programs, APlainUniformBufferKeepsWgslsLayout) {
   EXPECT_EQ(block.size, 96);
 }
 
+TEST(Programs, ABuffersShapeCoversTheMembersOfItsStructs) {
+  for (const char* variable :
+       {"@uniform(draw) var all: array<L, 2>;", "@group(0) @binding(0) var<storage> all: array<L>;"}) {
+    const auto shape = [&](const std::string& members) {
+      return must(link("struct L { " + members + " } " + variable +
+                       "@fragment fn f() -> @location(0) f32 { return f32(all[0].a); } program p { fragment: f }"))
+          .program->slots.at(0)
+          .shape;
+    };
+    EXPECT_EQ(shape("a: f32, b: f32"), shape("a: f32,  b: f32"));
+    EXPECT_NE(shape("a: f32, b: f32"), shape("b: f32, a: f32"));
+    EXPECT_NE(shape("a: f32, b: f32"), shape("a: u32, b: f32"));
+  }
+}
+
 TEST(Programs, WideInputsAreFetchedAsWords) {
   const Blueprint blueprint = must(link(R"(
     @vertex fn f(@location(0) a: f64, @location(4) b: vec3<f64>, @location(1) z: complex, @location(2) p: pair3)
@@ -147,6 +162,7 @@ TEST(Programs, TheHashFollowsOnlyWhatAProgramReaches) {
   const uint64_t before = must(link(solid)).hash;
   EXPECT_EQ(must(link("fn other() {}\n" + solid + "fn frame() { print(color()); }")).hash, before);
   EXPECT_EQ(must(link(solid, adding({"fn color() -> vec4f { return tint * gain; }"}))).hash, before);
+  EXPECT_EQ(must(link(solid, adding({"@uniform(material) var gain = 2.0;"}))).hash, before);
   EXPECT_NE(must(link(solid, adding({"fn color() -> vec4f { return tint + gain; }"}))).hash, before);
   EXPECT_NE(must(link(solid, adding({"@uniform(material) var tint = vec4f(0);"}))).hash, before);
 }

@@ -48,21 +48,6 @@ TEST_F(TextPass, AnyOtherClampIsSpelledOut) {
 )");
 }
 
-TEST_F(TextPass, OnlyFloatsAreSaturatedOnTheirWayToIntegers) {
-  build.convert(parameter(bool_type()), ScalarKind::f32);
-  expect_unchanged(lower_float_to_integer);
-  build.convert(1, ScalarKind::u32);
-  EXPECT_EQ(after(lower_float_to_integer), R"(
-  %0: bool = parameter #0
-  %1: f32 = convert %0
-  %2: f32 = 0
-  %3: f32 = 4294967000
-  %4: f32 = max %1 %2
-  %5: f32 = min %4 %3
-  %6: u32 = convert %5
-)");
-}
-
 TEST_F(TextPass, OnlyConstantIndicesAreKeptInRange) {
   build.emit(Op::element, f32_type(), {parameter(vec2f), parameter(i32_type())});
   build.emit(Op::element, f32_type(), {0, build.number(i32_type(), 7)});

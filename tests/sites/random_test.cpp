@@ -68,8 +68,8 @@ TEST_F(RandomPrograms, MeanTheSameOnTheVmAndTheGpu) {
     if (fault.kind.empty()) continue;
     ADD_FAILURE() << fault.details;
     ASSERT_EQ(fault.kind.find("device-lost"), std::string::npos) << random::comparing(source);
-    // Shrinking takes hundreds of runs, so only the first fault gets it.
-    if (faults++ > 0) continue;
+    // Shrinking takes hundreds of runs of code that the driver gets wrong, which is too much to ask of real hardware.
+    if (faults++ > 0 || sketch.device->adapter().kind != rhi::AdapterKind::software) continue;
     const std::string least = shrink(source, fault.kind);
     ADD_FAILURE() << "The program, cut down:\n" << random::comparing(least) << run(least).details;
   }

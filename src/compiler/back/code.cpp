@@ -40,6 +40,7 @@ class Hasher {
       add(slot.group, slot.binding, slot.kind, slot.access, slot.stages, slot.dimension, slot.sample_type);
       const SamplerSettings settings = slot.settings.value_or(SamplerSettings{});
       add(slot.multisampled, slot.settings.has_value(), settings.filter, settings.wrap);
+      add(slot.shape);
       add_block(slot.block);
       add_bytes(slot.defaults);
       for (const UniformField& field : slot.block.fields) add_bytes(field.name + ':' + field.type);

@@ -8,9 +8,10 @@
 namespace limn::back {
 
 std::vector<std::string> write_glsl(ir::Module& module, ir::Shader shader) {
+  // NVIDIA's GL compiler (580) can take `uint(b)` to be signed, so conversions of bools are spelled out too.
   static constexpr std::array lowerings{
       &passes::lower_division,    &passes::lower_shifts,       &passes::lower_unordered_ranges,
-      &passes::lower_exponents,   &passes::lower_base_samples, &passes::lower_float_to_integer,
+      &passes::lower_exponents,   &passes::lower_base_samples, &passes::lower_conversions,
       &passes::lower_integer_dot, &passes::lower_indexing,
   };
   for (ir::Function& function : shader.functions) {

@@ -14,7 +14,7 @@ std::vector<uint32_t> write_spirv(ir::Module& module, ir::Shader shader) {
       &passes::lower_integer_dot, &passes::lower_indexing, &passes::lower_pointer_arguments,
   };
   for (ir::Function& function : shader.functions) passes::lower(module, function, lowerings);
-  SpirvModule out(module, shader);
+  SpirvModule out(shader);
   SpirvEntries entries(out, shader);
   write_functions(out, entries, module, shader);
   Section entry_points = entries.entry_points();

@@ -80,10 +80,9 @@ size_t SpirvModule::KeyHash::operator()(const Key& key) const {
   return SpreadBits()(hash_mix(key.what, key.first) + key.second);
 }
 
-SpirvModule::SpirvModule(const Module& module, const Shader& shader)
+SpirvModule::SpirvModule(const Shader& shader)
     : shader_(shader),
       first_function_(fresh(static_cast<uint32_t>(shader.functions.size()))),
-      types_(module.types.size()),
       variables_(shader.variables.size()),
       declared_(256),
       decorations_(128),
@@ -120,7 +119,7 @@ SpirvId SpirvModule::declare_value(spv::Op op, SpirvId type, std::span<const uin
 }
 
 SpirvId SpirvModule::declare_type(TypeRef declared) {
-  SpirvId& id = types_[declared->id].id;
+  SpirvId& id = ids_of(declared).id;
   switch (declared->kind) {
     case TypeKind::none: return id = declare(spv::OpTypeVoid);
     case TypeKind::scalar: return id = declare_scalar(declared->scalar);
@@ -171,7 +170,7 @@ SpirvId SpirvModule::declare_image(TypeRef image) {
 
 SpirvId SpirvModule::laid_out_type(TypeRef held) {
   if (!held->is_composite()) return type(held);
-  SpirvId& id = types_[held->id].laid_out;
+  SpirvId& id = ids_of(held).laid_out;
   if (id != 0) return id;
   if (held->is(TypeKind::structure)) return id = declare_structure(held->members, true);
   const SpirvId element = type_in(AddressSpace::storage, held->element);
@@ -262,7 +261,7 @@ SpirvId SpirvModule::constant(Constant value) {
 }
 
 SpirvId SpirvModule::zero(TypeRef of) {
-  SpirvId& id = types_[of->id].zero;
+  SpirvId& id = ids_of(of).zero;
   if (id == 0) id = declare_value(spv::OpConstantNull, type(of));
   return id;
 }

@@ -7,6 +7,7 @@
 #include <span>
 #include <spirv/unified1/spirv.hpp>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "compiler/ir/module.hpp"
@@ -49,7 +50,7 @@ class SpirvModule {
   /// The id of the imported GLSL.std.450 instructions.
   static constexpr SpirvId glsl = 1;
 
-  SpirvModule(const ir::Module& module, const ir::Shader& shader);
+  explicit SpirvModule(const ir::Shader& shader);
 
   /// The first of `count` fresh ids.
   SpirvId fresh(uint32_t count = 1) { return std::exchange(next_id_, next_id_ + count); }
@@ -71,7 +72,7 @@ class SpirvModule {
   }
 
   SpirvId type(ir::TypeRef type) {
-    const SpirvId known = types_[type->id].id;
+    const SpirvId known = ids_of(type).id;
     return known != 0 ? known : declare_type(type);
   }
   /// In a buffer, an array or a struct is a twin type that has offsets.
@@ -132,6 +133,9 @@ class SpirvModule {
   template <class Declare>
   SpirvId once(Declared what, uint32_t first, uint32_t second, Declare declare);
 
+  TypeIds& ids_of(ir::TypeRef type) {
+    return type->id < shared_types_.size() ? shared_types_[type->id] : own_types_[type->id];
+  }
   SpirvId declare_type(ir::TypeRef type);
   SpirvId declare_scalar(ScalarKind kind);
   SpirvId declare_image(ir::TypeRef image);
@@ -148,8 +152,9 @@ class SpirvModule {
   SpirvId next_id_ = glsl + 1;
   SpirvId first_function_;
   std::vector<spv::Capability> capabilities_{spv::CapabilityShader};
-  std::vector<TypeIds> types_;
-  std::vector<SpirvId> variables_;  ///< Zero until used.
+  std::array<TypeIds, ir::shared::shared_count> shared_types_{};
+  std::unordered_map<uint32_t, TypeIds> own_types_;  ///< The module may have far more than one shader uses.
+  std::vector<SpirvId> variables_;                   ///< Zero until used.
   std::vector<SpirvId> tables_;
   tsl::robin_map<Key, SpirvId, KeyHash> declared_;
   Section decorations_;

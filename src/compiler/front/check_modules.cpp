@@ -106,6 +106,7 @@ SourceModule* Checker::add_module(std::vector<std::string_view> path, std::share
 
 void Checker::add_entity(SourceModule& module, Entity& entity) {
   const auto [slot, is_new] = module.home->names.emplace(entity.decl->name.symbol, &entity);
+  entity.first_declared = is_new ? at(entity.decl->name.span).start : slot->second->first_declared;
   if (is_new) return;
   Entity* last = slot->second;
   if (last->module != &module) {

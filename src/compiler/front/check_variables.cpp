@@ -42,6 +42,7 @@ Value Checker::variable(Entity& entity) {
   if (!(global.kind == GlobalKind::gpu ? gpu_variable(decl, declared, global) : host_variable(decl, global))) return {};
   if (!named_group(decl, global)) return {};
   global.gpu.type = global.type;
+  global.first_declared = entity.first_declared;
   const bool writable = node.keyword == Symbol::kw_var && global.kind != GlobalKind::environment &&
                         global.gpu.access != BindingAccess::read;
   module_.globals.push_back(global);

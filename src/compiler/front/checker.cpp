@@ -96,10 +96,9 @@ void Checker::order_variables() {
     for (const Entity& declared : file.entities) {
       in_force |= !declared.replaced && declared.decl->name;
       const Value& now = declared.replaced ? entry_->names.at(declared.decl->name.symbol)->value : declared.value;
-      if (now.form != Value::Form::place || placed[now.id] || module_.globals[now.id].kind == ir::GlobalKind::gpu)
-        continue;
+      if (now.form != Value::Form::place || placed[now.id]) continue;
       placed[now.id] = in_force = true;
-      order.push_back(now.id);
+      if (module_.globals[now.id].kind != ir::GlobalKind::gpu) order.push_back(now.id);
     }
     return in_force;
   };

@@ -122,8 +122,9 @@ struct Entity {
   SourceModule* module;
   Entity* next_overload = nullptr;
   State state = State::waiting;
-  bool replaced = false;  ///< By an addition.
-  Value value;            ///< A type's type, a constant's value, or a variable's type and index.
+  uint32_t first_declared = 0;  ///< As for an `ir::Global`.
+  bool replaced = false;        ///< By an addition.
+  Value value;                  ///< A type's type, a constant's value, or a variable's type and index.
   Meaning imported;
   Instance* instances = nullptr;
   std::span<const uint32_t> unset;                    ///< As for an `ir::Function`.

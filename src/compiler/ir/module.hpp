@@ -137,6 +137,7 @@ struct Global {
   GpuVariable gpu;
   /// It has `@uniform(group)`. A site captures it like any other state, and a program gets it from that group.
   bool in_named_group = false;
+  uint32_t first_declared = 0;  ///< Where its name was first declared, which a later addition does not change.
 };
 
 struct Capture {

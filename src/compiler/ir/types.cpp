@@ -219,7 +219,7 @@ void Types::define(Type* structure, std::span<const Member> members) {
     type.unsized |= part.unsized;
     type.kinds |= part.kinds;
     type.depth = std::max(type.depth, part.depth + 1);
-    type.hash = hash_mix(hash_text(member.name, type.hash), part.hash);
+    type.hash = hash_mix(hash_mix(hash_text(member.name, type.hash), part.hash), member.offset);
   }
   type.size = static_cast<uint32_t>(align_up(type.size, type.alignment));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/hash.hpp"
 #include "compiler/ir/images.hpp"
 #include "compiler/passes/program_inputs.hpp"
 #include "compiler/passes/specialize.hpp"
@@ -74,6 +75,7 @@ void describe_slot(const GpuVariable& variable, bool filtered, Slot& slot) {
   slot.binding = variable.binding;
   slot.access = variable.access;
   slot.stages = variable.stages;
+  if (!type->is_handle()) slot.shape = hash_mix(hash_mix(slot.shape, type->hash), type->size);
   if (type->is(TypeKind::sampler)) {
     slot.kind = type->compares ? SlotKind::comparison_sampler : SlotKind::sampler;
   } else if (type->is(TypeKind::image)) {

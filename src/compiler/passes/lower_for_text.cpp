@@ -21,10 +21,6 @@ bool may_be_unordered(const Use& use) {
   return use.constant(1).empty() || !std::ranges::equal(use.constant(1), use.constant(2), ordered);
 }
 
-bool is_float_to_integer(const Use& use) {
-  return is_float(use.operand(0).type->scalar) && is_integer(use.instruction.type->scalar);
-}
-
 bool samples_base(const Use& use) {
   return static_cast<Native>(use.instruction.immediate) == Native::texture_sample_base;
 }
@@ -38,8 +34,6 @@ bool has_constant_index(const Use& use) {
 
 const Lowering lower_unordered_ranges{"unordered ranges", op_set(Op::scalar), may_be_unordered,
                                       replace_as<&lower_ranges>};
-const Lowering lower_float_to_integer{"float to integer", op_set(Op::convert), is_float_to_integer,
-                                      replace_as<&lower_conversions>};
 const Lowering lower_base_samples{"base samples", op_set(Op::native), samples_base, replace_as<&lower_images>};
 const Lowering lower_constant_indices{"constant indices", op_set(Op::element, Op::element_pointer), has_constant_index,
                                       replace_as<&lower_indexing>};

@@ -7,7 +7,6 @@ namespace limn::passes {
 
 // Each of these four is one of lower.hpp's, kept from the cases that the language has as they are.
 extern const Lowering lower_unordered_ranges;
-extern const Lowering lower_float_to_integer;
 extern const Lowering lower_base_samples;
 extern const Lowering lower_constant_indices;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
+
 namespace limn::passes {
 
 using namespace ir;
@@ -9,7 +11,7 @@ using namespace ir;
 ProgramInputs::ProgramInputs(Module& module, std::span<const uint32_t> globals)
     : ShaderInputs(module, nullptr), module_(module) {
   std::vector<uint32_t> declared(globals.begin(), globals.end());
-  std::ranges::sort(declared, {}, [&](uint32_t each) { return module.globals[each].span.start; });
+  std::ranges::sort(declared, {}, [&](uint32_t each) { return module.globals[each].first_declared; });
   for (const uint32_t each : declared) {
     const Global& global = module.globals[each];
     if (!global.in_named_group) continue;
@@ -62,6 +64,7 @@ void ProgramInputs::describe_block(const Group& group, Slot& slot) const {
     const Global& global = module_.globals[group.values[i]];
     const auto from = static_cast<uint32_t>(slot.defaults.size());
     UniformLayout::describe(slot.block, group.block->members[i], global.type, UniformOrigin::declared, from);
+    slot.shape = hash_mix(slot.shape, global.type->hash);
     slot.defaults.resize(from + global.type->words);
     if (global.gpu.first_value) global.gpu.first_value->write(&slot.defaults[from]);
   }

@@ -7,8 +7,8 @@
 
 namespace limn::passes {
 
-/// The named groups of one program. They hold what it uses in the order of declaration, so that editing code leaves
-/// their layouts alone.
+/// The named groups of one program. They hold what it uses in the order of declaration, so that the order of uses in
+/// the code counts for nothing.
 class ProgramInputs final : public ShaderInputs {
  public:
   /// `globals` are all those that the program uses.

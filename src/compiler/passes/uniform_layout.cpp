@@ -35,12 +35,9 @@ Wire UniformLayout::wire(TypeRef type) {
     return {numbers, numbers->size, numbers->alignment};
   }
   if (type->is(TypeKind::matrix) && type->stride == aggregate_alignment) return {type, type->size, type->alignment};
-  if (type->id >= wires_.size()) wires_.resize(types_.size());
-  if (wires_[type->id].type == nullptr) {
-    const Wire made = lay_out(type);
-    wires_[type->id] = made;
-  }
-  return wires_[type->id];
+  Wire& known = wires_[type];
+  if (known.type == nullptr) known = lay_out(type);
+  return known;
 }
 
 Wire UniformLayout::lay_out(TypeRef type) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "compiler/ir/builder.hpp"
@@ -45,7 +46,7 @@ class UniformLayout {
   Wire lay_out_parts(ir::TypeRef type);
 
   ir::Types& types_;
-  std::vector<Wire> wires_;  ///< By the id of the type.
+  std::unordered_map<ir::TypeRef, Wire> wires_;
 };
 
 /// Emits GPU code that reads a value of `type` through a pointer to its wire type.
