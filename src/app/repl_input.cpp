@@ -140,8 +140,10 @@ LineReader::Outcome LineReader::read(std::string_view prompt, std::string& text)
   if (!on_terminal()) {
     const size_t start = text.size();
     while (const std::optional<char> byte = next_byte()) {
-      text += *byte;
-      if (*byte == '\n') break;
+      // A line ends with LF, CR or both.
+      if (std::exchange(after_return_, *byte == '\r') && *byte == '\n') continue;
+      text += after_return_ ? '\n' : *byte;
+      if (text.back() == '\n') break;
     }
     return text.size() > start ? Outcome::line : Outcome::ended;
   }

@@ -56,6 +56,7 @@ class LineReader {
   int columns_ = 0;
   bool editing_ = false;
   bool ended_ = false;
+  bool after_return_ = false;
 };
 
 }  // namespace limn::app

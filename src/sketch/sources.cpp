@@ -156,12 +156,19 @@ SharedSources SourceCompiler::compile_typed(Typed typed, const Sources* in_force
   TypedCode code(std::move(typed));
   std::vector<Addition> definitions = base.definitions;
   if (code.is_definition()) definitions.push_back(code.addition());
-  const auto attempt = [&] {
-    return compile(base.texts, definitions, code.is_definition() ? nullptr : &code.addition());
+  const auto attempt = [&](const TypedCode& form) {
+    return compile(base.texts, definitions, form.is_definition() ? nullptr : &form.addition());
   };
 
-  Sources sources = attempt();
-  if (sources.compilation.failed() && code.stop_printing()) sources = attempt();
+  Sources sources = attempt(code);
+  if (TypedCode statement = code; sources.compilation.failed() && statement.stop_printing()) {
+    // What does not parse as a statement was no call, so the expression's errors stand.
+    Sources unprinted = attempt(statement);
+    if (std::ranges::count(unprinted.compilation.diagnostics, std::string_view("syntax"), &Diagnostic::id) == 0) {
+      sources = std::move(unprinted);
+      code = std::move(statement);
+    }
+  }
   for (const Diagnostic& each : sources.compilation.diagnostics) {
     if (!has(base.compilation.diagnostics, each)) code.show_as_typed(sources.messages.emplace_back(each));
   }

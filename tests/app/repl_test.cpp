@@ -71,6 +71,20 @@ TEST_F(PipedRepl, AnErrorIsShownInWhatWasTypedAndLeavesTheEarlierDefinition) {
   EXPECT_EQ(status, 1);
 }
 
+TEST_F(PipedRepl, ATypeErrorBeforeAClosingBracketIsNoSyntaxError) {
+  EXPECT_EQ(script("vec2f(1, 2) * vec3f(1)\n(1 + true)\n"), "");
+  EXPECT_THAT(errors, HasSubstr("vec3f"));
+  EXPECT_THAT(errors, HasSubstr("<2>:1:"));
+  EXPECT_THAT(errors, Not(HasSubstr("error[syntax]")));
+}
+
+TEST_F(PipedRepl, LinesMayEndWithCarriageReturns) {
+  EXPECT_EQ(script("1 + 2\rvar n = 4 // Four.\rn *\r\n2\r\n\rn\n"), "3\n8\n4\n");
+  EXPECT_EQ(errors, "");
+  script("1 +\r\nmissing\r\n");
+  EXPECT_THAT(errors, HasSubstr("<1>:2:1: error[unknown-name]"));
+}
+
 TEST_F(PipedRepl, ALineThatFailsChangesNothing) {
   save("var n = 1; var items = list<i32>(); fn setup() { items.push(7); } fn frame() {}");
   EXPECT_EQ(script("n = 2; items[0] = 8; items[5]\n"
