@@ -23,7 +23,9 @@ struct VertexAttribute {
   uint32_t location = 0;
   VertexFormat format = VertexFormat::float32;
   uint32_t offset = 0;
-  std::string type;  ///< In a derived layout, that of the shader's input. Otherwise it is not read.
+  // In a derived layout, these are the shader's input's. A pipeline's options need neither.
+  std::string type;
+  std::string name;
 
   bool operator==(const VertexAttribute&) const = default;
 };

@@ -23,14 +23,34 @@ class Values;
 
 /// Borrows the bytes of an array, a vector or a span.
 struct Bytes {
+  /// The one kind of number that the items are made of. Its size is 0 for structs.
+  struct Number {
+    size_t size = 0;
+    bool is_float = false;
+  };
+
+  template <class T>
+  static consteval Number number_of() {
+    if constexpr (std::is_arithmetic_v<T>) {
+      return {sizeof(T), std::is_floating_point_v<T>};
+    } else if constexpr (requires { typename T::value_type; }) {
+      return number_of<typename T::value_type>();
+    } else {
+      return {};
+    }
+  }
+
   Bytes() = default;
   template <std::ranges::contiguous_range Range>
     requires std::is_trivially_copyable_v<std::ranges::range_value_t<Range>>
   Bytes(const Range& items)
-      : all(std::as_bytes(std::span(items))), item_size(sizeof(std::ranges::range_value_t<Range>)) {}
+      : all(std::as_bytes(std::span(items))),
+        item_size(sizeof(std::ranges::range_value_t<Range>)),
+        number(number_of<std::ranges::range_value_t<Range>>()) {}
 
   std::span<const std::byte> all;
   size_t item_size = 1;
+  Number number;
 };
 
 class Buffer {

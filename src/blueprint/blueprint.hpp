@@ -44,6 +44,7 @@ struct UniformField {
   uint32_t size;
   uint32_t from;  ///< Where its host value starts among the words that the plan reads.
   uint32_t words;
+  uint32_t enumerators = 0;  ///< How many, if it is an enum or an array of them.
 };
 
 /// Copies `words` words from the site's arguments into the uniform block. Both positions count words.

@@ -25,6 +25,8 @@ struct CompileOptions {
   std::vector<Addition> additions;
   /// Values for `override`s, by name or by `@id`. They become constants in the code.
   std::vector<std::pair<std::string, double>> overrides;
+  /// Later compiles may add declarations, so a value for an override that is not declared is only a warning.
+  bool open_ended = false;
 };
 
 struct Compilation {

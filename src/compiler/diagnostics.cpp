@@ -15,8 +15,8 @@ void Diagnostics::add(Span span, std::string_view id, std::string message) {
 
 void Diagnostics::add(Diagnostic diagnostic) {
   dropped_last_ = false;
+  if (diagnostic.severity == Severity::error) ++errors_;
   entries_.push_back({0, std::move(diagnostic)});
-  ++errors_;
 }
 
 void Diagnostics::warn(Span span, std::string_view id, std::string message) {

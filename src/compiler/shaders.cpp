@@ -29,9 +29,14 @@ Shaders::Shaders(std::unique_ptr<ir::Module> module, SourceMap sources, std::sha
   }
   for (const ir::Global& global : module_->globals) {
     if (!global.in_named_group && !global.gpu.is_bound()) continue;
-    variables_.emplace_back(global.gpu.name);
-    if (global.gpu.space != ir::AddressSpace::uniform) continue;
-    for (const ir::Member& member : global.type->members) variables_.emplace_back(member.name);
+    const auto add = [&](std::string_view name, std::string_view block = {}) {
+      variables_.push_back({std::string(name), global.gpu.group});
+      if (!block.empty()) variables_.push_back({fmt::format("{}.{}", block, name), global.gpu.group});
+    };
+    const bool in_block = global.in_named_group && !global.type->is_handle() && !global.type->holds_references;
+    add(global.gpu.name, in_block ? named_groups[global.gpu.group] : "");
+    if (global.in_named_group || global.gpu.space != ir::AddressSpace::uniform) continue;
+    for (const ir::Member& member : global.type->members) add(member.name, global.gpu.name);
   }
 }
 

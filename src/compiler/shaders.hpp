@@ -33,6 +33,10 @@ class Shaders {
     std::vector<std::string> stages;
     Place place;
   };
+  struct Variable {
+    std::string name;  ///< Such as `tint`, `material.tint` or `light.color`.
+    uint32_t group;
+  };
 
   /// `names` holds the text that `module` refers to.
   Shaders(std::unique_ptr<ir::Module> module, SourceMap sources, std::shared_ptr<const front::ModuleStore> names);
@@ -41,7 +45,7 @@ class Shaders {
   std::span<const Entry> entry_points() const { return entries_; }
   std::span<const Named> programs() const { return programs_; }
   /// Every name that a value or a resource could be given for, whether or not any code uses it.
-  std::span<const std::string> variables() const { return variables_; }
+  std::span<const Variable> variables() const { return variables_; }
 
   /// The stages may come in any order. A name needs no path if only one entry point has it.
   Result<Blueprint> link(std::span<const std::string> entry_points, CodeTargets targets) const;
@@ -56,7 +60,7 @@ class Shaders {
   std::unordered_map<std::string_view, size_t> entry_by_name_;
   std::vector<Named> programs_;
   std::unordered_map<std::string_view, size_t> program_by_name_;
-  std::vector<std::string> variables_;
+  std::vector<Variable> variables_;
   mutable std::mutex mutex_;  ///< Linking adds types and constants to the module.
   std::unique_ptr<ir::Module> module_;
 };

@@ -124,7 +124,8 @@ bool Definitions::files_changed() const {
 std::vector<Diagnostic> Definitions::compile(Texts& texts, std::vector<Addition> additions) {
   Snapshot snapshot(*files_, texts);
   CompileOptions options{.flags = options_.flags, .targets = {.spirv = false}, .additions = std::move(additions)};
-  // The compiler refuses a value for an override that is not declared, and an empty library declares none.
+  options.open_ended = true;
+  // An empty library declares no override, which is not worth a warning.
   if (!options.additions.empty() || snapshot.read(entry_) != std::string()) options.overrides = options_.overrides;
   Compilation compilation = compiler_.compile(snapshot, entry_, options);
   ++compiles_;
@@ -203,9 +204,11 @@ void Definitions::read(FunctionRef<void()> reader) const {
   reader();
 }
 
-bool Definitions::declares(std::string_view variable) const {
+bool Definitions::declares(std::string_view variable, std::optional<uint32_t> group) const {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::count(shaders_->variables(), variable.substr(variable.rfind('.') + 1)) != 0;
+  return std::ranges::any_of(shaders_->variables(), [&](const Shaders::Variable& each) {
+    return each.name == variable && each.group == group.value_or(each.group);
+  });
 }
 
 std::vector<Diagnostic> Definitions::errors() const {

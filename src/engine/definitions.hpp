@@ -57,8 +57,8 @@ class Definitions {
   uint64_t revision() const { return revision_; }
   /// While `reader` runs, every link's `latest` is of one revision.
   void read(FunctionRef<void()> reader) const;
-  /// Whether any shader could take a value of this name.
-  bool declares(std::string_view variable) const;
+  /// Whether any shader could take a value of this name, in this group or in any.
+  bool declares(std::string_view variable, std::optional<uint32_t> group = {}) const;
   std::vector<Diagnostic> errors() const;
   LibraryCounts counts() const { return {compiles_, links_made_}; }
 

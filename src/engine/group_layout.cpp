@@ -27,6 +27,7 @@ Kind kind_of_scalar(std::string_view name) {
 }
 
 Numbers numbers_of(const UniformField& field) {
+  if (field.enumerators != 0) return {{Kind::u32, field.words}};
   std::string_view type = field.type;
   while (type.starts_with("array<")) type = type.substr(6, type.rfind(',') - 6);
   const auto is_size = [&](size_t at) { return at < type.size() && type[at] >= '2' && type[at] <= '4'; };
@@ -55,7 +56,7 @@ Variable uniform_variable(const UniformBlock& block, const UniformField& field, 
   Variable variable{.offset = field.offset, .size = field.size, .name = Name(name).hash()};
   const Numbers numbers = numbers_of(field);
   bool exact = numbers.pair_width == 0 && numbers.type.kind != Kind::raw && numbers.type.kind != Kind::boolean &&
-               field.size == field.words * sizeof(Word);
+               field.enumerators == 0 && field.size == field.words * sizeof(Word);
   follow_plan(block, field, [&](uint32_t from, uint32_t to, uint32_t) { exact &= to == field.offset / 4 + from; });
   if (exact) variable.exact = Value::key_of(name, numbers.type);
   return variable;
@@ -103,7 +104,7 @@ Word word_of(const Numbers& wanted, const Value& value, uint32_t index) {
 }
 
 uint64_t hash_of(const Slot& slot, uint64_t hash) {
-  hash = hash_text(slot.texel_format, hash_text(slot.name, hash));
+  hash = hash_mix(hash_text(slot.texel_format, hash_text(slot.name, hash)), slot.shape);
   // Whether a float texture is filtered depends on the code and not on its declaration.
   const SampleType sampled = slot.sample_type == SampleType::unfilterable ? SampleType::filterable : slot.sample_type;
   for (const uint32_t part : {slot.binding, slot.block.size, static_cast<uint32_t>(slot.kind),
@@ -171,8 +172,16 @@ GroupLayout::GroupLayout(uint32_t group, std::span<const Slot> all_slots) : inde
 
 Result<> GroupLayout::check(const Variable& uniform, const Value& value) const {
   const UniformField& field = slots[uniform.slot].block.fields[uniform.field];
-  if (suits(field, numbers_of(field), value)) return {};
-  return fail("wrong-type", "`{}` has the type {}, and cannot take {}", field.name, field.type, describe(value));
+  const Numbers wanted = numbers_of(field);
+  if (!suits(field, wanted, value)) {
+    return fail("wrong-type", "`{}` has the type {}, and cannot take {}", field.name, field.type, describe(value));
+  }
+  for (uint32_t i = 0; field.enumerators != 0 && i < field.words; ++i) {
+    if (word_of(wanted, value, i) < field.enumerators) continue;
+    return fail("out-of-range", "`{}` has the type {}, whose values count from 0 to {}", field.name, field.type,
+                field.enumerators - 1);
+  }
+  return {};
 }
 
 void GroupLayout::write(const Variable& uniform, const Value& value, std::byte* block) const {
@@ -194,6 +203,17 @@ std::string GroupLayout::summary() const {
     if (entry.fields.empty()) text += fmt::format(", {}", entry.name);
   }
   return text.empty() ? "nothing" : fmt::format("{{{}}}", text.substr(2));
+}
+
+std::string GroupLayout::difference(const GroupLayout& older) const {
+  const std::string now = summary();
+  if (const std::string before = older.summary(); now != before) {
+    return fmt::format("takes {}, but the bind group was made for {}", now, before);
+  }
+  const auto alike = [](const Slot& one, const Slot& other) { return hash_of(one, 0) == hash_of(other, 0); };
+  const auto changed = std::ranges::mismatch(slots, older.slots, alike).in1;
+  const std::string what = changed == slots.end() ? title() : fmt::format("`{}`", changed->name);
+  return fmt::format("takes {}, but a type or a binding in {} has changed since the bind group was made", now, what);
 }
 
 std::string GroupLayout::title() const {

@@ -41,6 +41,8 @@ struct GroupLayout {
   std::string title() const;
   /// Such as `{tint: vec4f, albedo}`.
   std::string summary() const;
+  /// Why a bind group that was made for `older` does not serve this.
+  std::string difference(const GroupLayout& older) const;
 
   uint32_t index;
   std::vector<Slot> slots;

@@ -13,7 +13,7 @@ VertexLayout derive_layout(std::span<const VertexInput> inputs) {
   for (const VertexInput& input : inputs) {
     uint32_t location = input.location;
     for (const VertexFormat format : input.formats) {
-      layout.attributes.push_back({location++, format, layout.stride, input.type});
+      layout.attributes.push_back({location++, format, layout.stride, input.type, input.name});
       layout.stride += byte_size(format);
     }
   }
@@ -22,12 +22,16 @@ VertexLayout derive_layout(std::span<const VertexInput> inputs) {
 
 }  // namespace
 
-uint64_t signature_of(const VertexLayout& layout) {
-  uint64_t hash = layout.stride;
-  for (const auto& [location, format, offset, type] : layout.attributes) {
-    hash = hash_text(type, hash_mix(hash_mix(hash, location), uint64_t{offset} << 8U | static_cast<uint8_t>(format)));
+VertexSignature::VertexSignature(const VertexLayout& layout) : hash_(layout.stride) {
+  for (const auto& [location, format, offset, type, name] : layout.attributes) {
+    hash_ = hash_text(type, hash_mix(hash_mix(hash_, location), uint64_t{offset} << 8U | static_cast<uint8_t>(format)));
+    names_.push_back(hash_text(name));
   }
-  return hash;
+}
+
+bool VertexSignature::serves(const VertexSignature& wanted) const {
+  const auto stayed = [&](uint64_t had, uint64_t name) { return had == name || std::ranges::count(names_, name) == 0; };
+  return hash_ == wanted.hash_ && std::ranges::equal(names_, wanted.names_, stayed);
 }
 
 Result<std::shared_ptr<const LinkedProgram>> LinkedProgram::create(Blueprint blueprint) {
@@ -39,7 +43,7 @@ Result<std::shared_ptr<const LinkedProgram>> LinkedProgram::create(Blueprint blu
                 interface.slots.back().group, Group::count - 1);
   }
   program->vertex_layout = derive_layout(interface.inputs);
-  program->vertex_signature = signature_of(program->vertex_layout);
+  program->vertex_signature = VertexSignature(program->vertex_layout);
   for (uint32_t index = Group::count; index-- > 0;) {
     const auto& group = program->groups[index] = std::make_shared<GroupLayout>(index, interface.slots);
     program->variables.insert(program->variables.end(), group->variables.begin(), group->variables.end());

@@ -8,6 +8,20 @@
 
 namespace limn::engine {
 
+/// What a vertex buffer's bytes mean, and so not its step.
+class VertexSignature {
+ public:
+  VertexSignature() = default;
+  explicit VertexSignature(const VertexLayout& layout);
+
+  /// An input may have a new name, but not that of another, which means that it has moved.
+  bool serves(const VertexSignature& wanted) const;
+
+ private:
+  uint64_t hash_ = 0;
+  std::vector<uint64_t> names_;  ///< Hashes, by attribute.
+};
+
 /// The blueprint of a named program, and what is worked out from it once for all engines.
 struct LinkedProgram {
   static Result<std::shared_ptr<const LinkedProgram>> create(Blueprint blueprint);
@@ -20,10 +34,7 @@ struct LinkedProgram {
   /// Those of all groups, with the ones that change most often first.
   std::vector<Variable> variables;
   VertexLayout vertex_layout;
-  uint64_t vertex_signature = 0;
+  VertexSignature vertex_signature;
 };
-
-/// Covers what a vertex buffer's bytes mean, and so not its step.
-uint64_t signature_of(const VertexLayout& layout);
 
 }  // namespace limn::engine

@@ -16,7 +16,7 @@ void normalise(PipelineOptions& options, const LinkedProgram& program, TextureFo
   if (!options.vertex_buffers.empty()) options.step = Step::vertex;
   for (VertexLayout& buffer : options.vertex_buffers) {
     std::ranges::sort(buffer.attributes, {}, &VertexAttribute::location);
-    for (VertexAttribute& attribute : buffer.attributes) attribute.type.clear();
+    for (VertexAttribute& attribute : buffer.attributes) attribute.type = attribute.name = {};
   }
 }
 

@@ -95,7 +95,11 @@ namespace {
 Result<> write_value(live::BindGroupState& group, const Value& value, bool apply) {
   const engine::GroupLayout& layout = *group.layout;
   LIMN_LET(const engine::Variable* variable, live::resolve(*group.core, layout.variables, value));
-  if (!variable) return {};
+  if (!variable) {
+    if (group.core->definitions.declares(value.name.text(), layout.index)) return {};
+    return fail("wrong-group", "`{}` is not in {}; give it to its own group, or to `Pass::set`", value.name.text(),
+                layout.title());
+  }
   live::BindGroupState::Entry& entry = group.entries[variable->slot];
   if (variable->field == engine::Variable::no_field) {
     LIMN_LET(live::Argument argument, live::argument_for(*group.core, layout.slots[variable->slot], value));

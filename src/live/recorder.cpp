@@ -189,9 +189,8 @@ Result<> Recorder::bind(BindGroupState* group) {
   if (group->core.get() != &core_) return fail("wrong-engine", "binds a group of another engine");
   const engine::GroupLayout& layout = *build->program->groups[group->layout->index];
   if (layout.signature != group->layout->signature) {
-    return fail("stale-bind-group",
-                "{} of {} takes {}, but the bind group was made for {}; make it again from the pipeline's layout",
-                layout.title(), build->program->blueprint.label, layout.summary(), group->layout->summary());
+    return fail("stale-bind-group", "{} of {} {}; make it again from the pipeline's layout", layout.title(),
+                build->program->blueprint.label, layout.difference(*group->layout));
   }
   if (habit_.change == offsets_of(layout.index)) habit_.count = Habit::none;
   if (layout.defaults_hash != group->defaults_hash) group->take_defaults(layout);
@@ -277,12 +276,12 @@ Result<> Recorder::vertices(const std::shared_ptr<ResourceState>& buffer, uint32
   if (slot >= (derived ? 1 : build->options.vertex_buffers.size())) {
     return fail("out-of-range", "the pipeline of {} has no vertex buffer {}", label, slot);
   }
-  if (!has_all(buffer->usage, rhi::Usage::vertex) || (derived && buffer->vertex_signature == 0)) {
+  if (!has_all(buffer->usage, rhi::Usage::vertex) || (derived && !buffer->vertex_signature)) {
     return fail("vertex-mismatch", "{} needs a buffer from `Engine::vertices`{}", label,
                 derived ? ", made with the pipeline's vertex layout" : "");
   }
   // With no inputs left, the data is not read at all.
-  if (derived && buffer->vertex_signature != build->program->vertex_signature &&
+  if (derived && !buffer->vertex_signature->serves(build->program->vertex_signature) &&
       !build->program->interface().inputs.empty()) {
     return fail(
         "stale-vertex-data",
@@ -360,6 +359,12 @@ Result<> Recorder::draw_checked(const Draw& draw) {
   LIMN_TRY(pipeline());
   if ((changed_ & new_pipeline) != 0) LIMN_TRY(check_vertices());
   const bool indexed = indices_ != nullptr;
+  // The device checks a draw against the buffer, whose padding would pass for an index.
+  count_limit_ = indexed ? indices_->index_count : ~uint64_t{0};
+  if (uint64_t{draw.first} + draw.count > count_limit_) {
+    return fail("out-of-range", "draws {} indices from {}, but the buffer has {}", draw.count, draw.first,
+                count_limit_);
+  }
   // The last group that changed is the likeliest to change again, so a run begins on that.
   uint32_t run_group = Group::count;
   if (draw.first == 0 && draw.first_instance == 0 && draw.base_vertex == 0) {

@@ -47,7 +47,7 @@ class Recorder {
       set_anew(values);
   }
   void draw(uint32_t count, uint32_t instances) {
-    if (changed_ != run_change_ || !script_.has_room()) [[unlikely]]
+    if (changed_ != run_change_ || count > count_limit_ || !script_.has_room()) [[unlikely]]
       return draw_anew(count, instances);
     script_.add_run_draw({*run_offset_, count, instances});
     changed_ = 0;
@@ -168,6 +168,7 @@ class Recorder {
   uint32_t changed_ = 0;
   uint32_t run_change_ = no_run;  ///< The one change after which a draw joins the open run.
   const uint32_t* run_offset_ = nullptr;
+  uint64_t count_limit_ = 0;
   std::array<std::vector<Binding>, Group::count> bindings_;
   Room room_;
   Habit habit_;

@@ -51,6 +51,16 @@ Result<Buffer> create_buffer(const std::shared_ptr<live::Core>& core, std::strin
   return Access::wrap<Buffer>(std::move(state));
 }
 
+/// Structs and plain bytes may hold anything.
+bool can_fill(Bytes::Number number, const VertexAttribute& attribute) {
+  if (number.size <= 1) return true;
+  const bool takes_floats = attribute.format <= VertexFormat::float32x4;
+  const bool takes_doubles = attribute.type.find("f64") != std::string::npos;
+  if (number.size == sizeof(double))
+    return number.is_float && !takes_floats && (takes_doubles || attribute.type.empty());
+  return number.size == sizeof(float) && number.is_float == takes_floats && !takes_doubles;
+}
+
 }  // namespace
 
 namespace live {
@@ -80,8 +90,14 @@ Result<Buffer> Engine::vertices(const VertexLayout& layout, Bytes data) const {
     return fail("vertex-mismatch", "{} items of {} bytes do not make vertices of {} bytes, as the layout has them",
                 data.all.size() / data.item_size, data.item_size, stride);
   }
+  for (const VertexAttribute& attribute : layout.attributes) {
+    if (can_fill(data.number, attribute)) continue;
+    return fail("vertex-mismatch", "{}-bit {} cannot fill the {} input at location {}", 8 * data.number.size,
+                data.number.is_float ? "floats" : "integers", attribute.type.empty() ? "vertex" : attribute.type,
+                attribute.location);
+  }
   LIMN_LET(Buffer buffer, vertices(data));
-  Access::state(buffer)->vertex_signature = engine::signature_of(layout);
+  Access::state(buffer)->vertex_signature.emplace(layout);
   return buffer;
 }
 
@@ -93,6 +109,7 @@ Result<Buffer> Engine::indices(Bytes data) const {
   if (data.item_size != 2 && data.item_size != 4) return fail("wrong-type", "an index must have 16 or 32 bits");
   LIMN_LET(Buffer buffer, create_buffer(state_, "indices", rhi::Usage::index, data.all));
   Access::state(buffer)->index_size = static_cast<uint32_t>(data.item_size);
+  Access::state(buffer)->index_count = data.all.size() / data.item_size;
   return buffer;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/definitions.hpp"
@@ -47,8 +48,9 @@ struct ResourceState {
   engine::ResourceId id;
   engine::Shape shape;
   rhi::Usage usage;
-  uint64_t vertex_signature = 0;  ///< Of the derived layout that it was made for, if any.
+  std::optional<engine::VertexSignature> vertex_signature;  ///< Of the derived layout that it was made for, if any.
   uint32_t index_size = 0;
+  uint64_t index_count = 0;  ///< Without the padding.
 };
 
 /// Checks that a texture or a buffer is there, and of this engine.

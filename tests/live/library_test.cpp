@@ -166,5 +166,16 @@ TEST_F(GpuFiles, AProgramThatIsDeletedGoesOnDrawing) {
   EXPECT_EQ(rig.engine.pipelines_built(), 1);
 }
 
+TEST(GpuLibrary, AnOverrideMayBeDeclaredLater) {
+  std::vector<std::string> reports;
+  const auto report = [&](const Diagnostic& each) { reports.emplace_back(each.id); };
+  Rig rig(Library({.overrides = {{"level", 1}}, .on_diagnostic = report}));
+  rig.define(flat);
+  rig.define(green_leaf);
+  rig.define("override level: f32; fn leaf() -> vec3f { return vec3f(0, 0, level); }");
+  EXPECT_EQ(rig.color(rig.pipeline("flat")), blue);
+  EXPECT_THAT(reports, ElementsAre("unknown-override"));
+}
+
 }  // namespace
 }  // namespace limn::test

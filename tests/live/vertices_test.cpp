@@ -38,11 +38,11 @@ TEST(GpuVertices, FloatsAndIntegersInterleaveByAscendingLocation) {
   const VertexLayout layout = must(rig.library.program("p")).vertex_layout();
   using enum VertexFormat;
   EXPECT_EQ(layout, (VertexLayout{44,
-                                  {{0, float32, 0, "f32"},
-                                   {2, float32x3, 4, "vec3f"},
-                                   {3, uint32x4, 16, "vec4u"},
-                                   {4, sint32x2, 32, "vec2i"},
-                                   {5, uint32, 40, "u32"}}}));
+                                  {{0, float32, 0, "f32", "a"},
+                                   {2, float32x3, 4, "vec3f", "b"},
+                                   {3, uint32x4, 16, "vec4u", "c"},
+                                   {4, sint32x2, 32, "vec2i", "d"},
+                                   {5, uint32, 40, "u32", "e"}}}));
   struct Vertex {
     float a;
     std::array<float, 3> b;
@@ -72,7 +72,9 @@ TEST(GpuVertices, DoublesAreFetchedAsWords) {
   using enum VertexFormat;
   EXPECT_EQ(
       must(rig.library.program("p")).vertex_layout(),
-      (VertexLayout{32, {{0, uint32x2, 0, "f64"}, {1, uint32x4, 8, "vec3<f64>"}, {2, uint32x2, 24, "vec3<f64>"}}}));
+      (VertexLayout{
+          32,
+          {{0, uint32x2, 0, "f64", "a"}, {1, uint32x4, 8, "vec3<f64>", "b"}, {2, uint32x2, 24, "vec3<f64>", "b"}}}));
   if (!rig.engine.supports(ShaderFeature::f64)) {
     EXPECT_THAT(rig.engine.pipeline("p", points()).error().message, HasSubstr("f64"));
     return;
@@ -138,6 +140,49 @@ TEST(Vertices, DataThatCannotBeRightIsRefused) {
   EXPECT_EQ(error([&](Pass& pass) { pass.use(pipeline).vertices(buffer).use(pipeline).draw(3); }),
             "missing-vertex-buffer");
   EXPECT_EQ(error([&](Pass& pass) { pass.use(pipeline).indices(buffer); }), "wrong-type");
+}
+
+TEST(Vertices, InputsOfOneTypeThatTradePlacesRefuseOldData) {
+  const Rig rig(showing("@location(0) at: vec2f, @location(1) uv: vec2f", "vec4f(at, uv)"), On::null);
+  const Pipeline pipeline = rig.pipeline("p");
+  const Buffer old = must(rig.engine.vertices(pipeline.vertex_layout(), std::array<float, 12>{}));
+  const auto draw_after = [&](const std::string& inputs, const std::string& expression) {
+    rig.define(showing(inputs, expression));
+    return error_id(rig.frame([&](Pass& pass) { pass.use(pipeline).vertices(old).draw(3); }));
+  };
+  EXPECT_EQ(draw_after("@location(1) at: vec2f, @location(0) uv: vec2f", "vec4f(at, uv)"), "stale-vertex-data");
+  EXPECT_EQ(draw_after("@location(1) at: vec2f, @location(0) st: vec2f", "vec4f(at, st)"), "stale-vertex-data");
+  EXPECT_EQ(draw_after("@location(0) at: vec2f, @location(1) st: vec2f", "vec4f(at, st)"), "ok");
+}
+
+TEST(Vertices, PlainNumbersMustBeOfTheInputsKind) {
+  const auto error = [](const std::string& type, Bytes data) {
+    const Rig rig(showing("@location(0) a: " + type, "vec4f(0)"), On::null);
+    return error_id(rig.engine.vertices(must(rig.library.program("p")).vertex_layout(), data));
+  };
+  EXPECT_EQ(error("vec2f", std::array{1.0, 2.0}), "vertex-mismatch");
+  EXPECT_EQ(error("vec2f", std::array{1, 2}), "vertex-mismatch");
+  EXPECT_EQ(error("pair", std::array<std::array<double, 2>, 2>{}), "vertex-mismatch");
+  EXPECT_EQ(error("vec2u", std::array{1.0, 2.0}), "vertex-mismatch");
+  EXPECT_EQ(error("f64", std::array{1.0F, 2.0F}), "vertex-mismatch");
+  EXPECT_EQ(error("vec2i", std::array{1, 2}), "ok");
+  EXPECT_EQ(error("vec2f", std::array<uint8_t, 8>{}), "ok");
+}
+
+TEST(Vertices, ThePaddingOfAnIndexBufferIsNotDrawn) {
+  const Rig rig("@uniform(draw) var k: f32;" + showing("@location(0) a: f32", "vec4f(a * k)"), On::null);
+  const Pipeline pipeline = rig.pipeline("p");
+  const Buffer corners = must(rig.engine.vertices(pipeline.vertex_layout(), std::array<float, 3>{}));
+  const Buffer five = must(rig.engine.indices(std::array<uint16_t, 5>{0, 0, 0, 1, 2}));
+  const auto error = [&](const Draw& first, const Draw& next) {
+    return error_id(rig.frame([&](Pass& pass) {
+      pass.use(pipeline).vertices(corners).indices(five).set({{"k", 1.0F}}).draw(first).set({{"k", 2.0F}}).draw(next);
+    }));
+  };
+  EXPECT_EQ(error({5}, {.count = 3, .first = 2}), "ok");
+  EXPECT_EQ(error({6}, {3}), "out-of-range");
+  EXPECT_EQ(error({3}, {6}), "out-of-range");
+  EXPECT_EQ(error({3}, {.count = 3, .first = 3}), "out-of-range");
 }
 
 }  // namespace

@@ -220,9 +220,11 @@ void Checker::check_override_names() {
   for (const auto& [key, number] : inputs_.options.overrides) {
     if (override_keys_.contains(key)) continue;
     const std::vector<std::string_view> known(override_keys_.begin(), override_keys_.end());
-    diagnostics_.add({"unknown-override",
-                      fmt::format("there is no override '{}'{}", key, suggest(key, known)),
-                      {entry_->file->source->name()}});
+    Diagnostic unknown{"unknown-override",
+                       fmt::format("there is no override '{}'{}", key, suggest(key, known)),
+                       {entry_->file->source->name()}};
+    if (inputs_.options.open_ended) unknown.severity = Severity::warning;
+    diagnostics_.add(std::move(unknown));
   }
 }
 

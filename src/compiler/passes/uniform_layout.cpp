@@ -79,6 +79,9 @@ void UniformLayout::describe(UniformBlock& block, const Member& member, TypeRef 
                              uint32_t from) {
   block.fields.push_back(
       {std::string(member.name), to_string(type), origin, member.offset, member.size, from, type->words});
+  TypeRef item = type;
+  while (item->is(TypeKind::array)) item = item->element;
+  block.fields.back().enumerators = static_cast<uint32_t>(item->enumerators.size());
   plan(block.plan, type, member.type, from, member.offset);
   block.size = padded(member.offset + member.size);
 }
