@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "base/fail.hpp"
+#include "blueprint/primitive_table.hpp"
 #include "compiler/compiler.hpp"
 #include "vm/machine.hpp"
 

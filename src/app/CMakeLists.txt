@@ -5,8 +5,9 @@ find_package(OpenEXR REQUIRED)
 pkg_check_modules(window_libraries REQUIRED IMPORTED_TARGET sdl2 imgui)
 pkg_check_modules(line_editor REQUIRED IMPORTED_TARGET libedit)
 
-limn_layer(app blueprint_json.cpp build.cpp check.cpp command_line.cpp devices.cpp overlay.cpp pictures.cpp player.cpp
-           render.cpp repl.cpp repl_input.cpp run.cpp session.cpp shader_file.cpp signals.cpp window.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main[.]cpp$")
+limn_layer(app ${sources})
 target_compile_definitions(limn_app PRIVATE LIMN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limn_app PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG OpenEXR::OpenEXR
                                        PkgConfig::window_libraries PkgConfig::line_editor)

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "blueprint/primitive_table.hpp"
+
 namespace limn {
 namespace {
 
 constexpr std::array primitives{
 #define LIMN_ROW(name, arguments, results, effect) PrimitiveInfo{#name, arguments, results, PrimitiveEffect::effect},
-    LIMN_TEXT_PRIMITIVES(LIMN_ROW) LIMN_RUNTIME_PRIMITIVES(LIMN_ROW)
+    LIMN_PRIMITIVES(LIMN_ROW)
 #undef LIMN_ROW
 };
 

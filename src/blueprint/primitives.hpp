@@ -20,48 +20,8 @@ enum class PrimitiveEffect : uint8_t {
   writes,  ///< Changes the object that is its first argument.
 };
 
-// X(name, argument words, result words, effect). The comments give the signatures.
-// clang-format off
-#define LIMN_TEXT_PRIMITIVES(X)                                                                                  \
-  X(text_new, 0, 1, acts)                 /* () -> string */                                                     \
-  X(text_append, 2, 0, acts)              /* (a string still being built, string) */                             \
-  X(text_append_i32, 2, 0, acts)                                                                                 \
-  X(text_append_u32, 2, 0, acts)                                                                                 \
-  X(text_append_f32, 2, 0, acts)                                                                                 \
-  X(text_append_f16, 2, 0, acts)                                                                                 \
-  X(text_append_f64, 3, 0, acts)                                                                                 \
-  X(text_equal, 2, 1, query)              /* (string, string) -> bool */                                         \
-  X(text_length, 1, 1, query)             /* (string) -> i32, in code points */                                  \
-  X(stop, 2, 0, acts)                     /* (StopReason, message) ends the program with an error */
-
-#define LIMN_RUNTIME_PRIMITIVES(X)                                                                               \
-  X(print, 1, 0, acts)                    /* (line) */                                                           \
-  X(key_down, 1, 1, query)                /* (name) -> bool */                                                   \
-  X(key_pressed, 1, 1, query)             /* (name) -> bool, true for one frame */                               \
-  X(typed_text, 0, 1, query)              /* () -> string */                                                     \
-  X(touches, 0, 1, query)                 /* () -> list<TouchRecord> */                                          \
-  X(fresh_canvas, 0, 1, acts)             /* () -> Texture: the canvas, cleared to opaque black */               \
-  X(texture_create, 3, 1, acts)           /* (width, height, TextureFormat) -> Texture */                        \
-  X(texture_create_scaled, 2, 1, acts)    /* (scale: f32, TextureFormat) -> Texture that follows the canvas */   \
-  X(texture_size, 1, 2, query)            /* (Texture) -> vec2i */                                               \
-  X(texture_clear, 5, 0, writes)          /* (Texture, vec4f); also clears its depth */                          \
-  X(texture_read, 3, 4, acts)             /* (Texture, vec2i) -> vec4f */                                        \
-  X(texture_write, 7, 0, writes)          /* (Texture, vec2i, vec4f) */                                          \
-  X(gpu_sync, 0, 0, acts)                                                                                        \
-  X(mesh_create, 2, 1, acts)              /* (list<VertexRecord>, list<u32>) -> Mesh */                          \
-  X(mesh_counts, 1, 2, query)             /* (Mesh) -> vec2i: vertices, indices */                               \
-  X(shape_create, 6, 1, acts)             /* (ShapeRecord) -> Mesh, the same one for equal records */            \
-  X(image_load, 2, 1, acts)               /* (path, data: bool) -> Texture */                                    \
-  X(mesh_load, 1, 1, acts)                /* (path) -> Mesh */                                                   \
-  X(model_load, 1, 7, acts)               /* (path) -> ModelRecord */
-// clang-format on
-
-/// The VM serves the text primitives itself and hands the others to its host.
-enum class Primitive : uint8_t {
-#define LIMN_ENUMERATOR(name, ...) name,
-  LIMN_TEXT_PRIMITIVES(LIMN_ENUMERATOR) LIMN_RUNTIME_PRIMITIVES(LIMN_ENUMERATOR)
-#undef LIMN_ENUMERATOR
-};
+/// The values are in `blueprint/primitive_table.hpp`.
+enum class Primitive : uint8_t;
 
 struct PrimitiveInfo {
   std::string_view name;

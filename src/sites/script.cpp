@@ -5,6 +5,7 @@
 #include <cstring>
 #include <tuple>
 
+#include "blueprint/primitive_table.hpp"
 #include "sites/recorder.hpp"
 
 namespace limn::sites {

@@ -5,6 +5,7 @@
 
 #include "base/check.hpp"
 #include "base/fail.hpp"
+#include "blueprint/primitive_table.hpp"
 #include "sketch/settings.hpp"
 
 namespace limn::sketch {

@@ -7,6 +7,7 @@
 #include "base/check.hpp"
 #include "base/utf8.hpp"
 #include "blueprint/opcodes.hpp"
+#include "blueprint/primitive_table.hpp"
 
 namespace limn::vm {
 namespace {

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "base/fail.hpp"
+#include "blueprint/primitive_table.hpp"
 #include "judges/docket.hpp"
 #include "vm/machine.hpp"
 

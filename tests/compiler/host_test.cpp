@@ -6,6 +6,7 @@
 
 #include "base/fail.hpp"
 #include "blueprint/opcodes.hpp"
+#include "blueprint/primitive_table.hpp"
 #include "compiler/harness.hpp"
 #include "support/allocations.hpp"
 #include "support/results.hpp"

@@ -1,5 +1,5 @@
-limn_test(sites drawing_test.cpp frames_test.cpp meaning_test.cpp mirror_test.cpp random/program.cpp random/types.cpp
-          random_test.cpp targets_test.cpp test_sketch.cpp textures_test.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+limn_test(sites ${sources})
 limn_test_on_other_gpus(sites *)
 target_link_libraries(sites_test PRIVATE limn_test_docket)
 

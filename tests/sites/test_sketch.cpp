@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "blueprint/primitive_table.hpp"
 #include "judges/round_trip.hpp"
 
 namespace limn::test {

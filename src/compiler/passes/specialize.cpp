@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/hash.hpp"
+#include "blueprint/primitive_table.hpp"
 #include "compiler/passes/resolve_arguments.hpp"
 #include "compiler/passes/stage_rules.hpp"
 #include "compiler/passes/uniform_layout.hpp"

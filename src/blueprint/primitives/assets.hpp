@@ -1,0 +1,10 @@
+#pragma once
+
+// What comes from outside the program.
+// clang-format off
+#define LIMN_ASSET_PRIMITIVES(X)                                                                                 \
+  X(shape_create, 6, 1, acts)             /* (ShapeRecord) -> Mesh, the same one for equal records */            \
+  X(image_load, 2, 1, acts)               /* (path, data: bool) -> Texture */                                    \
+  X(mesh_load, 1, 1, acts)                /* (path) -> Mesh */                                                   \
+  X(model_load, 1, 7, acts)               /* (path) -> ModelRecord */
+// clang-format on
