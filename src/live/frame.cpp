@@ -3,6 +3,21 @@
 #include "live/core.hpp"
 
 namespace limn {
+namespace {
+
+// These are apart, and called last, so that the usual path of a draw needs no stack frame.
+[[gnu::noinline]] Pass& set_anew(Pass& pass, Values values, live::Recorder& recorder, uint64_t number) {
+  if (recorder.takes(number)) recorder.set_anew(values);
+  return pass;
+}
+
+[[gnu::noinline]] Pass& draw_anew(Pass& pass, uint32_t count, uint32_t instances, live::Recorder& recorder,
+                                  uint64_t number) {
+  if (recorder.takes(number)) recorder.draw_anew({count, instances});
+  return pass;
+}
+
+}  // namespace
 
 using live::Access;
 
@@ -28,8 +43,7 @@ Pass& Pass::bind(const BindGroup& group) {
 
 Pass& Pass::set(Values values) {
   live::Recorder& recorder = core_->recorder;
-  if (recorder.takes(number_)) recorder.set(values);
-  return *this;
+  return recorder.repeat_set(number_, values) ? *this : set_anew(*this, values, recorder, number_);
 }
 
 Pass& Pass::vertices(const Buffer& buffer, uint32_t slot) {
@@ -58,8 +72,8 @@ Pass& Pass::scissor(Rect rect) {
 
 Pass& Pass::draw(uint32_t count, uint32_t instances) {
   live::Recorder& recorder = core_->recorder;
-  if (recorder.takes(number_)) recorder.draw(count, instances);
-  return *this;
+  return recorder.repeat_draw(number_, count, instances) ? *this
+                                                         : draw_anew(*this, count, instances, recorder, number_);
 }
 
 Pass& Pass::draw(const Draw& draw) {

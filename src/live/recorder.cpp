@@ -352,7 +352,6 @@ Result<> Recorder::check_vertices() const {
   return succeed();
 }
 
-void Recorder::draw_anew(uint32_t count, uint32_t instances) { draw_anew(Draw{count, instances}); }
 void Recorder::draw_anew(const Draw& draw) { check(draw_checked(draw)); }
 
 Result<> Recorder::draw_checked(const Draw& draw) {

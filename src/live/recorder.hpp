@@ -41,18 +41,35 @@ class Recorder {
   Result<> indices(const std::shared_ptr<ResourceState>& buffer);
   void add(const Script::Command& command);
 
-  // These two are the path of an unbatched draw: values like the last, and then a draw like the last.
-  void set(Values values) {
-    if (!repeat_set(values)) [[unlikely]]
-      set_anew(values);
+  // The next two are the path of an unbatched draw. Where one gives false, the call is to be made anew.
+  /// Fills a new block as the last `set` did, if the values have the same names and types and there is room.
+  bool repeat_set(uint64_t pass, Values values) {
+    if (pass != accepting_ || values.size() != habit_.count || room_.end - room_.offset < habit_.stride) return false;
+    std::byte* const block = room_.arena_bytes + room_.offset;
+    __builtin_prefetch(block + lookahead, 1);
+    if (!habit_.covers) copy_words(block, habit_.binding->contents, habit_.binding->size);
+    const Habit::Copy* copy = habit_.copies.data();
+    for (const Value& value : values) {
+      if (value.key != copy->key) return false;
+      copy_words(block + copy->offset, value.data, copy->size);
+      ++copy;
+    }
+    Binding& binding = *habit_.binding;
+    binding.contents = binding.block = block;
+    binding.own_until = draws_;
+    binding.offset = std::exchange(room_.offset, room_.offset + habit_.stride);
+    changed_ |= habit_.change;
+    return true;
   }
-  void draw(uint32_t count, uint32_t instances) {
-    if (changed_ != run_change_ || count > count_limit_ || !script_.has_room()) [[unlikely]]
-      return draw_anew(count, instances);
+  /// Joins the open run, if the same has changed as before its last draw.
+  bool repeat_draw(uint64_t pass, uint32_t count, uint32_t instances) {
+    if (pass != accepting_ || changed_ != run_change_ || count > count_limit_ || !script_.has_room()) return false;
     script_.add_run_draw({*run_offset_, count, instances});
     changed_ = 0;
     ++draws_;
+    return true;
   }
+  void set_anew(Values values);
   void draw_anew(const Draw& draw);
 
  private:
@@ -114,37 +131,20 @@ class Recorder {
   static constexpr uint32_t no_run = ~0U;
 
   /// Short copies of unknown length cost less this way than as calls.
-  static void copy_words(std::byte* to, const void* from, uint32_t bytes) {
+  static void copy_words(std::byte* to, const void* from, size_t bytes) {
     const auto* source = static_cast<const std::byte*>(from);
-    if (bytes >= 16) {
-      for (uint32_t done = 0; done < bytes - 16; done += 16) std::memcpy(to + done, source + done, 16);
-      std::memcpy(to + bytes - 16, source + bytes - 16, 16);
+    if (bytes == 16) {
+      std::memcpy(to, source, 16);
     } else if (bytes == 8) {
       std::memcpy(to, source, 8);
+    } else if (bytes > 16) {
+      for (size_t done = 0; done < bytes - 16; done += 16) std::memcpy(to + done, source + done, 16);
+      std::memcpy(to + bytes - 16, source + bytes - 16, 16);
     } else {
-      for (uint32_t done = 0; done < bytes; done += 4) std::memcpy(to + done, source + done, 4);
+      for (size_t done = 0; done < bytes; done += 4) std::memcpy(to + done, source + done, 4);
     }
   }
 
-  /// Fills a new block as the last `set` did, if the values have the same names and types and there is room.
-  bool repeat_set(Values values) {
-    if (values.size() != habit_.count || room_.end - room_.offset < habit_.stride) return false;
-    Binding& binding = *habit_.binding;
-    std::byte* const block = room_.arena_bytes + room_.offset;
-    __builtin_prefetch(block + lookahead, 1);
-    if (!habit_.covers) copy_words(block, binding.contents, binding.size);
-    const Habit::Copy* copy = habit_.copies.data();
-    for (const Value& value : values) {
-      if (value.key != copy->key) return false;
-      copy_words(block + copy->offset, value.data, copy->size);
-      ++copy;
-    }
-    binding.contents = binding.block = block;
-    binding.own_until = draws_;
-    binding.offset = std::exchange(room_.offset, room_.offset + habit_.stride);
-    changed_ |= habit_.change;
-    return true;
-  }
   /// Moves the block to a copy that no draw has read.
   Result<> renew(Binding& binding, uint32_t group);
 
@@ -152,8 +152,6 @@ class Recorder {
   void refuse(Diagnostic& error);
   Result<> choose_targets(const PassOptions& options);
   Result<const engine::Build*> pipeline() const;
-  void set_anew(Values values);
-  void draw_anew(uint32_t count, uint32_t instances);
   /// Gives the variable if the value's bytes were copied as they are, and otherwise null.
   Result<const engine::Variable*> set_checked(const Value& value);
   Result<> draw_checked(const Draw& draw);
