@@ -42,6 +42,8 @@ vm::Heap& Executor::heap() { return store_->heap(); }
 
 rhi::Extent Executor::canvas_size() const { return store_->canvas().shape.size(); }
 
+Ref Executor::picture() const { return picture_ != 0 ? picture_ : store_->canvas_ref(); }
+
 Store& Executor::changing_store() {
   recorder_->forget_setups();
   return *store_;
@@ -201,7 +203,7 @@ Result<std::vector<float>> Executor::read_linear_canvas() {
   const engine::Shape shape = store_->canvas().shape;
   std::vector<std::byte> texels(shape.content_bytes());
   recorder_->flush();
-  LIMN_TRY(read_back(recorder_->contents(store_->canvas()), texels));
+  LIMN_TRY(read_back(recorder_->contents(*store_->texture(picture())), texels));
   std::vector<float> pixels;
   pixels.reserve(size_t{shape.width} * shape.height * 4);
   for (size_t at = 0; at < texels.size(); at += format_info(shape.format).bytes) {

@@ -77,6 +77,13 @@ class Executor {
 
   /// The frame's graph, with all that was recorded so far declared in it, for passes written in C++.
   graph::Graph& graph();
+  /// With these, such a pass can use a program's resources.
+  Store& store() { return *store_; }
+  Recorder& recorder() { return *recorder_; }
+  /// What is presented and read out: the canvas, unless `set_picture` has named a texture of its size and format.
+  Ref picture() const;
+  /// Zero goes back to the canvas. The caller keeps the texture alive.
+  void set_picture(Ref texture) { picture_ = texture; }
   /// Of the last submission.
   Counts counts() const { return counts_; }
 
@@ -106,6 +113,7 @@ class Executor {
   engine::Engine& engine_;
   bool offline_;
   Counts counts_;
+  Ref picture_ = 0;
   /// Those of destroyed scripts, whose blueprints this transaction's passes may refer to.
   std::vector<std::shared_ptr<const Program>> retired_programs_;
   std::unique_ptr<graph::Graph> graph_;

@@ -5,7 +5,10 @@
 namespace limn::sites {
 
 Presenter::Presenter(Executor& executor, Store& store, graph::Graph& graph)
-    : store_(store), graph_(graph), script_(executor, Compiler().compile_standard("present", executor.targets())) {}
+    : executor_(executor),
+      store_(store),
+      graph_(graph),
+      script_(executor, Compiler().compile_standard("present", executor.targets())) {}
 
 Result<Ref> Presenter::present(graph::Texture target, bool keep_alpha) {
   LIMN_TRY(graph_.status());
@@ -13,7 +16,7 @@ Result<Ref> Presenter::present(graph::Texture target, bool keep_alpha) {
   const FormatInfo& format = format_info(shape.format);
   const bool bytes = format.bytes <= format.channels;  // A surface of floats takes linear light.
   store_.lend(surface_, target, shape);
-  LIMN_TRY(call("present", {store_.canvas_ref(), surface_, bytes, format.srgb, keep_alpha}));
+  LIMN_TRY(call("present", {executor_.picture(), surface_, bytes, format.srgb, keep_alpha}));
   return surface_;
 }
 

@@ -17,6 +17,7 @@ class Presenter {
  private:
   Result<> call(std::string_view name, std::initializer_list<Word> arguments);
 
+  Executor& executor_;
   Store& store_;
   graph::Graph& graph_;
   Script script_;

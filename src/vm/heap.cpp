@@ -85,12 +85,28 @@ void Heap::collect() {
     if (objects_[slot].pins > 0) mark({&ref, 1});
   }
   for (const Roots* roots : roots_) roots->visit_roots([this](std::span<const Word> words) { mark(words); });
+  mark_through_lists();
+  sweep();
+}
+
+void Heap::mark_through_lists() {
   while (!unscanned_.empty()) {
     const uint32_t slot = unscanned_.back();
     unscanned_.pop_back();
     mark(objects_[slot].words);
   }
-  sweep();
+}
+
+void Heap::visit_resources(std::span<const Word> words, FunctionRef<void(Ref, ResourceKind)> visit) {
+  const size_t searched = searched_words_;
+  mark(words);
+  mark_through_lists();
+  searched_words_ = searched;
+  for (uint32_t slot = 0; slot < objects_.size(); ++slot) {
+    Object& object = objects_[slot];
+    const bool reached = std::exchange(object.marked, false);
+    if (reached && object.kind == Kind::resource) visit(first_ref + slot, object.resource_kind);
+  }
 }
 
 void Heap::sweep() {

@@ -64,6 +64,9 @@ class Heap {
   std::vector<Word>& list(Ref ref) { return objects_[index(ref)].words; }
   uint64_t resource(Ref ref) const { return objects_[index(ref)].key; }
 
+  /// Shows each resource that the words lead to, once, be it through lists. `visit` may not change the heap.
+  void visit_resources(std::span<const Word> words, FunctionRef<void(Ref, ResourceKind)> visit);
+
   /// A pinned object is a root. Pins count.
   void pin(Ref ref) { ++objects_[index(ref)].pins; }
   void unpin(Ref ref) { --objects_[index(ref)].pins; }
@@ -108,6 +111,7 @@ class Heap {
 
   Ref make(Kind kind);
   void mark(std::span<const Word> words);
+  void mark_through_lists();
   void sweep();
 
   ResourceOwner& owner_;
