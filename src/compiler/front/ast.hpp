@@ -135,6 +135,8 @@ enum class StmtKind : uint8_t {
   jump,
   assertion,
   site,
+  kernel,
+  profile,
 };
 using Stmt = Node<StmtKind>;
 
@@ -227,6 +229,16 @@ struct Site : Tagged<Stmt, StmtKind::site> {
   List<Argument> arguments;  ///< A target, or a mesh, comes first and has no label.
   Stage vertex;
   Stage fragment;
+};
+
+/// `parallel for`
+struct Kernel : Tagged<Stmt, StmtKind::kernel> {
+  const ForIn* loop;  ///< Null after a syntax error.
+};
+
+struct Profile : Tagged<Stmt, StmtKind::profile> {
+  const Expr* name;
+  const Block* body;
 };
 
 /// A parameter, a type parameter (whose type is its constraint), a member of a struct, a value of an enum, or a

@@ -31,6 +31,8 @@ Value Checker::call(const ast::Call& node) {
   if (node.receiver != nullptr) {
     if (failed) return {};
     if (std::optional<Value> result = call_method({name.symbol, name.span}, call, false)) return *result;
+    if (name.symbol == Symbol::awaited)
+      return error(call.span, "not-awaitable", "{} cannot be waited for", to_string(receiver.type));
     return error(at(name.span), "unknown-member", "there is no function '{}' for {}", call.name,
                  to_string(receiver.type));
   }

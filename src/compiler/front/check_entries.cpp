@@ -44,6 +44,7 @@ void Checker::entry_point(Entity& entity) {
   const Override own_body(body_, &body);
   stage_settings(decl, entry);
   std::vector<Value> arguments;
+  arguments.reserve(decl.fields.size());
   for (size_t i = 0; i < decl.fields.size(); ++i) {
     arguments.push_back(entry_input(entry, decl.fields[i], instance.parameters[i]));
   }
@@ -231,8 +232,8 @@ void Checker::write_port(Entry& entry, const Varying& varying, Value value) {
   if (varying.port == Port::cut) return entry.outputs.pop_back();
   TypeRef& carried = entry.outputs.back().type;
   if (varying.port == Port::tess_outer || varying.port == Port::tess_inner) {
-    std::vector<Value> levels;
-    for (uint32_t i = 0; i < value.type->count; ++i) levels.push_back(part(value, i, span));
+    std::vector<Value> levels(value.type->count);
+    for (uint32_t i = 0; i < levels.size(); ++i) levels[i] = part(value, i, span);
     value = array_literal(levels, span);
     carried = value.type;
   }

@@ -6,7 +6,6 @@ namespace {
 using ir::AddressSpace;
 using ir::Native;
 using ir::Role;
-using ir::to_string;
 
 TypeRef image_result(Native which, TypeRef image) {
   if (which == Native::texture_dimensions)

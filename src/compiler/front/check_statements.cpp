@@ -61,6 +61,10 @@ Exits Checker::statement(const ast::Stmt& stmt) {
     case ast::StmtKind::call: call_statement(stmt.as<ast::CallStatement>().call->as<ast::Call>()); break;
     case ast::StmtKind::assertion: assertion(stmt.as<ast::Assertion>()); break;
     case ast::StmtKind::site: site(stmt.as<ast::Site>()); break;
+    case ast::StmtKind::kernel:
+      error(at(stmt.span), "unsupported", "this version of Limn does not have 'parallel for'");
+      break;
+    case ast::StmtKind::profile: return profile(stmt.as<ast::Profile>());
   }
   return exits_next;
 }
@@ -266,6 +270,23 @@ Exits Checker::for_in(const ast::ForIn& node) {
   return without(exits, exits_break | exits_continue) | exits_next;
 }
 
+Exits Checker::profile(const ast::Profile& node) {
+  const Span span = at(node.span);
+  call_standard("profile", "begin", {value(*node.name, ir::simple_type(TypeKind::string))}, span);
+  body_->profiles.push_back(body_->breakables.size());
+  const Exits exits = statement(*node.body);
+  body_->profiles.pop_back();
+  if ((exits & exits_next) != 0) call_standard("profile", "end", {}, span);
+  return exits;
+}
+
+/// For a jump out of all but the outermost `kept` loops and switches.
+void Checker::leave_profiles(size_t kept, Span span) {
+  for (const size_t around : body_->profiles) {
+    if (around >= kept) call_standard("profile", "end", {}, span);
+  }
+}
+
 Exits Checker::jump(const ast::Jump& node) {
   const Span span = at(node.span);
   const std::vector<Breakable>& around = body_->breakables;
@@ -280,6 +301,7 @@ Exits Checker::jump(const ast::Jump& node) {
   if (node.keyword == Tok::kw_return) {
     if (std::ranges::any_of(around, &Breakable::in_continuing)) return misplaced("cannot leave a 'continuing' block");
     const Value given = node.value != nullptr ? value(*node.value) : Value{.type = ir::none_type(), .span = span};
+    leave_profiles(0, span);
     if (body_->site != nullptr) {
       stage_return(given);
     } else if (const Value result = convert(given, body_->build.function().result); node.value != nullptr) {
@@ -297,6 +319,7 @@ Exits Checker::jump(const ast::Jump& node) {
   if (target == around.rend())
     return misplaced(is_break ? "needs a loop or a switch around it" : "needs a loop around it");
   if (target->in_continuing) return misplaced("cannot leave a 'continuing' block");
+  leave_profiles(around.rend() - target, span);
   build(span).statement(is_break ? Op::break_out : Op::continue_loop);
   return is_break ? exits_break : exits_continue;
 }

@@ -184,6 +184,7 @@ class Checker {
     SiteState* site = nullptr;  ///< Set in a shader stage.
     ShaderStage stage = ShaderStage::vertex;
     std::vector<Breakable> breakables;
+    std::vector<size_t> profiles;  ///< For each open `profile`, how many `breakables` are around it.
   };
 
   struct SiteState {
@@ -459,6 +460,8 @@ class Checker {
   Exits selection(const ast::Selection& node);
   Exits loop(const ast::Loop& node);
   Exits for_in(const ast::ForIn& node);
+  Exits profile(const ast::Profile& node);
+  void leave_profiles(size_t kept, Span span);
   Exits jump(const ast::Jump& node);
   void assertion(const ast::Assertion& node);
 

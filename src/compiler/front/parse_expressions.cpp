@@ -107,13 +107,22 @@ const Expr* Parser::unary() {
   using enum Tok;
   const Token& token = peek();
   const Tok op = token.kind;
-  if (op == kw_await) unsupported(token.span, "'await'");
+  if (op == kw_await) return awaiting();
   if (op != minus && op != bang && op != tilde && op != star && op != ampersand && op != minus_minus) return postfix();
   const Nesting nesting(*this);
   next();
   const Expr* operand = unary();
   if (op == minus_minus) operand = make<Unary>(since(token.span), minus, operand);
   return make<Unary>(since(token.span), op == minus_minus ? minus : op, operand);
+}
+
+/// `await x` is `x.awaited()`, which `std/` writes for each thing that can be waited for.
+const Expr* Parser::awaiting() {
+  const Nesting nesting(*this);
+  const Span keyword = next().span;
+  addition(keyword, "'await'");
+  const Expr* operand = unary();
+  return make<Call>(since(keyword), operand, make<Name>(keyword, Symbol::awaited));
 }
 
 const Expr* Parser::postfix() {

@@ -78,8 +78,8 @@ const Stmt* Parser::statement() {
     case Tok::kw_const_assert: return assertion();
     default: break;
   }
-  if (is(Symbol::parallel) && is(Tok::kw_for, 1)) unsupported(start, "'parallel for'");
-  if (is(Symbol::profile) && opens_block()) unsupported(start, "'profile'");
+  if (is(Symbol::parallel) && is(Tok::kw_for, 1)) return kernel();
+  if (is(Symbol::profile) && opens_block()) return profile();
   if ((is(Symbol::shade) || is(Symbol::feedback) || is(Symbol::draw)) && opens_block()) return site();
   const Stmt* simple = simple_statement();
   expect_semicolon();
@@ -235,6 +235,25 @@ const Stmt* Parser::site() {
   node->arguments = arguments(Tok::close_paren);
   node->fragment.body = block();
   return node;
+}
+
+const Stmt* Parser::kernel() {
+  const Span keyword = next().span;
+  addition(keyword, "sites");
+  const Stmt* loop = for_loop();
+  if (loop->kind != StmtKind::for_in && !lost_) {
+    error(keyword, "syntax", "this is written 'parallel for (i in 0..n)' or 'parallel for (p in texture)'");
+  }
+  return make<Kernel>(keyword, loop->as_if<ForIn>());
+}
+
+const Stmt* Parser::profile() {
+  const Span keyword = next().span;
+  addition(keyword, "'profile'");
+  expect(Tok::open_paren);
+  const Expr* name = expression();
+  expect(Tok::close_paren);
+  return make<Profile>(keyword, name, block());
 }
 
 Stage Parser::stage(Symbol keyword) {

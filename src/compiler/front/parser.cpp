@@ -34,11 +34,6 @@ void Parser::refuse_addition(Span span, std::string_view what) {
   error(span, "not-wgsl", fmt::format("WGSL does not have {}; a '.limn' file may", what));
 }
 
-void Parser::unsupported(Span span, std::string_view what) {
-  error(span, "unsupported", fmt::format("this version of Limn does not have {}", what));
-  lost_ = true;
-}
-
 void Parser::expected(std::string_view what) {
   const Token& found = peek();
   const bool reported = found.kind == Tok::invalid || (found.kind == Tok::end && file_->lost_track);

@@ -80,7 +80,6 @@ class Parser {
       refuse_addition(span, what);
   }
   [[gnu::cold]] void refuse_addition(Span span, std::string_view what);
-  void unsupported(Span span, std::string_view what);
   std::string_view text(Span span) const;
   /// From the start of `first` to the end of the last token taken.
   Span since(Span first) const {
@@ -128,6 +127,8 @@ class Parser {
   const ast::Stmt* jump();
   bool opens_block() const;
   const ast::Stmt* site();
+  const ast::Stmt* kernel();
+  const ast::Stmt* profile();
   ast::Stage stage(Symbol keyword);
 
   // parse_expressions.cpp
@@ -135,6 +136,7 @@ class Parser {
   const ast::Expr* binary(int lowest);
   void check_grouping(Tok outer, const ast::Expr* operand, Span start);
   const ast::Expr* unary();
+  const ast::Expr* awaiting();
   const ast::Expr* postfix();
   const ast::Expr* primary();
   const ast::Name* name();

@@ -17,10 +17,8 @@ using namespace shared;
 constexpr std::array<std::string_view, 3> result_names{"__modf_result", "__frexp_result",
                                                        "__atomic_compare_exchange_result"};
 
-struct SharedTypes {
-  std::array<Type, shared_count> types{};
-
-  constexpr SharedTypes() {
+struct SharedTypes : Table {
+  constexpr SharedTypes() : Table() {
     for (uint32_t id = 0; id < shared_count; ++id) {
       Type& type = types[id];
       if (id < kind_count) {
@@ -47,7 +45,7 @@ struct SharedTypes {
     type.kinds = kind_bit(type.scalar);
     type.kind = columns > 1 ? TypeKind::matrix : rows > 1 ? TypeKind::vector : TypeKind::scalar;
     type.count = columns > 1 ? columns : rows;
-    type.element = &shared::types[numeric_id(type.scalar, 1, columns > 1 ? rows : 1)];
+    type.element = &shared::table.types[numeric_id(type.scalar, 1, columns > 1 ? rows : 1)];
     const uint32_t bytes = type.scalar == ScalarKind::f16 ? 2 : type.scalar == ScalarKind::f64 ? 8 : 4;
     type.numbers = columns * rows;
     type.words = type.numbers * (bytes == 8 ? 2 : 1);
@@ -63,7 +61,7 @@ std::string numeric_name(const std::string& shape, ScalarKind scalar) {
 }
 
 std::string image_name(TypeRef type) {
-  const std::string name = generator_name(type->image);
+  std::string name = generator_name(type->image);
   if (type->image.kind == ImageClass::sampled) return fmt::format("{}<{}>", name, to_string(scalar_type(type->scalar)));
   if (type->image.kind != ImageClass::storage) return name;
   return fmt::format("{}<{}, {}>", name, texel_formats()[type->image.format].name, to_string(type->access));
@@ -71,11 +69,15 @@ std::string image_name(TypeRef type) {
 
 }  // namespace
 
-constinit const std::array<Type, shared_count> shared::types = SharedTypes().types;
+constinit const Table shared::table = SharedTypes();
 
-TypeRef atomic_type(ScalarKind scalar) { return &shared::types[first_special + (scalar == ScalarKind::u32 ? 1 : 0)]; }
+TypeRef atomic_type(ScalarKind scalar) {
+  return &shared::table.types[first_special + (scalar == ScalarKind::u32 ? 1 : 0)];
+}
 
-TypeRef sampler_type(bool compares) { return compares ? &shared::types.back() : simple_type(TypeKind::sampler); }
+TypeRef sampler_type(bool compares) {
+  return compares ? &shared::table.types[shared_count - 1] : simple_type(TypeKind::sampler);
+}
 
 std::string_view to_string(AddressSpace space) {
   static constexpr std::array names{"function", "private", "workgroup", "uniform", "storage", "immediate", "handle"};

@@ -144,14 +144,18 @@ constexpr uint32_t numeric_id(ScalarKind scalar, uint32_t columns, uint32_t rows
   return kind_count + static_cast<uint32_t>(scalar) * 16 + (columns - 1) * 4 + rows - 1;
 }
 
-extern const std::array<Type, shared_count> types;
+/// Its types point to each other, and no member of a `std::array` may be called while that is being initialised.
+struct Table {
+  Type types[shared_count];
+};
+extern const Table table;
 
 }  // namespace shared
 
 /// A type with no parameters: `error`, `none`, `enumerator`, `string`, `texture` or `mesh`.
-inline TypeRef simple_type(TypeKind kind) { return &shared::types[static_cast<size_t>(kind)]; }
+inline TypeRef simple_type(TypeKind kind) { return &shared::table.types[static_cast<size_t>(kind)]; }
 inline TypeRef matrix_type(ScalarKind scalar, uint32_t columns, uint32_t rows) {
-  return &shared::types[shared::numeric_id(scalar, columns, rows)];
+  return &shared::table.types[shared::numeric_id(scalar, columns, rows)];
 }
 /// A scalar if `width` is 1.
 inline TypeRef vector_type(ScalarKind scalar, uint32_t width) { return matrix_type(scalar, 1, width); }

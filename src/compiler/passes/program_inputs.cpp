@@ -19,14 +19,14 @@ ProgramInputs::ProgramInputs(Module& module, std::span<const uint32_t> globals)
     (global.type->is_handle() || global.type->holds_references ? group.handles : group.values).push_back(each);
   }
   UniformLayout layout(module.types);
-  for (size_t index = 0; index < groups_.size(); ++index) {
+  for (Group& group : groups_) {
     std::vector<Member> members;
     uint64_t end = 0;
-    for (const uint32_t each : groups_[index].values) {
+    for (const uint32_t each : group.values) {
       members.push_back(layout.member(module.globals[each].gpu.name, module.globals[each].type));
       end = align_up(end, members.back().alignment) + members.back().size;
     }
-    if (end != 0 && end <= max_block_bytes) groups_[index].block = module.types.structure("Uniforms", members);
+    if (end != 0 && end <= max_block_bytes) group.block = module.types.structure("Uniforms", members);
   }
 }
 
