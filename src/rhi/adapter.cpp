@@ -32,7 +32,7 @@ std::string_view name_of(Capability capability) {
       "compute", "base-vertex", "independent-blend", "layer-views", "multisample-reads", "depth-readback",
       "shared-index-buffers", "f16", "f64", "tessellation", "geometry", "subgroups", "clip-distances",
       "dual-source-blending", "primitive-index", "sample-shading", "immediates", "float32-filterable",
-      "float32-blendable", "large-textures", "large-buffers", "tight-alignment"};
+      "float32-blendable", "timestamps", "large-textures", "large-buffers", "tight-alignment"};
   // clang-format on
   return names[static_cast<size_t>(capability)];
 }

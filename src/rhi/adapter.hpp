@@ -31,6 +31,7 @@ enum class Capability : uint8_t {
   immediates,
   float32_filterable,
   float32_blendable,
+  timestamps,
   large_textures,   ///< Lifts the limits on texture sizes.
   large_buffers,    ///< Lifts the limits on buffers and storage bindings.
   tight_alignment,  ///< Lifts the alignment of buffer bindings.

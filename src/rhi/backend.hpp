@@ -72,6 +72,8 @@ class Commands {
   virtual void draw_indirect(BufferSide arguments, bool indexed) = 0;
   virtual void dispatch(uint32_t x, uint32_t y, uint32_t z) = 0;
   virtual void dispatch_indirect(BufferSide arguments) = 0;
+  /// Indices go up from 0 in each recording.
+  virtual void stamp(const TimerObject& timer, uint32_t index) = 0;
 };
 
 struct SwapchainImage {
@@ -107,6 +109,9 @@ class Backend {
   virtual Result<Owned<BindLayoutObject>> create_bind_layout(const BindLayoutDesc& desc) = 0;
   virtual Result<Owned<BindGroupObject>> create_bind_group(std::string_view label, BindLayoutObject& layout,
                                                            std::span<const BoundResource> resources) = 0;
+  virtual Result<Owned<TimerObject>> create_timer(uint32_t capacity) = 0;
+  /// Fills in the first `stamps` of its times, in nanoseconds, if they can be trusted. Their submission has finished.
+  virtual bool read(TimerObject& timer) = 0;
   /// Called from any thread, unless `driver_builds`.
   virtual Result<Owned<Object>> build_pipeline(const PipelineRecipe& recipe) = 0;
   /// If so, `build_pipeline` is called on the device's thread and only starts the driver's own workers.

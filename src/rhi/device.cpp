@@ -48,6 +48,8 @@ Device::~Device() {
 const Adapter& Device::adapter() const { return state_->adapter; }
 Ring& Device::uniforms() { return state_->uniforms; }
 Serial Device::submitted() const { return state_->submitted; }
+std::chrono::steady_clock::duration Device::waited() const { return state_->waited; }
+WorkCounts Device::encoded() const { return state_->encoded; }
 
 void Device::destroy(Buffer buffer) { state_->retire(state_->buffers, buffer); }
 void Device::destroy(Texture texture) { state_->retire(state_->textures, texture); }
@@ -56,6 +58,7 @@ void Device::destroy(Sampler sampler) { state_->retire(state_->samplers, sampler
 void Device::destroy(Shader shader) { state_->retire(state_->shaders, shader); }
 void Device::destroy(BindLayout layout) { state_->retire(state_->layouts, layout); }
 void Device::destroy(BindGroup group) { state_->retire(state_->groups, group); }
+void Device::destroy(Timer timer) { state_->retire(state_->timers, timer); }
 
 void Device::destroy(Pipeline pipeline) {
   const PipelineObject* object = state_->pipelines.get(pipeline);
@@ -109,6 +112,7 @@ void Device::end_transaction(std::optional<Serial> serial) {
   } else {
     for (size_t i = recording.changes.size(); i-- > 0;) *recording.changes[i].usage = recording.changes[i].was;
     for (DeviceState::Retired& retired : state_->retired) retired.until = std::min(retired.until, submitted());
+    for (TimerObject* timer : recording.timers) timer->stamps = 0;
     ++state_->epoch;
   }
   recording.commands = nullptr;
@@ -117,6 +121,7 @@ void Device::end_transaction(std::optional<Serial> serial) {
   recording.bindings = {};
   recording.changes.clear();
   recording.surfaces.clear();
+  recording.timers.clear();
   state_->uniforms.end_transaction(serial);
   state_->uploads.end_transaction(serial);
 }
@@ -142,7 +147,11 @@ Serial Device::completed() {
 
 Result<> Device::wait(Serial serial) {
   if (serial > submitted()) return fail("not-submitted", "submission {} cannot finish: it was never made", serial);
-  if (serial > state_->completed) LIMN_TRY(state_->backend->wait(serial));
+  if (serial > state_->completed) {
+    const auto start = std::chrono::steady_clock::now();
+    LIMN_TRY(state_->backend->wait(serial));
+    state_->waited += std::chrono::steady_clock::now() - start;
+  }
   return collect();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -76,6 +77,8 @@ class Device {
   Result<Shader> create_shader(const ShaderDesc& desc);
   Result<BindLayout> create_bind_layout(const BindLayoutDesc& desc);
   Result<BindGroup> create_bind_group(const BindGroupDesc& desc);
+  /// With room for so many stamps. It needs the capability `timestamps`.
+  Result<Timer> create_timer(uint32_t capacity);
 
   /// These check the descriptor, queue the build and return. Shaders and layouts may be destroyed straight after.
   Result<Pipeline> create_pipeline(const RenderPipelineDesc& desc);
@@ -95,6 +98,7 @@ class Device {
   void destroy(BindLayout layout);
   void destroy(BindGroup group);
   void destroy(Pipeline pipeline);
+  void destroy(Timer timer);
 
   /// Nothing if the handle is stale. The label lasts as long as the handle.
   std::optional<BufferDesc> describe(Buffer buffer) const;
@@ -119,6 +123,13 @@ class Device {
   /// Asks the GPU how far it has come, and frees what the finished submissions held.
   Serial completed();
   Result<> wait(Serial serial);
+  /// All the time that has been spent waiting for submissions.
+  std::chrono::steady_clock::duration waited() const;
+  /// All that has been encoded, in abandoned transactions too.
+  WorkCounts encoded() const;
+  /// The timer's stamps in nanoseconds, which never decrease. It never waits, and gives nothing if their submission has
+  /// not finished or the GPU's clock was disturbed.
+  std::span<const uint64_t> read(Timer timer);
 
   /// Starts to map a `readback` buffer, as the submissions so far leave it. Until `unmap`, no command may use it.
   Result<> map(Buffer buffer);

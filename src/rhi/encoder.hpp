@@ -9,6 +9,17 @@ namespace limn::rhi {
 
 struct DeviceState;
 
+/// Holds the times that one transaction's stamps took.
+using Timer = Handle<struct TimerTag>;
+
+/// An indirect command counts as one.
+struct WorkCounts {
+  uint64_t draws = 0;
+  uint64_t dispatches = 0;
+
+  bool operator==(const WorkCounts&) const = default;
+};
+
 /// Checks each command and hands it straight to the backend. After its first error it ignores all commands, and
 /// `Device::submit` gives that error. Every resource must be in the usage that the command needs: see `Transition`.
 class Encoder {
@@ -28,6 +39,8 @@ class Encoder {
   void copy(const TexturePoint& source, const TexturePoint& target, Extent size);
   void dispatch(uint32_t x, uint32_t y = 1, uint32_t z = 1);
   void dispatch_indirect(Buffer arguments, uint64_t offset);
+  /// Adds the time at which all commands so far have run. A transaction's first stamp empties the timer.
+  void stamp(Timer timer);
 
   /// A pass starts with nothing set, and with its viewport and scissor over the whole target.
   void begin_render_pass(const RenderPassDesc& desc);

@@ -227,6 +227,7 @@ uint64_t instances_end(const Draw& draw) { return uint64_t{draw.first_instance} 
 }
 
 inline void encode_draw(DeviceState& device, const Draw& draw, bool indexed) {
+  ++device.encoded.draws;
   if (!in_reach(device.recording.bindings, indexed, elements_end(draw), instances_end(draw)) ||
       (indexed && draw.base_vertex != 0 && !device.adapter.capabilities.has(Capability::base_vertex))) [[unlikely]] {
     return encode_checked_draw(device, draw, indexed);
@@ -238,6 +239,7 @@ void encode_indirect_draw(DeviceState& device, Buffer arguments, uint64_t offset
   device.encode([&](Commands& commands) -> Result<> {
     LIMN_TRY(check_draw(device.recording, indexed, 0, 0));
     LIMN_LET(const BufferObject* buffer, use_from(device, arguments, Usage::indirect, offset, indexed ? 20 : 16, 4));
+    ++device.encoded.draws;
     commands.draw_indirect({*buffer, offset}, indexed);
     return {};
   });
@@ -363,6 +365,7 @@ void Encoder::draw_run(const DrawRun& run) {
     LIMN_LET(const BindGroupObject* group, bind(device_, run.group, run.bind_group, 1));
     LIMN_TRY(check_offsets(*group, 0, most.offset, offset_bits));
     LIMN_TRY(check_draw(device_.recording, run.indexed, most.count, most.instances));
+    device_.encoded.draws += run.draws.size();
     commands.draw_run(run, *group);
     return {};
   });
@@ -383,6 +386,7 @@ void Encoder::dispatch(uint32_t x, uint32_t y, uint32_t z) {
       return fail("too-many-groups", "a dispatch of {}x{}x{} groups passes the limit of {} an axis", x, y, z,
                   max_groups_per_axis);
     }
+    ++device_.encoded.dispatches;
     commands.dispatch(x, y, z);
     return {};
   });
@@ -392,6 +396,7 @@ void Encoder::dispatch_indirect(Buffer arguments, uint64_t offset) {
   device_.encode([&](Commands& commands) -> Result<> {
     LIMN_TRY(check_dispatch(device_));
     LIMN_LET(const BufferObject* buffer, use_from(device_, arguments, Usage::indirect, offset, 12, 4));
+    ++device_.encoded.dispatches;
     commands.dispatch_indirect({*buffer, offset});
     return {};
   });

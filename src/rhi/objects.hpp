@@ -42,6 +42,14 @@ struct BufferObject : Object {
   std::optional<Serial> mapped_at;  ///< The submission that must finish before the CPU may read.
 };
 
+struct TimerObject : Object {
+  static constexpr std::string_view noun = "timer";
+
+  std::vector<uint64_t> times;  ///< As many as it has room for.
+  uint32_t stamps = 0;
+  Serial written_by = 0;
+};
+
 enum class SurfacePhase : uint8_t { not_a_surface, acquired, submitted };
 
 struct TextureObject : Object {

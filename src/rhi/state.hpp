@@ -64,6 +64,7 @@ struct Recording {
   Bindings bindings;
   std::vector<Change> changes;  ///< Undone, last first, if nothing is submitted.
   std::vector<TextureObject*> surfaces;
+  std::vector<TimerObject*> timers;
   std::vector<Barrier> barriers;  ///< Scratch.
 };
 
@@ -115,12 +116,15 @@ struct DeviceState {
   Objects<BindLayoutObject, BindLayout> layouts;
   Objects<BindGroupObject, BindGroup> groups;
   Objects<PipelineObject, Pipeline> pipelines;
+  Objects<TimerObject, Timer> timers;
   std::vector<Retired> retired;  ///< In order of `until`.
   /// Destroyed while a worker was building them. Freeing one now would wait for that worker.
   std::vector<Owned<PipelineObject>> unwanted;
 
   Serial submitted = 0;
   Serial completed = 0;
+  std::chrono::steady_clock::duration waited{};
+  WorkCounts encoded;
   /// Advances whenever a resource dies or changes its usage.
   uint64_t epoch = 1;
 

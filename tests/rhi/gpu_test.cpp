@@ -453,5 +453,34 @@ TEST(GpuDevice, TakesTheBestAdapter) {
   EXPECT_EQ(test::TestDevice(test::gpu.backend)->adapter().name, adapters.at(0).name);
 }
 
+TEST_F(Gpu, ATimerGivesTheTimesOfItsLastSubmittedStamps) {
+  if (!device.has(Capability::timestamps)) {
+    EXPECT_EQ(error_id(device->create_timer(2)), "missing-capability");
+    return;
+  }
+  const Timer timer = must(device->create_timer(2));
+  const Target image = target({256, 256});
+  const Pipeline pipeline = build(painting());
+  uint64_t last = 0;
+  for (int round = 0; round < 2; ++round) {
+    encoder().stamp(timer);
+    begin(image, pipeline);
+    draw({red});
+    encoder().end_render_pass();
+    encoder().stamp(timer);
+    EXPECT_TRUE(device->read(timer).empty());
+    ASSERT_EQ(submit(), "ok");
+    must(device->wait(device->submitted()));
+    const std::span<const uint64_t> times = device->read(timer);
+    ASSERT_EQ(times.size(), 2U);
+    EXPECT_GT(times[0], last);
+    EXPECT_GT(last = times[1], times[0]);
+  }
+  EXPECT_EQ(device->encoded(), WorkCounts{.draws = 2});
+  for (int stamp = 0; stamp < 3; ++stamp) encoder().stamp(timer);
+  EXPECT_EQ(submit(), "out-of-range");
+  EXPECT_TRUE(device->read(timer).empty());
+}
+
 }  // namespace
 }  // namespace limn::rhi

@@ -1,5 +1,6 @@
 #include "rhi/gles/egl.hpp"
 #include "rhi/gles/queue.hpp"
+#include "rhi/gles/timer.hpp"
 
 namespace limn::rhi::gles {
 namespace {
@@ -61,6 +62,8 @@ class GlBackend final : public Backend {
                                                    std::span<const BoundResource> resources) override {
     return make_bind_group(label, layout, resources);
   }
+  Result<Owned<TimerObject>> create_timer(uint32_t capacity) override { return GlTimer::create(*context_, capacity); }
+  bool read(TimerObject& timer) override { return static_cast<GlTimer&>(timer).read(); }
 
   Result<Owned<Object>> build_pipeline(const PipelineRecipe& recipe) override { return pipelines_.start(recipe); }
   bool driver_builds() const override { return true; }

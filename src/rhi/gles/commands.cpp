@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "rhi/gles/timer.hpp"
+
 namespace limn::rhi::gles {
 namespace {
 
@@ -116,6 +118,10 @@ void GlCommands::draw_run(const DrawRun& run, const BindGroupObject& bind_group)
     set_bind_group(run.group, bind_group, {&each.offset, 1});
     draw({.count = each.count, .instances = each.instances}, run.indexed);
   }
+}
+
+void GlCommands::stamp(const TimerObject& timer, uint32_t index) {
+  tape_.add([&timer, index](Player&) { static_cast<const GlTimer&>(timer).stamp(index); });
 }
 
 }  // namespace limn::rhi::gles

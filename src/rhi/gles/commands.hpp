@@ -34,6 +34,7 @@ class GlCommands final : public Commands {
   void set_scissor(Rect rect) override;
   void draw(const Draw& draw, bool indexed) override;
   void draw_run(const DrawRun& run, const BindGroupObject& bind_group) override;
+  void stamp(const TimerObject& timer, uint32_t index) override;
 
   // These need the capability `compute`, so the validator lets none through.
   void draw_indirect(BufferSide, bool) override { LIMN_UNREACHABLE(); }

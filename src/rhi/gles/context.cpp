@@ -64,11 +64,14 @@ Result<> Context::load() {
     function = reinterpret_cast<Function>(native->find(name));
     if (!function) missing = name;
   };
-#define LIMN_GL_FIND(name) find(gl.name, "gl" #name);
+#define LIMN_GL_FIND(name, ...) find(gl.name, "gl" #name);
   LIMN_GL_FUNCTIONS(LIMN_GL_FIND)
+  if (!missing) offered_ = fmt::format(" {} ", text(gl, GL_EXTENSIONS));
+  if (has("GL_EXT_disjoint_timer_query")) {
+    LIMN_GL_TIMER_FUNCTIONS(LIMN_GL_FIND)
+  }
 #undef LIMN_GL_FIND
   if (missing) return fail_system("no-device", "the OpenGL ES driver has no {}", missing);
-  offered_ = fmt::format(" {} ", text(gl, GL_EXTENSIONS));
   return {};
 }
 
@@ -100,6 +103,9 @@ void Context::describe() {
   Capabilities& can = adapter.capabilities;
   can.set(Capability::float32_filterable, has("GL_OES_texture_float_linear"));
   can.set(Capability::float32_blendable, has("GL_EXT_float_blend"));
+  GLint clock_bits = 0;
+  if (gl.GetQueryivEXT) gl.GetQueryivEXT(GL_TIMESTAMP_EXT, GL_QUERY_COUNTER_BITS_EXT, &clock_bits);
+  can.set(Capability::timestamps, clock_bits != 0);
   can.set(Capability::large_textures, limits.texture_size > usual.texture_size ||
                                           limits.texture_size_3d > usual.texture_size_3d ||
                                           limits.texture_layers > usual.texture_layers);

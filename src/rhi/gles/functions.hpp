@@ -22,6 +22,12 @@
   X(SamplerParameteri) X(Scissor) X(ShaderSource) X(TexParameteri) X(TexStorage2D) X(TexStorage3D) X(TexSubImage2D) \
   X(TexSubImage3D) X(Uniform1i) X(Uniform1ui) X(UniformBlockBinding) X(UnmapBuffer) X(UseProgram) \
   X(VertexAttribDivisor) X(VertexAttribIPointer) X(VertexAttribPointer) X(Viewport)
+
+// Those of EXT_disjoint_timer_query, which are null without it.
+#define LIMN_GL_TIMER_FUNCTIONS(X) \
+  X(DeleteQueriesEXT, PFNGLDELETEQUERIESEXTPROC) X(GenQueriesEXT, PFNGLGENQUERIESEXTPROC) \
+  X(GetQueryivEXT, PFNGLGETQUERYIVEXTPROC) X(GetQueryObjectui64vEXT, PFNGLGETQUERYOBJECTUI64VEXTPROC) \
+  X(QueryCounterEXT, PFNGLQUERYCOUNTEREXTPROC)
 // clang-format on
 
 namespace limn::rhi::gles {
@@ -30,6 +36,9 @@ namespace limn::rhi::gles {
 struct Functions {
 #define LIMN_GL_MEMBER(name) decltype(&gl##name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
   LIMN_GL_FUNCTIONS(LIMN_GL_MEMBER)
+#undef LIMN_GL_MEMBER
+#define LIMN_GL_MEMBER(name, Type) Type name = nullptr;  // NOLINT(bugprone-macro-parentheses)
+  LIMN_GL_TIMER_FUNCTIONS(LIMN_GL_MEMBER)
 #undef LIMN_GL_MEMBER
 
   void enable(GLenum feature, bool on) const { (on ? Enable : Disable)(feature); }

@@ -44,6 +44,10 @@ struct NullBuffer final : Counted<BufferObject, ObjectKind::buffer> {
   ~NullBuffer() override { std::free(bytes); }
 };
 
+struct NullTimer final : TimerObject {
+  mutable std::vector<uint64_t> stamped;
+};
+
 class NullCommands final : public Commands {
  public:
   explicit NullCommands(NullProbe& probe) : probe_(probe) {}
@@ -94,6 +98,11 @@ class NullCommands final : public Commands {
     note(probe_, "dispatch");
   }
   void dispatch_indirect(BufferSide) override { dispatch(0, 0, 0); }
+  void stamp(const TimerObject& timer, uint32_t index) override {
+    const CommandCounts& done = probe_.encoded;
+    static_cast<const NullTimer&>(timer).stamped[index] =
+        (done.draws + done.dispatches + done.copies) * probe_.command_nanoseconds;
+  }
 
  private:
   void copy_to(const Object& target) {
@@ -151,6 +160,15 @@ class NullBackend final : public Backend {
   Result<Owned<BindGroupObject>> create_bind_group(std::string_view, BindLayoutObject&,
                                                    std::span<const BoundResource>) override {
     return std::make_shared<Counted<BindGroupObject, ObjectKind::bind_group>>(probe_);
+  }
+  Result<Owned<TimerObject>> create_timer(uint32_t capacity) override {
+    auto timer = std::make_shared<NullTimer>();
+    timer->stamped.resize(capacity);
+    return timer;
+  }
+  bool read(TimerObject& timer) override {
+    timer.times = static_cast<NullTimer&>(timer).stamped;
+    return true;
   }
   Result<Owned<Object>> build_pipeline(const PipelineRecipe& recipe) override {
     const std::scoped_lock lock(building_);

@@ -37,6 +37,8 @@ struct NullProbe {
   std::atomic<uint32_t> failing_pipelines = 0;
   /// While set, every submit and wait fails with `device-lost`.
   bool lost = false;
+  /// What each draw, dispatch and copy takes on the clock that timers read.
+  uint64_t command_nanoseconds = 0;
 
   CommandCounts encoded;
   uint64_t submits = 0;

@@ -1,5 +1,6 @@
 #include "rhi/vulkan/pipelines.hpp"
 #include "rhi/vulkan/swapchain.hpp"
+#include "rhi/vulkan/timer.hpp"
 
 namespace limn::rhi::vulkan {
 namespace {
@@ -32,6 +33,10 @@ class VulkanBackend final : public Backend {
                                                    std::span<const BoundResource> resources) override {
     return make_bind_group(label, static_cast<VulkanBindLayout&>(layout), resources);
   }
+  Result<Owned<TimerObject>> create_timer(uint32_t capacity) override {
+    return VulkanTimer::create(*context_, capacity);
+  }
+  bool read(TimerObject& timer) override { return static_cast<VulkanTimer&>(timer).read(); }
   Result<Owned<Object>> build_pipeline(const PipelineRecipe& recipe) override {
     return make_pipeline(*context_, cache_, recipe);
   }

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "rhi/vulkan/timer.hpp"
+
 namespace limn::rhi::vulkan {
 namespace {
 
@@ -316,6 +318,10 @@ void VulkanCommands::dispatch(uint32_t x, uint32_t y, uint32_t z) { vk_.vkCmdDis
 
 void VulkanCommands::dispatch_indirect(BufferSide arguments) {
   vk_.vkCmdDispatchIndirect(buffer_, native(arguments.buffer), arguments.offset);
+}
+
+void VulkanCommands::stamp(const TimerObject& timer, uint32_t index) {
+  static_cast<const VulkanTimer&>(timer).stamp(buffer_, index);
 }
 
 }  // namespace limn::rhi::vulkan

@@ -35,6 +35,7 @@ class VulkanCommands final : public Commands {
   void draw_indirect(BufferSide arguments, bool indexed) override;
   void dispatch(uint32_t x, uint32_t y, uint32_t z) override;
   void dispatch_indirect(BufferSide arguments) override;
+  void stamp(const TimerObject& timer, uint32_t index) override;
 
  private:
   VkBuffer written(const BufferObject& buffer);

@@ -30,7 +30,8 @@
   X(vkEndCommandBuffer) X(vkFreeMemory) X(vkGetBufferMemoryRequirements) X(vkGetDeviceQueue) X(vkGetFenceStatus) \
   X(vkGetImageMemoryRequirements) X(vkGetPipelineCacheData) X(vkGetSwapchainImagesKHR) X(vkMapMemory) \
   X(vkQueuePresentKHR) X(vkQueueSubmit) X(vkQueueSubmit2) X(vkQueueWaitIdle) X(vkResetCommandPool) X(vkResetFences) \
-  X(vkUpdateDescriptorSets) X(vkWaitForFences)
+  X(vkUpdateDescriptorSets) X(vkWaitForFences) X(vkCmdResetQueryPool) X(vkCmdWriteTimestamp2) X(vkCreateQueryPool) \
+  X(vkDestroyQueryPool) X(vkGetQueryPoolResults)
 // clang-format on
 
 namespace limn::rhi::vulkan {

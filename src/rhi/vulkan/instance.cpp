@@ -72,6 +72,7 @@ Adapter describe(const Functions& vk, const Gpu& gpu, const VkPhysicalDeviceVulk
   Capabilities& has = adapter.capabilities;
   has = core_capabilities();
   set_capabilities(Features(gpu.handle, vk.vkGetPhysicalDeviceFeatures2), has);
+  has.set(Capability::timestamps, limits.timestampComputeAndGraphics);
   has.set(Capability::subgroups, has_subgroups(v11));
   has.set(Capability::float32_filterable,
           all_float32_can(vk, gpu.handle, VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT));
