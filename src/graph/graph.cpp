@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "graph/profiler.hpp"
+
 namespace limn::graph {
 namespace {
 
@@ -49,9 +51,14 @@ void PassBuilder::refuse_handle(Version version) {
               version ? "from another frame; create or import it again" : "null"));
 }
 
-Graph::Graph(engine::Engine& engine) : engine_(engine) { reset(); }
+Graph::Graph(engine::Engine& engine) : engine_(engine), profiler_(std::make_unique<Profiler>(engine.device(), frame_)) {
+  reset();
+}
+
+Graph::~Graph() = default;
 
 void Graph::reset() {
+  profiler_->forget_declarations();
   frame_.id = next_frame_id();
   frame_.open_pass = none;
   frame_.outline.resources.clear();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "engine/engine.hpp"
@@ -7,6 +8,8 @@
 #include "graph/compiler.hpp"
 
 namespace limn::graph {
+
+class Profiler;
 
 /// A texture that carries one frame's result to the next.
 struct History {
@@ -21,10 +24,12 @@ struct History {
 class Graph {
  public:
   explicit Graph(engine::Engine& engine);
+  ~Graph();
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
 
   engine::Engine& engine() const { return engine_; }
+  Profiler& profiler() const { return *profiler_; }
   /// For what passes refer to.
   Arena& arena() { return frame_.arena; }
 
@@ -91,6 +96,7 @@ class Graph {
 
   engine::Engine& engine_;
   Frame frame_;
+  std::unique_ptr<Profiler> profiler_;
   Compiler compiler_;
   Preparer preparer_{engine_, frame_};
   /// By the index of the device's handle. An entry counts only if the import that it names agrees.

@@ -12,10 +12,22 @@ namespace limn::graph {
 
 inline constexpr uint32_t none = ~0U;
 
-/// Names a pass in messages. Both parts must last until the frame ends.
+/// Why a pass runs. An authored pass that only copies or only clears is known for what it is without being told.
+enum class PassTag : uint8_t {
+  authored,
+  generated,  ///< On the author's behalf: mips, reductions, arguments from a count.
+  clear,      ///< Of colour or depth.
+  transfer,   ///< Copies, uploads and readbacks.
+  overlay,    ///< Presenting, and all that is drawn over the picture.
+};
+
+/// Names a pass in messages and profiles. All that it refers to must last until the frame ends.
 struct Label {
   std::string_view name;
   const Place* place = nullptr;
+  std::string_view choices;  ///< What the runtime decided, such as `as compute, 16x8 groups`.
+  PassTag tag = PassTag::authored;
+  bool drawn = false;  ///< The author asked for a draw, which runs as a dispatch.
 };
 
 enum class Mode : uint8_t {

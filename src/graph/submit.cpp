@@ -1,6 +1,7 @@
 // The phases that follow a graph's declaration.
 
 #include "graph/graph.hpp"
+#include "graph/profiler.hpp"
 
 namespace limn::graph {
 
@@ -14,6 +15,7 @@ Result<rhi::Serial> Graph::submit() {
   stage_writes();
   Result<rhi::Serial> serial = engine_.submit([&](rhi::Encoder& encoder) { return execute(**schedule, encoder); });
   if (serial) passes_run_ = static_cast<uint32_t>((*schedule)->steps.size());
+  profiler_->end_submission(serial.has_value());
   end_frame(serial.value_or(0));
   return serial;
 }
@@ -69,6 +71,7 @@ void Graph::stage_writes() {
 }
 
 Result<> Graph::execute(const Schedule& schedule, rhi::Encoder& encoder) {
+  const bool profiled = profiler_->begin_submission(schedule, encoder);
   uint32_t barrier = 0;
   for (const Schedule::Step& step : schedule.steps) {
     transitions_.clear();
@@ -83,6 +86,7 @@ Result<> Graph::execute(const Schedule& schedule, rhi::Encoder& encoder) {
     if (pass.raster) begin_render_pass(schedule, step.pass, encoder);
     if (pass.work.object) pass.work.execute(pass.work.object, execution);
     if (pass.raster) encoder.end_render_pass();
+    if (profiled) profiler_->end_pass(step.pass, encoder);
     if (execution.refused_) {
       return frame_.in_pass(step.pass, fail("unprepared-use", "issues a command with something not prepared for it"));
     }

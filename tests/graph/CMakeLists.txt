@@ -1,1 +1,1 @@
-limn_test(graph graph_test.cpp schedule_test.cpp)
+limn_test(graph graph_test.cpp profiler_test.cpp schedule_test.cpp)
