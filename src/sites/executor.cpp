@@ -11,6 +11,8 @@ namespace {
 
 /// The CPU keeps a copy of each texture that it touches.
 constexpr uint64_t max_mirrored_bytes = uint64_t{1} << 30U;
+/// Up to this size, it costs less to bring a resource along with requested results than to go back for it.
+constexpr uint64_t small_resource_bytes = 256 << 10;
 
 }  // namespace
 
@@ -67,11 +69,12 @@ Result<> Executor::refill_mesh(Ref mesh, std::span<const VertexRecord> vertices,
 
 Result<> Executor::begin_frame(rhi::Extent size) {
   LIMN_TRY(engine_.device().begin_frame());
-  snapshots_->next_frame();
+  if (awaited_ <= received_) snapshots_->next_frame();  // A program that waits has not lost interest.
   size.layers = 1;
   const bool resizes = size.width != 0 && size.height != 0 && size != canvas_size();
   // Work that was recorded outside a frame must not be caught halfway by a snapshot or a resize.
   if (!store_->touched().empty()) LIMN_TRY(submit_transaction());
+  received_ = offline_ ? engine_.device().submitted() : engine_.device().completed();
   LIMN_TRY(snapshots_->receive(offline_ || resizes));
   return resizes ? resize(size) : Result<>();
 }
@@ -105,6 +108,7 @@ Result<> Executor::resize(rhi::Extent size) {
 }
 
 void Executor::drop() {
+  requested_ = false;
   store_->settle_canvas(false);
   graph_->discard();
   end_transaction(false);
@@ -118,8 +122,15 @@ Result<Ref> Executor::present(const rhi::SurfaceTexture& surface) {
 Result<> Executor::submit() {
   store_->heap().tidy();
   recorder_->flush();
-  snapshots_->request_watched(false);
+  if (requested_ && !offline_) {
+    for (Texture& texture : store_->textures()) {
+      const bool small = texture.id && texture.shape.content_bytes() <= small_resource_bytes;
+      if (small && texture.mirror.wants_snapshot()) snapshots_->watch(texture);
+    }
+  }
+  snapshots_->request_watched(requested_);
   Result<> submitted = submit_transaction();
+  if (std::exchange(requested_, false)) awaited_ = engine_.device().submitted();
   store_->settle_canvas(submitted.has_value());
   return submitted;
 }
@@ -144,7 +155,14 @@ graph::Graph& Executor::graph() {
   return *graph_;
 }
 
+bool Executor::arrived() {
+  if (requested_ || awaited_ > received_) return false;
+  for (Texture& texture : store_->textures()) texture.mirror.note_sync();
+  return true;
+}
+
 Result<> Executor::sync() {
+  defers_reads_ = false;
   recorder_->flush();
   snapshots_->request_watched(true);
   LIMN_TRY(submit_transaction());
@@ -172,6 +190,7 @@ Result<Texture*> Executor::find_texel(const Word* arguments) {
 Result<std::array<float, 4>> Executor::read_texel(Texture& texture, uint32_t x, uint32_t y) {
   snapshots_->watch(texture);
   if (texture.mirror.owes_snapshot()) {
+    if (defers_reads_) return vm::not_yet();
     // A sync brings back only what was being read. The rest is fetched now, at the price of one more transaction.
     recorder_->flush();
     snapshots_->request_committed(texture);

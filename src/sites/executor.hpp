@@ -75,6 +75,14 @@ class Executor {
   /// Ends the frame. After an error all is as after `drop`, so `present` and `submit` can still show the last picture.
   Result<> submit();
 
+  /// Submits, and blocks until the CPU can read all that was written so far.
+  Result<> sync();
+  /// Asks for the same without blocking. `arrived` is true from some later frame on; offline, from the next.
+  void request_results() { requested_ = true; }
+  bool arrived();
+  /// While this is set, a read that would have to fetch its resource answers `vm::not_yet`. A `sync` unsets it.
+  void defer_reads(bool defer) { defers_reads_ = defer && !offline_; }
+
   /// The frame's graph, with all that was recorded so far declared in it, for passes written in C++.
   graph::Graph& graph();
   /// With these, such a pass can use a program's resources.
@@ -104,7 +112,6 @@ class Executor {
   Result<> resize(rhi::Extent size);
   Result<> submit_transaction();
   void end_transaction(bool committed);
-  Result<> sync();
   /// Checks the arguments (Texture, vec2i).
   Result<Texture*> find_texel(const Word* arguments);
   Result<std::array<float, 4>> read_texel(Texture& texture, uint32_t x, uint32_t y);
@@ -112,6 +119,10 @@ class Executor {
 
   engine::Engine& engine_;
   bool offline_;
+  bool requested_ = false;  ///< By `request_results`, in this frame.
+  bool defers_reads_ = false;
+  rhi::Serial awaited_ = 0;   ///< The submission that brings those results.
+  rhi::Serial received_ = 0;  ///< The snapshots of the submissions up to this have come.
   Counts counts_;
   Ref picture_ = 0;
   /// Those of destroyed scripts, whose blueprints this transaction's passes may refer to.

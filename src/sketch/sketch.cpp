@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "graph/graph.hpp"
+#include "graph/profiler.hpp"
 #include "sketch/saves.hpp"
 #include "sketch/settings.hpp"
 
@@ -19,6 +21,7 @@ class Sketch::Loop {
        Jobs& jobs, SketchOptions options)
       : engine_(std::move(engine)),
         executor_(std::move(executor)),
+        profiler_(executor_->graph().profiler()),
         context_{*executor_, resolver, jobs, std::move(options)},
         saves_(context_) {}
 
@@ -31,15 +34,17 @@ class Sketch::Loop {
 
   Result<FrameReport> frame(Input& input, const rhi::SurfaceTexture* surface, const Overlay& overlay) {
     if (saves_.reloader().has_save()) idle_until(Clock::now() + pipeline_grace);
+    profiler_.begin_frame();
     LIMN_TRY(executor_->begin_frame(input.size));
     context_.senses.freeze(input, executor_->canvas_size(), context_.options.offline);
     FrameReport report;
     if (saves_.advance(version_.get())) LIMN_TRY(take_in(saves_.take(), report));
     if (running()) {
-      if (Result<> ran = version_->frame(); !ran) stop(std::move(ran.error()));
+      if (Result<> ran = version_->tick(); !ran) stop(std::move(ran.error()));
     }
     context_.flush_printed();
     LIMN_TRY(finish_frame(surface, overlay));
+    profiler_.end_frame();
     report.paths_changed = saves_.update_paths(version_.get());
     saves_.advance(version_.get());
     return report;
@@ -58,6 +63,7 @@ class Sketch::Loop {
   std::span<const Diagnostic> errors() const { return errors_; }
   Saves& saves() { return saves_; }
   sites::Executor& executor() { return *executor_; }
+  graph::Profiler& profiler() { return profiler_; }
 
  private:
   /// A frame is open before and after.
@@ -71,7 +77,12 @@ class Sketch::Loop {
       reject(std::move(candidate));
       saves_.settle(nullptr);
     } else if (typed && !typed->is_definition() && version_) {
-      version_ = std::move(candidate.version);  // The same program, which is to notice nothing but what was assigned.
+      // The same program, which is to notice nothing but what was assigned.
+      if (version_->suspended()) {
+        version_->take_variables(*candidate.version, candidate.plan);
+      } else {
+        version_ = std::move(candidate.version);
+      }
       saves_.settle(nullptr);
     } else {
       report.reloaded = adopt(std::move(candidate.version), typed.has_value());
@@ -142,6 +153,7 @@ class Sketch::Loop {
 
   /// If the program's work cannot be submitted, the program stops and the last picture is shown.
   Result<> finish_frame(const rhi::SurfaceTexture* surface, const Overlay& overlay) {
+    executor_->graph().profiler().begin_overlay();
     Result<> shown = show(surface, overlay);
     Result<> submitted = executor_->submit();
     if (submitted) return shown;
@@ -158,6 +170,7 @@ class Sketch::Loop {
 
   std::unique_ptr<engine::Engine> engine_;
   std::unique_ptr<sites::Executor> executor_;
+  graph::Profiler& profiler_;
   Context context_;
   std::unique_ptr<Version> version_;
   Saves saves_;
@@ -189,5 +202,6 @@ void Sketch::type(Typed typed) { loop_->saves().type(std::move(typed)); }
 bool Sketch::idle_until(Clock::time_point deadline) { return loop_->idle_until(deadline); }
 bool Sketch::saving() const { return loop_->saves().busy(); }
 sites::Executor& Sketch::executor() { return loop_->executor(); }
+graph::Profiler& Sketch::profiler() { return loop_->profiler(); }
 
 }  // namespace limn::sketch

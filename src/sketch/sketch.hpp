@@ -16,6 +16,10 @@
 #include "sketch/input.hpp"
 #include "sketch/typed.hpp"
 
+namespace limn::graph {
+class Profiler;
+}
+
 namespace limn::sketch {
 
 using Clock = std::chrono::steady_clock;
@@ -69,6 +73,7 @@ class Sketch {
 
   /// Takes in a save if one is ready, runs `frame()`, shows the canvas on the surface if there is one, and submits.
   /// Initialisers and `setup` run first, in a submission of their own, so N calls run `setup` and then N frames.
+  /// Code that awaits goes on in a later call, in place of a new `frame()`.
   /// An error here is the device's or the overlay's. The program's own are in `errors`.
   Result<FrameReport> frame(Input& input, const rhi::SurfaceTexture* surface = nullptr, const Overlay& overlay = {});
 
@@ -94,6 +99,8 @@ class Sketch {
 
   /// For reading the canvas, and for an overlay's scripts, which must be destroyed before the sketch.
   sites::Executor& executor();
+  /// It is off until it is enabled. Each call of `frame` is one of its frames.
+  graph::Profiler& profiler();
 
  private:
   class Loop;

@@ -6,13 +6,16 @@
 #include "base/check.hpp"
 #include "base/fail.hpp"
 #include "blueprint/primitive_table.hpp"
-#include "sketch/settings.hpp"
+#include "graph/graph.hpp"
+#include "graph/profiler.hpp"
 
 namespace limn::sketch {
 namespace {
 
 /// Lines are handed over before the frame ends if there are more bytes of them than this.
 constexpr size_t max_printed_bytes = size_t{1} << 16U;
+/// Offline, `setup` ends before the first frame, so it blocks for the GPU. An endless one must still let frames pass.
+constexpr uint32_t max_blocking_awaits = 16;
 
 /// The settings that suit the program. A save may have removed a setting's variable, which is worth only a warning.
 std::vector<Setting> settings_for(const Program& program, Context& context) {
@@ -51,14 +54,31 @@ ResetPlan Version::plan(const Version* running, const AssetSet& latest, const Ty
     const bool retyped = typed && typed->declares_variable(running->program().variables[index].name);
     if (retyped || is_stale(running->initializer_loads_[index])) stale.initializers.push_back(index);
   }
+  // Statements leave the running version in charge of what it is still building.
+  if (!typed || typed->is_definition() || !running->suspended()) {
+    for (const uint32_t index : running->unbuilt_) {
+      if (index == running->initializer_loads_.size()) {
+        stale.setup = true;
+      } else {
+        stale.initializers.push_back(index);
+      }
+    }
+  }
   return plan_resets(running->program(), program(), stale);
 }
 
 Result<> Version::start(Version* running, const AssetSet& latest, const ResetPlan& plan) {
   library_.inherit(running ? &running->library_ : nullptr, latest);
   if (running) copy_kept(*running, plan);
+  settings_ = settings_for(program(), context_);
+  const auto variables = static_cast<uint32_t>(plan.kept.size());
+  if (plan.runs_setup) unbuilt_.push_back(variables);
+  for (uint32_t index = variables; index-- > 0;) {
+    if (!plan.kept[index]) unbuilt_.push_back(index);
+  }
   script_.machine().set_environment(context_.senses.environment());
-  Result<> built = build_state(plan);
+  Result<> built = build_state();
+  ran_in_this_tick_ = suspended_;
   library_.drop_unwanted();
   return built;
 }
@@ -67,7 +87,10 @@ Result<> Version::start_typed(Version* running, const AssetSet& latest, const Re
   vm::Machine& machine = script_.machine();
   if (code.typed().interrupt) machine.set_interrupt_flag(code.typed().interrupt);
   Result<> result = start(running, latest, plan);
-  if (result && !code.is_definition()) result = machine.call(program().find_export(TypedCode::function_name).value());
+  if (result && !code.is_definition()) {
+    result = suspended_ ? fail("cannot-await", "a statement cannot run before the state is built; save the file first")
+                        : machine.call(program().find_export(TypedCode::function_name).value());
+  }
   machine.set_interrupt_flag(context_.options.interrupt);
   return result;
 }
@@ -87,33 +110,68 @@ void Version::copy_kept(Version& running, const ResetPlan& plan) {
   library_.hold(setup_loads_);
 }
 
-Result<> Version::build_state(const ResetPlan& plan) {
-  const std::vector<Setting> settings = settings_for(program(), context_);
+void Version::take_variables(Version& typed, const ResetPlan& plan) {
   for (uint32_t index = 0; index < plan.kept.size(); ++index) {
-    if (plan.kept[index]) continue;
-    const Variable& variable = program().variables[index];
-    LIMN_TRY(run(variable.initializer, initializer_loads_[index]));
-    for (const Setting& setting : settings) {
-      if (setting.variable == index) std::ranges::copy(setting.value, script_.machine().variable(variable).begin());
+    const std::optional<uint32_t> own = plan.kept[index];
+    if (!own) continue;
+    std::ranges::copy(typed.script_.machine().variable(typed.program().variables[index]),
+                      script_.machine().variable(program().variables[*own]).begin());
+  }
+}
+
+Result<> Version::build_state() {
+  for (; !unbuilt_.empty(); unbuilt_.pop_back()) {
+    const uint32_t index = unbuilt_.back();
+    const bool is_setup = index == program().variables.size();
+    library_.note_loads_in(is_setup ? &setup_loads_ : &initializer_loads_[index]);
+    Result<> ran = run(is_setup ? program().setup.value().function : program().variables[index].initializer.function);
+    library_.note_loads_in(nullptr);
+    if (!ran || suspended_) return ran;
+    for (const Setting& setting : settings_) {
+      if (setting.variable != index) continue;
+      std::ranges::copy(setting.value, script_.machine().variable(program().variables[index]).begin());
     }
   }
-  return plan.runs_setup ? run(*program().setup, setup_loads_) : Result<>();
+  return {};
 }
 
-Result<> Version::run(const StateCode& code, AssetSet& loads) {
-  library_.note_loads_in(&loads);
-  Result<> result = script_.machine().call(code.function);
-  library_.note_loads_in(nullptr);
+Result<> Version::run(FunctionIndex function) {
+  vm::Machine& machine = script_.machine();
+  if (!suspended_) {
+    awaited_gpu_ = false;
+    context_.executor.graph().profiler().close_scopes();
+  }
+  blocking_awaits_ = 0;
+  context_.executor.defer_reads(awaited_gpu_);
+  Result<> result = suspended_ ? machine.resume() : machine.start(function);
+  context_.executor.defer_reads(false);
+  suspended_ = machine.suspended();
   return result;
 }
 
-Result<> Version::frame() {
-  if (!frame_) return {};
+Result<> Version::tick() {
+  if (std::exchange(ran_in_this_tick_, false)) return {};
   script_.machine().set_environment(context_.senses.environment());
-  Result<> result = script_.machine().call(*frame_);
+  if (!unbuilt_.empty()) {
+    LIMN_TRY(build_state());
+    if (suspended_) return {};
+    // An error in the first frame must not take back what the state was built with.
+    LIMN_TRY(context_.executor.submit());
+  }
+  if (!frame_) return {};
+  Result<> result = run(*frame_);
   context_.senses.count_frame();
-  library_.end_frame();
+  if (!suspended_) library_.end_frame();
   return result;
+}
+
+Result<> Version::request_results() {
+  if (context_.options.offline && !unbuilt_.empty() && blocking_awaits_++ < max_blocking_awaits) {
+    return context_.executor.sync();
+  }
+  awaited_gpu_ = true;
+  context_.executor.request_results();
+  return {};
 }
 
 void Version::print(std::string_view line) {
@@ -128,6 +186,10 @@ Result<> Version::call(Primitive primitive, const Word* arguments, Word* result)
   const auto give = [&](const auto& value) { std::memcpy(result, &value, sizeof value); };
   switch (primitive) {
     case Primitive::print: print(text()); return {};
+    case Primitive::gpu_request: return request_results();
+    case Primitive::gpu_arrived: *result = context_.executor.arrived(); return {};
+    case Primitive::profile_begin: context_.executor.graph().profiler().begin_scope(text()); return {};
+    case Primitive::profile_end: context_.executor.graph().profiler().end_scope(); return {};
     case Primitive::key_down: *result = senses.key_down(text()); return {};
     case Primitive::key_pressed: *result = senses.key_pressed(text()); return {};
     case Primitive::typed_text: *result = heap.make_string(senses.text()); return {};

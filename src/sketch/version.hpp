@@ -3,6 +3,7 @@
 #include "sites/script.hpp"
 #include "sketch/library.hpp"
 #include "sketch/resets.hpp"
+#include "sketch/settings.hpp"
 
 namespace limn::sketch {
 
@@ -20,19 +21,25 @@ class Version final : sites::Services {
   /// What taking over from `running` would keep, given the assets as they now are. A variable that has just been typed
   /// starts afresh, even if its text is the same.
   ResetPlan plan(const Version* running, const AssetSet& latest, const TypedCode* typed = nullptr) const;
-  /// Copies what the plan keeps and builds the rest. It changes nothing of `running`, apart from what it records.
+  /// Copies what the plan keeps, and builds the rest as far as the first `await`. It changes nothing of `running`,
+  /// apart from what it records.
   Result<> start(Version* running, const AssetSet& latest, const ResetPlan& plan);
   /// As `start`, and then runs the typed statements.
   Result<> start_typed(Version* running, const AssetSet& latest, const ResetPlan& plan, const TypedCode& code);
-  /// Runs `frame()`, if the program has one.
-  Result<> frame();
+  /// Goes on with what is suspended. Once the state is built, a tick runs or resumes `frame()`, if the program has one.
+  Result<> tick();
+  bool suspended() const { return suspended_; }
+  /// Takes back the variables that `plan` gave to `typed`, a version that has only run statements.
+  void take_variables(Version& typed, const ResetPlan& plan);
 
  private:
   Result<> call(Primitive primitive, const Word* arguments, Word* result) override;
   void print(std::string_view line);
   void copy_kept(Version& running, const ResetPlan& plan);
-  Result<> build_state(const ResetPlan& plan);
-  Result<> run(const StateCode& code, AssetSet& loads);
+  Result<> build_state();
+  /// Starts the function, or resumes it.
+  Result<> run(FunctionIndex function);
+  Result<> request_results();
 
   Context& context_;
   Library library_;
@@ -40,6 +47,13 @@ class Version final : sites::Services {
   std::optional<FunctionIndex> frame_;
   std::vector<AssetSet> initializer_loads_;
   AssetSet setup_loads_;
+  std::vector<Setting> settings_;
+  /// The variables whose initialisers have not ended, the next one last. `setup` counts as one more variable.
+  std::vector<uint32_t> unbuilt_;
+  bool suspended_ = false;
+  bool ran_in_this_tick_ = false;  ///< As far as an `await`, when it was started.
+  bool awaited_gpu_ = false;       ///< In the call that is under way.
+  uint32_t blocking_awaits_ = 0;   ///< Since code last started or resumed.
 };
 
 }  // namespace limn::sketch

@@ -116,16 +116,15 @@ template <size_t... Lane>
   REQUIRE(D != 0 && pc->b + STEPS + words <= heap.list(D).size(), bad_list); at = heap.list(D).data() + pc->b + STEPS
 #define IN_EITHER(words) if (D == 0) { at = memory + pc->b + C; } else { IN_LIST(words); }
 
-bool interpret(Runtime& runtime) {
+bool interpret(Runtime& runtime, const Instruction* pc, uint32_t frame_offset, uint32_t depth) {
 #define LIMN_OPCODE(name) &&name,
   static const void* const handlers[] = {LIMN_OPCODES};
 #undef LIMN_OPCODE
 
   Heap& heap = runtime.heap;
-  const Instruction* pc = runtime.start();
-  const Instruction** next_call = runtime.calls;
+  const Instruction** next_call = runtime.calls + depth;
   Word* memory = runtime.memory;
-  Word* frame = runtime.first_frame();
+  Word* frame = runtime.first_frame() + frame_offset;
   Word* at = nullptr;
   int64_t fuel = Runtime::full_tank;
   DISPATCH();
@@ -246,7 +245,7 @@ bad_index:
 bad_list:
   runtime.fail_list(*pc, frame);
 failed:
-  runtime.locate(pc, next_call);
+  runtime.leave(pc, frame, next_call);
   return false;
 }
 // NOLINTEND(bugprone-macro-parentheses)

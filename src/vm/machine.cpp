@@ -4,9 +4,12 @@
 #include <cstring>
 
 #include "base/check.hpp"
+#include "blueprint/opcodes.hpp"
 #include "vm/interpreter.hpp"
 
 namespace limn::vm {
+
+Failure not_yet() { return Failure(Diagnostic{.id = Runtime::not_yet_id}); }
 
 Machine::Machine(std::shared_ptr<const Program> program, Heap& heap, Host& host)
     : program_(std::move(program)), heap_(heap), host_(host), stack_top_(program_->bytecode.static_words()) {
@@ -29,13 +32,33 @@ Result<> Machine::call(FunctionIndex function, std::span<const Word> arguments, 
   const size_t first_argument = base + callee.result_words;
   memory_.resize(std::max(memory_.size(), first_argument + arguments.size()));
   std::ranges::copy(arguments, memory_.data() + first_argument);
-
-  Runtime runtime(*this, callee.entry);
-  const bool finished = interpret(runtime);
-  stack_top_ = base;
-  if (!finished) return runtime.take_error();
+  LIMN_TRY(run(enter(function), false));
   std::copy_n(memory_.data() + base, result.size(), result.begin());
   return {};
+}
+
+Result<> Machine::start(FunctionIndex function) {
+  LIMN_CHECK(program_->bytecode.functions[function].parameter_words == 0);
+  return run(enter(function), true);
+}
+
+Result<> Machine::resume() {
+  LIMN_CHECK(suspension_.has_value());
+  return run(*suspension_, true);
+}
+
+Machine::Position Machine::enter(FunctionIndex function) {
+  start_ = {{{.op = Opcode::call, .b = program_->bytecode.functions[function].entry}, {.op = Opcode::halt}}};
+  return {start_.data(), 0, 0};
+}
+
+Result<> Machine::run(Position from, bool may_suspend) {
+  suspension_.reset();
+  Runtime runtime(*this, may_suspend);
+  const bool finished = interpret(runtime, from.next, from.frame, from.depth);
+  if (suspension_) return {};
+  stack_top_ = program_->bytecode.static_words();
+  return finished ? Result<>() : runtime.take_error();
 }
 
 void Machine::set_environment(const Environment& environment) {

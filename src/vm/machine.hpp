@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "base/fail.hpp"
 #include "blueprint/primitives.hpp"
 #include "blueprint/program.hpp"
 #include "limn/result.hpp"
@@ -25,6 +28,9 @@ class Host {
   ~Host() = default;
 };
 
+/// A primitive's answer if it has done nothing, and is to be called again when the machine resumes.
+Failure not_yet();
+
 /// One version of a program with its variables, which start as zero. It runs one call at a time.
 class Machine final : Roots {
  public:
@@ -41,7 +47,14 @@ class Machine final : Roots {
   /// Runs a function to its end. After an error, variables keep what was assigned before it.
   Result<> call(FunctionIndex function, std::span<const Word> arguments = {}, std::span<Word> result = {});
 
-  /// Good until the next `call`.
+  /// As `call`, for a function that takes and gives nothing, but it may be left suspended. Either abandons a call that
+  /// is suspended.
+  Result<> start(FunctionIndex function);
+  bool suspended() const { return suspension_.has_value(); }
+  /// Goes on with the suspended call, which has the time limit anew.
+  Result<> resume();
+
+  /// Good until code runs again.
   std::span<Word> variable(const Variable& variable) { return {&memory_[variable.address], variable.words}; }
   void set_environment(const Environment& environment);
 
@@ -54,6 +67,15 @@ class Machine final : Roots {
  private:
   friend class Runtime;
 
+  /// With the stacks, all that a call needs to go on.
+  struct Position {
+    const Instruction* next;
+    uint32_t frame;  ///< From the first frame, in words.
+    uint32_t depth;
+  };
+
+  Position enter(FunctionIndex function);
+  Result<> run(Position from, bool may_suspend);
   void visit_roots(FunctionRef<void(std::span<const Word>)> visit) const override;
 
   std::shared_ptr<const Program> program_;
@@ -62,6 +84,8 @@ class Machine final : Roots {
   std::vector<Word> memory_;
   std::vector<const Instruction*> calls_;  ///< Room for the calls that have not returned.
   uint32_t stack_top_;                     ///< Roots end here. It is kept up to date only where the heap may collect.
+  std::array<Instruction, 2> start_{};     ///< Calls the function, then halts.
+  std::optional<Position> suspension_;
   std::chrono::duration<double> time_limit_{};
   const std::atomic<bool>* interrupt_ = nullptr;
 };

@@ -1,6 +1,7 @@
 #include "vm/runtime.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -37,11 +38,8 @@ double shortest_half(Word bits) {
 
 }  // namespace
 
-Runtime::Runtime(Machine& machine, uint32_t entry)
-    : heap(machine.heap_),
-      code(machine.program().bytecode.code.data()),
-      machine_(machine),
-      start_{{{.op = Opcode::call, .b = entry}, {.op = Opcode::halt}}} {
+Runtime::Runtime(Machine& machine, bool may_suspend)
+    : heap(machine.heap_), code(machine.program().bytecode.code.data()), machine_(machine), may_suspend_(may_suspend) {
   find_stacks();
   if (timed()) started_ = Clock::now();
 }
@@ -109,10 +107,23 @@ void Runtime::fail_list(const Instruction& instruction, const Word* frame) {
   }
 }
 
+void Runtime::leave(const Instruction* current, const Word* frame, const Instruction* const* next_call) {
+  const bool repeats = error_ && error_->id == not_yet_id;
+  if (error_ && !repeats) return locate(current, next_call);
+  if (may_suspend_ && current->op == Opcode::primitive) {
+    machine_.suspension_ = {repeats ? current : current + 1, static_cast<uint32_t>(frame - first_frame()),
+                            static_cast<uint32_t>(next_call - calls)};
+    return;
+  }
+  stop(fail("cannot-await", "only 'frame', 'setup' and initialisers can wait; 'gpu.sync()' works here"));
+  locate(current, next_call);
+}
+
 void Runtime::locate(const Instruction* current, const Instruction* const* next_call) {
   if (error_->place.line != 0) return;
   const Bytecode& bytecode = machine_.program().bytecode;
-  const auto span_of = [&](const Instruction* at) { return bytecode.spans[at == start() ? at->b : at - code]; };
+  const Instruction* const start = machine_.start_.data();
+  const auto span_of = [&](const Instruction* at) { return bytecode.spans[at == start ? at->b : at - code]; };
   Span span = span_of(current);
   while (!bytecode.sources.in_user_code(span) && next_call != calls) span = span_of(*--next_call);
   error_->place = bytecode.sources.place(bytecode.sources.in_user_code(span) ? span : span_of(current));
@@ -224,6 +235,7 @@ bool Runtime::call_primitive(Primitive primitive, const Word* arguments, Word* r
       return append_number(arguments[0], std::bit_cast<double>(std::array{arguments[1], arguments[2]}));
     case Primitive::text_equal: *result = text(0) == text(1); return true;
     case Primitive::text_length: *result = count_code_points(text(0)); return true;
+    case Primitive::suspend: return false;
     case Primitive::stop:
       if (static_cast<StopReason>(arguments[0]) == StopReason::assertion) return stop(fail("assertion", "{}", text(1)));
       return stop(fail("bad-argument", "{}", text(1)));

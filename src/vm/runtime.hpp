@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <chrono>
 #include <optional>
 #include <utility>
@@ -10,17 +9,17 @@
 
 namespace limn::vm {
 
-/// One call into a machine: all that the interpreter leaves out of its loop, because it is slow or rare.
-/// A function that returns false or null has recorded an error, to which `locate` then gives its place.
+/// One run of a machine: all that the interpreter leaves out of its loop, because it is slow or rare.
+/// A function that returns false or null has suspended the call or recorded an error, and `leave` must follow.
 class Runtime {
  public:
   /// Jumps and calls between two looks at the clock.
   static constexpr int64_t full_tank = 1 << 15;
 
-  Runtime(Machine& machine, uint32_t entry);
+  static constexpr std::string_view not_yet_id = "not-yet";
 
-  /// Calls the function, then halts.
-  const Instruction* start() const { return start_.data(); }
+  Runtime(Machine& machine, bool may_suspend);
+
   Word* first_frame() const { return memory + machine_.program().bytecode.static_words(); }
 
   /// Makes room for one more call, with a frame of `words`. Both stacks may move, and the arguments with them.
@@ -40,7 +39,8 @@ class Runtime {
   [[gnu::cold]] void fail_index(const Instruction& instruction, Word index, size_t length);
   /// For an instruction that found its list `d` missing or too short.
   [[gnu::cold]] void fail_list(const Instruction& instruction, const Word* frame);
-  [[gnu::cold]] void locate(const Instruction* current, const Instruction* const* next_call);
+  /// Notes where a suspended call is to go on, or gives the error its place.
+  [[gnu::cold]] void leave(const Instruction* current, const Word* frame, const Instruction* const* next_call);
   Failure take_error() { return Failure(std::move(*error_)); }
 
   Heap& heap;
@@ -54,6 +54,7 @@ class Runtime {
   using Clock = std::chrono::steady_clock;
 
   void find_stacks();
+  void locate(const Instruction* current, const Instruction* const* next_call);
   void set_top(const Word* top) { machine_.stack_top_ = static_cast<uint32_t>(top - memory); }
   bool timed() const { return machine_.time_limit_.count() > 0; }
   bool interrupted() const { return machine_.interrupt_ != nullptr && machine_.interrupt_->load(); }
@@ -76,7 +77,7 @@ class Runtime {
   bool call_host(Primitive primitive, const Word* arguments, Word* result);
 
   Machine& machine_;
-  std::array<Instruction, 2> start_;
+  bool may_suspend_;
   Clock::time_point started_;  ///< Moved on by the time that the host takes.
   int64_t work_ = 0;
   std::optional<Diagnostic> error_;
