@@ -24,15 +24,16 @@ Result<std::unique_ptr<Player>> Player::create(const EntryFile& file, const RunO
   if (!options.headless) {
     const std::string title = file.name.empty() ? "Limn" : file.name + " - Limn";
     LIMN_LET(player->window_, Window::open(title, options.session.size, options.session.backend));
+    console.panel = &player->panel_;
   }
   LIMN_LET(player->session_, Session::create(file, options.session, false, player->window_.get(), std::move(console)));
   sketch::Sketch& sketch = player->session_->sketch();
   if (player->window_) {
     LIMN_LET(player->surface_, rhi::Surface::create(player->session_->device(), *player->window_));
+    player->interface_.emplace(sketch, player->panel_, file);
   }
   const auto on_change = [&sketch](std::string_view path) { sketch.changed(path); };
   LIMN_LET(player->watcher_, watch::Watcher::create(file.folder, on_change));
-  player->overlay_.emplace(sketch.executor());
   player->input_.size = options.session.size;
   return player;
 }
@@ -56,13 +57,9 @@ Result<FrameReport> Player::window_frame() {
   LIMN_LET(const std::optional<rhi::SurfaceTexture> texture, surface_->acquire(window_->pixel_size()));
   start_clock();
   deadline_ = started_ + ticks(window_->refresh_period() * (texture ? sleep_share : 1));
-  window_->poll(input_);
+  window_->poll(input_, interface_->editing());
   input_.size = texture ? texture->size : rhi::Extent();
-  sketch::Sketch& sketch = session_->sketch();
-  const auto draw_errors = [&](Ref target) {
-    return overlay_->draw(sketch.errors(), target, input_.size, window_->text_scale());
-  };
-  LIMN_LET(const FrameReport report, sketch.frame(input_, texture ? &*texture : nullptr, std::cref(draw_errors)));
+  LIMN_LET(const FrameReport report, interface_->frame(input_, texture ? &*texture : nullptr, window_->text_scale()));
   LIMN_TRY(surface_->present());
   return report;
 }

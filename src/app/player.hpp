@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/overlay.hpp"
+#include "app/interface/interface.hpp"
 #include "app/session.hpp"
 #include "app/window.hpp"
 #include "watch/watcher.hpp"
@@ -27,10 +27,11 @@ class Player {
   void start_clock();
 
   std::unique_ptr<Window> window_;
+  sketch::Panel panel_;
   std::unique_ptr<Session> session_;
   std::unique_ptr<rhi::Surface> surface_;
   std::unique_ptr<watch::Watcher> watcher_;
-  std::optional<ErrorOverlay> overlay_;
+  std::optional<Interface> interface_;
   sketch::Input input_;
   sketch::Clock::time_point started_;
   sketch::Clock::time_point deadline_;

@@ -45,6 +45,22 @@ void handle_key(const SDL_KeyboardEvent& event, sketch::Input& input) {
   }
 }
 
+/// Whether it does something to a text other than add to it.
+bool is_editing_key(const SDL_Event& event) {
+  if (event.type != SDL_KEYDOWN && event.type != SDL_KEYUP) return false;
+  const SDL_Keysym& key = event.key.keysym;
+  return key.sym < SDLK_SPACE || key.sym >= SDLK_DELETE || (key.mod & KMOD_CTRL) != 0;
+}
+
+void handle_button(const SDL_MouseButtonEvent& event, sketch::Input& input) {
+  const bool down = event.state == SDL_PRESSED;
+  if (event.button == SDL_BUTTON_RIGHT) input.right_down = down;
+  if (event.button == SDL_BUTTON_MIDDLE) input.middle_down = down;
+  if (event.button != SDL_BUTTON_LEFT) return;
+  input.pointer_down = down;
+  input.events.pointer_pressed |= down;
+}
+
 void handle_touch(const SDL_TouchFingerEvent& event, sketch::Point pixels, std::vector<sketch::Touch>& touches) {
   const sketch::Touch touch{static_cast<int32_t>(event.fingerId), {event.x * pixels[0], event.y * pixels[1]}};
   const auto known = std::ranges::find(touches, touch.id, &sketch::Touch::id);
@@ -134,8 +150,17 @@ sketch::Point Window::to_pixels(int x, int y) const {
   return {static_cast<float>(x) * pixel_ratio_, static_cast<float>(y) * pixel_ratio_};
 }
 
-void Window::poll(sketch::Input& input) {
-  for (SDL_Event event; SDL_PollEvent(&event) != 0;) handle(event, input);
+void Window::poll(sketch::Input& input, bool editing) {
+  SDL_PumpEvents();
+  bool moved = false;
+  for (SDL_Event event; SDL_PeepEvents(&event, 1, SDL_PEEKEVENT, SDL_FIRSTEVENT, SDL_LASTEVENT) == 1;) {
+    const bool button = event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP;
+    if (button && moved) break;
+    SDL_PeepEvents(&event, 1, SDL_GETEVENT, SDL_FIRSTEVENT, SDL_LASTEVENT);
+    handle(event, input);
+    moved |= event.type == SDL_MOUSEMOTION;
+    if (button || (editing && is_editing_key(event))) break;
+  }
   input.focused = (SDL_GetWindowFlags(window_) & SDL_WINDOW_INPUT_FOCUS) != 0;
   input.visible = pixel_size().width != 0;
 }
@@ -148,10 +173,8 @@ void Window::handle(const SDL_Event& event, sketch::Input& input) {
     case SDL_MOUSEMOTION: input.pointer = to_pixels(event.motion.x, event.motion.y); break;
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP:
-      if (event.button.button != SDL_BUTTON_LEFT) break;
       input.pointer = to_pixels(event.button.x, event.button.y);
-      input.pointer_down = event.button.state == SDL_PRESSED;
-      input.events.pointer_pressed |= input.pointer_down;
+      handle_button(event.button, input);
       break;
     case SDL_MOUSEWHEEL: input.events.wheel += event.wheel.preciseY; break;
     case SDL_KEYDOWN:
@@ -163,6 +186,13 @@ void Window::handle(const SDL_Event& event, sketch::Input& input) {
     default: break;
   }
 }
+
+std::string Window::clipboard() {
+  const std::unique_ptr<char, decltype(&SDL_free)> text(SDL_GetClipboardText(), SDL_free);
+  return text ? text.get() : "";
+}
+
+void Window::set_clipboard(const char* text) { SDL_SetClipboardText(text); }
 
 std::vector<const char*> Window::vulkan_extensions() {
   unsigned count = 0;

@@ -19,8 +19,9 @@ class Window final : public rhi::Window {
   static Result<std::unique_ptr<Window>> open(const std::string& title, rhi::Extent size, rhi::BackendKind backend);
   ~Window() override;
 
-  /// Brings `input` up to date, apart from its size and its step.
-  void poll(sketch::Input& input);
+  /// Brings `input` up to date, apart from its size and its step. A press or a release of a button gets a frame of its
+  /// own, so that no click or end of a drag is lost to a slow frame. While `editing` a text, so do the keys that edit.
+  void poll(sketch::Input& input, bool editing);
   bool closed() const { return closed_; }
 
   /// Empty while the window is minimised or hidden.
@@ -28,6 +29,9 @@ class Window final : public rhi::Window {
   /// How many pixels to a pixel of the overlay's font, so that it reads as on an ordinary display.
   uint32_t text_scale() const { return text_scale_; }
   std::chrono::duration<double> refresh_period() const { return refresh_period_; }
+
+  static std::string clipboard();
+  static void set_clipboard(const char* text);
 
   std::vector<const char*> vulkan_extensions() override;
   Result<uint64_t> create_vulkan_surface(void* instance) override;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sketch/painter.hpp"
 #include "sketch/senses.hpp"
 #include "sketch/sketch.hpp"
 
@@ -13,6 +14,12 @@ struct Context {
   SketchOptions options;
   Senses senses;
   std::string printed;  ///< Lines that the embedder has not been given yet.
+  Painter painter{executor};
+
+  /// For those of `LIMN_INPUT_PRIMITIVES`.
+  Result<> serve(Primitive primitive, const Word* arguments, Word* result);
+  /// Follows each run of the program's code, and settles which paint and widgets show.
+  void end_tick(TickEnd end);
 
   void flush_printed() {
     if (!printed.empty() && options.on_print) options.on_print(printed);

@@ -1,6 +1,7 @@
 #include "sketch/senses.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "sketch/records.hpp"
 
@@ -10,21 +11,29 @@ namespace {
 constexpr double shortest_live_step = 1e-6;
 constexpr double longest_live_step = 0.1;
 
-bool has_key(const std::vector<std::string>& keys, std::string_view name) {
-  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
-  return std::ranges::any_of(keys,
-                             [&](std::string_view key) { return std::ranges::equal(key, name, {}, lower, lower); });
+Point middle(Point a, Point b) { return {(a[0] + b[0]) / 2, (a[1] + b[1]) / 2}; }
+
+/// At least a pixel, so that it can divide.
+float spread(Point a, Point b) { return std::max(std::hypot(a[0] - b[0], a[1] - b[1]), 1.0F); }
+
+PinchRecord pinch_between(const std::vector<Touch>& before, const std::vector<Touch>& now) {
+  if (now.size() < 2) return {};
+  PinchRecord pinch{1, middle(now[0].position, now[1].position)};
+  const auto first = std::ranges::find(before, now[0].id, &Touch::id);
+  const auto second = std::ranges::find(before, now[1].id, &Touch::id);
+  if (first == before.end() || second == before.end()) return pinch;
+  const Point was = middle(first->position, second->position);
+  pinch.delta = {pinch.center[0] - was[0], pinch.center[1] - was[1]};
+  pinch.scale = spread(now[0].position, now[1].position) / spread(first->position, second->position);
+  return pinch;
 }
 
 }  // namespace
 
 void Senses::freeze(Input& input, rhi::Extent canvas, bool offline) {
+  pinch_ = pinch_between(input_.touches, input.touches);
   input_ = input;
-  // Field by field, so that the buffers are kept.
-  input.events.pointer_pressed = false;
-  input.events.wheel = 0;
-  input.events.keys_pressed.clear();
-  input.events.text.clear();
+  input.events.clear();
 
   freeze_time(input_.step, offline);
   freeze_size(canvas);
@@ -39,7 +48,7 @@ void Senses::freeze(Input& input, rhi::Extent canvas, bool offline) {
 
 void Senses::freeze_time(double step, bool offline) {
   if (!offline) step = step > shortest_live_step ? std::min(step, longest_live_step) : shortest_live_step;
-  if (started_) time_ += step;
+  if (started_ && !input_.paused) time_ += step;
   environment_.time = static_cast<float>(time_);
   environment_.delta = static_cast<float>(step);
 }
@@ -69,9 +78,11 @@ void Senses::count_frame() {
   environment_.resized = 0;
 }
 
-bool Senses::key_down(std::string_view name) const { return has_key(input_.keys, name) || key_pressed(name); }
-
-bool Senses::key_pressed(std::string_view name) const { return has_key(input_.events.keys_pressed, name); }
+void Senses::rewind() {
+  time_ = 0;
+  environment_.time = 0;
+  environment_.frame = 0;
+}
 
 Ref Senses::touches(vm::Heap& heap) const { return heap.make_list(touches_, false); }
 

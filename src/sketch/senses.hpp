@@ -1,12 +1,17 @@
 #pragma once
 
-#include <optional>
-#include <string_view>
-
 #include "sketch/input.hpp"
 #include "vm/heap.hpp"
 
 namespace limn::sketch {
+
+/// Has the words of `Pinch` in `std/environment.limn`.
+struct PinchRecord {
+  Word active = 0;
+  Point center{};
+  Point delta{};
+  float scale = 1;
+};
 
 /// Time and input as a program sees them: the same from the start of a frame to its end.
 class Senses {
@@ -18,11 +23,12 @@ class Senses {
   void note_reload() { environment_.reloaded = 1; }
   /// `frame()` has seen the environment. A reload or a resize is news until then.
   void count_frame();
+  /// Time and the count of frames start again.
+  void rewind();
 
   const Environment& environment() const { return environment_; }
-  bool key_down(std::string_view name) const;
-  bool key_pressed(std::string_view name) const;
-  std::string_view text() const { return input_.events.text; }
+  const Input& input() const { return input_; }
+  const PinchRecord& pinch() const { return pinch_; }
   /// A new `list<TouchRecord>`.
   Ref touches(vm::Heap& heap) const;
 
@@ -34,6 +40,7 @@ class Senses {
 
   Input input_;
   Environment environment_{};
+  PinchRecord pinch_;
   std::vector<Word> touches_;
   double time_ = 0;
   bool started_ = false;

@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "graph/graph.hpp"
 #include "graph/profiler.hpp"
+#include "sketch/panel.hpp"
 #include "sketch/saves.hpp"
 #include "sketch/settings.hpp"
 
@@ -39,7 +40,10 @@ class Sketch::Loop {
     context_.senses.freeze(input, executor_->canvas_size(), context_.options.offline);
     FrameReport report;
     if (saves_.advance(version_.get())) LIMN_TRY(take_in(saves_.take(), report));
-    if (running()) {
+    if (version_ && context_.options.panel) context_.options.panel->exchange_variables(version_->machine());
+    const bool restarts = std::exchange(restart_wanted_, false) && version_;
+    if (restarts) start_again();
+    if (running() && (restarts || !input.paused)) {
       if (Result<> ran = version_->tick(); !ran) stop(std::move(ran.error()));
     }
     context_.flush_printed();
@@ -64,6 +68,9 @@ class Sketch::Loop {
   Saves& saves() { return saves_; }
   sites::Executor& executor() { return *executor_; }
   graph::Profiler& profiler() { return profiler_; }
+  vm::Machine* machine() { return version_ ? &version_->machine() : nullptr; }
+  const Environment& environment() const { return context_.senses.environment(); }
+  void restart() { restart_wanted_ = true; }
 
  private:
   /// A frame is open before and after.
@@ -144,6 +151,12 @@ class Sketch::Loop {
     errors_ = std::move(candidate.problems);
   }
 
+  void start_again() {
+    if (std::exchange(stopped_, false)) errors_.pop_back();
+    context_.senses.rewind();
+    version_->forget_state();
+  }
+
   void stop(Diagnostic error) {
     executor_->drop();
     stopped_ = true;
@@ -163,6 +176,7 @@ class Sketch::Loop {
   }
 
   Result<> show(const rhi::SurfaceTexture* surface, const Overlay& overlay) {
+    LIMN_TRY(context_.painter.draw());
     if (!surface) return {};
     LIMN_LET(const Ref target, executor_->present(*surface));
     return overlay ? overlay(target) : Result<>();
@@ -175,6 +189,7 @@ class Sketch::Loop {
   std::unique_ptr<Version> version_;
   Saves saves_;
   bool stopped_ = false;
+  bool restart_wanted_ = false;
   std::vector<Diagnostic> errors_;  ///< While the program is stopped, the last says why.
 };
 
@@ -201,6 +216,9 @@ void Sketch::changed(std::string_view path) { loop_->saves().reloader().changed(
 void Sketch::type(Typed typed) { loop_->saves().type(std::move(typed)); }
 bool Sketch::idle_until(Clock::time_point deadline) { return loop_->idle_until(deadline); }
 bool Sketch::saving() const { return loop_->saves().busy(); }
+void Sketch::restart() { loop_->restart(); }
+vm::Machine* Sketch::machine() { return loop_->machine(); }
+const Environment& Sketch::environment() const { return loop_->environment(); }
 sites::Executor& Sketch::executor() { return loop_->executor(); }
 graph::Profiler& Sketch::profiler() { return loop_->profiler(); }
 

@@ -19,10 +19,14 @@
 namespace limn::graph {
 class Profiler;
 }
+namespace limn::vm {
+class Machine;
+}
 
 namespace limn::sketch {
 
 using Clock = std::chrono::steady_clock;
+struct Panel;
 
 struct SketchOptions {
   std::string entry;  ///< The entry file, as the resolver knows it. With none, the program is only what is typed.
@@ -39,6 +43,8 @@ struct SketchOptions {
   /// that is shorter and resets variables, waits for a tenth of this. No other save waits.
   Clock::duration patience = std::chrono::seconds(1);
 
+  /// Gets the program's widgets, and outlives the sketch. Without it they keep their values.
+  Panel* panel = nullptr;
   /// Gets whole lines from `print`, by the end of the frame that wrote them.
   std::function<void(std::string_view lines)> on_print;
   /// Gets each error and warning once, during a frame.
@@ -96,6 +102,12 @@ class Sketch {
   /// takes effect whole or not at all, but its errors are only reported, and never stand in `errors`. The next call
   /// must wait for `FrameReport::accepted`.
   void type(Typed typed);
+
+  /// The next frame, paused or not, is the first again. Only widget variables keep their values.
+  void restart();
+  /// For looking at the program's variables. It is null until a program has started, and changes with each save.
+  vm::Machine* machine();
+  const Environment& environment() const;
 
   /// For reading the canvas, and for an overlay's scripts, which must be destroyed before the sketch.
   sites::Executor& executor();

@@ -90,6 +90,7 @@ Result<> Version::start_typed(Version* running, const AssetSet& latest, const Re
   if (result && !code.is_definition()) {
     result = suspended_ ? fail("cannot-await", "a statement cannot run before the state is built; save the file first")
                         : machine.call(program().find_export(TypedCode::function_name).value());
+    context_.end_tick(result ? TickEnd::part : TickEnd::failed);
   }
   machine.set_interrupt_flag(context_.options.interrupt);
   return result;
@@ -124,7 +125,8 @@ Result<> Version::build_state() {
     const uint32_t index = unbuilt_.back();
     const bool is_setup = index == program().variables.size();
     library_.note_loads_in(is_setup ? &setup_loads_ : &initializer_loads_[index]);
-    Result<> ran = run(is_setup ? program().setup.value().function : program().variables[index].initializer.function);
+    Result<> ran = run(is_setup ? program().setup.value().function : program().variables[index].initializer.function,
+                       is_setup ? TickEnd::whole : TickEnd::part);
     library_.note_loads_in(nullptr);
     if (!ran || suspended_) return ran;
     for (const Setting& setting : settings_) {
@@ -135,7 +137,7 @@ Result<> Version::build_state() {
   return {};
 }
 
-Result<> Version::run(FunctionIndex function) {
+Result<> Version::run(FunctionIndex function, TickEnd returning) {
   vm::Machine& machine = script_.machine();
   if (!suspended_) {
     awaited_gpu_ = false;
@@ -146,6 +148,7 @@ Result<> Version::run(FunctionIndex function) {
   Result<> result = suspended_ ? machine.resume() : machine.start(function);
   context_.executor.defer_reads(false);
   suspended_ = machine.suspended();
+  context_.end_tick(!result ? TickEnd::failed : suspended_ ? TickEnd::part : returning);
   return result;
 }
 
@@ -159,10 +162,20 @@ Result<> Version::tick() {
     LIMN_TRY(context_.executor.submit());
   }
   if (!frame_) return {};
-  Result<> result = run(*frame_);
+  Result<> result = run(*frame_, TickEnd::whole);
   context_.senses.count_frame();
   if (!suspended_) library_.end_frame();
   return result;
+}
+
+void Version::forget_state() {
+  const std::vector<uint32_t> never_built = std::exchange(unbuilt_, {});
+  const auto variables = static_cast<uint32_t>(program().variables.size());
+  if (program().setup) unbuilt_.push_back(variables);
+  for (uint32_t index = variables; index-- > 0;) {
+    if (!program().variables[index].widget || std::ranges::count(never_built, index) != 0) unbuilt_.push_back(index);
+  }
+  suspended_ = ran_in_this_tick_ = false;
 }
 
 Result<> Version::request_results() {
@@ -181,7 +194,6 @@ void Version::print(std::string_view line) {
 
 Result<> Version::call(Primitive primitive, const Word* arguments, Word* result) {
   vm::Heap& heap = context_.executor.heap();
-  const Senses& senses = context_.senses;
   const auto text = [&] { return heap.string(arguments[0]); };
   const auto give = [&](const auto& value) { std::memcpy(result, &value, sizeof value); };
   switch (primitive) {
@@ -189,11 +201,11 @@ Result<> Version::call(Primitive primitive, const Word* arguments, Word* result)
     case Primitive::gpu_request: return request_results();
     case Primitive::gpu_arrived: *result = context_.executor.arrived(); return {};
     case Primitive::profile_begin: context_.executor.graph().profiler().begin_scope(text()); return {};
-    case Primitive::profile_end: context_.executor.graph().profiler().end_scope(); return {};
-    case Primitive::key_down: *result = senses.key_down(text()); return {};
-    case Primitive::key_pressed: *result = senses.key_pressed(text()); return {};
-    case Primitive::typed_text: *result = heap.make_string(senses.text()); return {};
-    case Primitive::touches: *result = senses.touches(heap); return {};
+    case Primitive::profile_end:
+      context_.executor.graph().profiler().end_scope();
+      return {};
+      LIMN_INPUT_PRIMITIVES(LIMN_PRIMITIVE_CASE)
+      return context_.serve(primitive, arguments, result);
     case Primitive::shape_create:
       return library_.mesh({AssetKind::shape, {reinterpret_cast<const char*>(arguments), sizeof(ShapeRecord)}})
           .map(give);

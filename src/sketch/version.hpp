@@ -14,6 +14,7 @@ class Version final : sites::Services {
   Version(Context& context, std::shared_ptr<const Program> program, const Version* running);
 
   const Program& program() const { return script_.program(); }
+  vm::Machine& machine() { return script_.machine(); }
   Library& library() { return library_; }
   const Library& library() const { return library_; }
   bool ready() const { return script_.ready(); }
@@ -28,6 +29,8 @@ class Version final : sites::Services {
   Result<> start_typed(Version* running, const AssetSet& latest, const ResetPlan& plan, const TypedCode& code);
   /// Goes on with what is suspended. Once the state is built, a tick runs or resumes `frame()`, if the program has one.
   Result<> tick();
+  /// The next tick builds all state again, but for the widget variables.
+  void forget_state();
   bool suspended() const { return suspended_; }
   /// Takes back the variables that `plan` gave to `typed`, a version that has only run statements.
   void take_variables(Version& typed, const ResetPlan& plan);
@@ -37,8 +40,8 @@ class Version final : sites::Services {
   void print(std::string_view line);
   void copy_kept(Version& running, const ResetPlan& plan);
   Result<> build_state();
-  /// Starts the function, or resumes it.
-  Result<> run(FunctionIndex function);
+  /// Starts the function, or resumes it. `returning` is how the tick has ended if it returns.
+  Result<> run(FunctionIndex function, TickEnd returning);
   Result<> request_results();
 
   Context& context_;

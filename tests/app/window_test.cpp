@@ -72,6 +72,16 @@ class InAWindow : public Program {
     tool({"xdotool", "windowsize", window_, std::to_string(width), std::to_string(height)});
   }
 
+  void click(int x, int y, const std::string& button = "1") const {
+    tool({"xdotool", "windowfocus", window_, "mousemove", "--window", window_, std::to_string(x), std::to_string(y),
+          "click", button});
+  }
+
+  void drag(int x, int y, int to_x, int to_y, const std::string& button = "1") const {
+    tool({"xdotool", "mousemove", "--window", window_, std::to_string(x), std::to_string(y), "mousedown", button,
+          "mousemove", "--window", window_, std::to_string(to_x), std::to_string(to_y), "mouseup", button});
+  }
+
   bool shows(const std::function<bool(const Picture&)>& condition) {
     return eventually([&] { return condition(shown = parse_window_dump(tool({"xwd", "-silent", "-id", window_}))); });
   }
@@ -229,6 +239,80 @@ TEST_P(OnEachBackend, ABurstOfResizesEndsAtTheLastSize) {
   for (int step = 0; step < 30; ++step) resize(1 + step * 37 % 500, 1 + step * 53 % 400);
   resize(333, 77);
   EXPECT_TRUE(shows_only(yellow));
+}
+
+TEST_P(OnEachBackend, PaintShowsInTheWindowAsInARender) {
+  open(R"(fn frame() {
+    shade (p) { return vec3f(p.uv, 0); }
+    paint.circle(vec2f(40), 30, vec4f(0, 0, 1, 0.5));
+    paint.text("Zoë", vec2f(20), size: 50);
+  })");
+  ASSERT_EQ(start({"render", "main.limn", "--backend", backend, "--size", "320x200", "-o", "still.png"}).status(), 0);
+  const Picture still = png("still.png");
+  EXPECT_GT(count(still, {255, 255, 255}), 300U);
+  EXPECT_TRUE(shows([&](const Picture& picture) { return picture.pixels == still.pixels; }));
+}
+
+/// The panel's rows are 25 pixels apart.
+constexpr int row(int index) { return 47 + 25 * index; }
+
+TEST_P(OnEachBackend, WidgetsChangeVariablesAndHide) {
+  open(R"(
+    @slider(0, 1) var level = 0.0;
+    @toggle var lit = false;
+    @color var tint = vec3f(0, 0, 1);
+    fn frame() { shade (p) { return lit ? tint : vec3f(level, 0, 0); } })");
+  ASSERT_TRUE(shows([](const Picture& picture) { return picture.at(12, 100) != black && picture.width != 0; }));
+  const auto turns = [&](Rgb color) {
+    return shows([&](const Picture& picture) { return picture.at(300, 190) == color; });
+  };
+  drag(30, row(0), 310, 180);
+  EXPECT_TRUE(turns(red));
+  click(24, row(1));
+  EXPECT_TRUE(turns({0, 0, 255}));
+  click(120, row(2));
+  tool({"xdotool", "key", "ctrl+a", "type", "#33cc80\n"});
+  EXPECT_TRUE(turns({0x33, 0xCC, 0x80}));
+  tool({"xdotool", "key", "F2"});
+  EXPECT_TRUE(shows_only({0x33, 0xCC, 0x80}));
+}
+
+TEST_F(InAWindow, WhatAWidgetTakesNeverReachesTheProgramOrItsCamera) {
+  open(R"(
+    var camera = OrbitCamera();
+    var name = "";
+    var level = 0;
+    var pick = 0;
+    fn frame() {
+      if (env.frame == 3) { print("ready"); }
+      camera.update();
+      if (camera.changed) { print("moved", camera.theta != 0, any(camera.target != vec3f())); }
+      if (env.pointer.pressed || env.pointer.wheel != 0 || env.text != "" || env.key("enter")) { print("input"); }
+      if (ui.button("Say {env.frame}")) { print(name, level, pick); }
+      name = ui.text("name", name);
+      level = ui.slider("level", level, 0, 9);
+      pick = ui.choice("pick", pick, ["a", "b", "c"]);
+    })",
+       "320x260");
+  ASSERT_TRUE(prints("ready\n")) << limn_->err();
+  click(100, row(1));
+  tool({"xdotool", "type", "Adx\ba\n"});
+  drag(30, row(2), 300, 240);
+  drag(30, row(2), 300, 240, "3");
+  click(100, row(3));
+  click(100, row(3) + 46);
+  click(100, row(1), "4");
+  click(30, row(0));
+  ASSERT_TRUE(prints("Ada 9 1\n")) << limn_->out();
+  EXPECT_EQ(limn_->out(), "ready\nAda 9 1\n");
+
+  // A drag that starts outside is the program's all the way.
+  drag(300, 240, 30, row(2));
+  EXPECT_TRUE(prints("input\nmoved true false\n")) << limn_->out();
+  drag(300, 240, 30, row(2), "3");
+  EXPECT_TRUE(prints("moved true true\n")) << limn_->out();
+  click(30, row(0));
+  EXPECT_TRUE(prints("Ada 9 1\n")) << limn_->out();
 }
 
 TEST_F(InAWindow, PointerKeysTextAndFocusReachTheSketch) {
