@@ -58,6 +58,10 @@ class Executor {
   Result<Ref> make_texture(std::string label, rhi::Extent size, TextureFormat format, engine::SharedBytes pixels);
   /// Another texture with the pixels that `original` was made from. They share memory until one is written.
   Result<Ref> clone_texture(Ref original);
+  /// Gives a texture that this frame has not used yet new contents, of any size and format. No failure takes them back.
+  /// It keeps `pixels` to serve the CPU's reads, so they may change only just before the next call.
+  Result<> refill_texture(Ref ref, std::string_view label, rhi::Extent size, TextureFormat format,
+                          engine::SharedBytes pixels);
   /// With no indices, the vertices are drawn in order.
   Result<Ref> make_mesh(std::span<const VertexRecord> vertices, std::span<const uint32_t> indices);
   /// For a mesh that this frame has not drawn yet. It allocates only when the mesh outgrows its buffers.

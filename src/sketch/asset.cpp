@@ -48,6 +48,12 @@ Result<scene::Model> load_model(Asset& asset, Resolver& resolver, Jobs& jobs) {
   return std::move(loaded.model);
 }
 
+Result<scene::Model> load_media(Asset& asset, MediaKind kind, Resolver& resolver) {
+  LIMN_LET(std::string bytes, resolver.read(asset.name));
+  asset.media = {kind, resolver.display_name(asset.name), std::make_shared<const std::string>(std::move(bytes))};
+  return {};
+}
+
 Result<scene::Model> load_content(Asset& asset, Resolver& resolver, Jobs& jobs) {
   switch (asset.kind) {
     case AssetKind::color_image:
@@ -55,6 +61,8 @@ Result<scene::Model> load_content(Asset& asset, Resolver& resolver, Jobs& jobs) 
     case AssetKind::mesh:
     case AssetKind::model: return load_model(asset, resolver, jobs);
     case AssetKind::shape: return make_shape(asset.name).map(holding);
+    case AssetKind::video: return load_media(asset, MediaKind::video, resolver);
+    case AssetKind::sound: return load_media(asset, MediaKind::sound, resolver);
   }
   LIMN_UNREACHABLE();
 }
@@ -63,7 +71,7 @@ Result<scene::Model> load_content(Asset& asset, Resolver& resolver, Jobs& jobs) 
 
 size_t Asset::bytes() const {
   if (!content) return 0;
-  size_t total = 0;
+  size_t total = media.bytes ? media.bytes->size() : 0;
   for (const scene::Image& image : content->images) total += image.pixels->size();
   for (const scene::Mesh& mesh : content->meshes) {
     total += mesh.vertices.size() * sizeof(scene::Vertex) + mesh.indices.size() * sizeof(uint32_t);

@@ -5,11 +5,12 @@
 
 #include "base/jobs.hpp"
 #include "scene/model.hpp"
+#include "sketch/media.hpp"
 #include "sketch/readings.hpp"
 
 namespace limn::sketch {
 
-enum class AssetKind : uint8_t { color_image, data_image, mesh, model, shape };
+enum class AssetKind : uint8_t { color_image, data_image, mesh, model, shape, video, sound };
 
 /// `name` is a path, or the bytes of a `ShapeRecord`.
 struct AssetKey {
@@ -26,6 +27,7 @@ struct Asset {
   Readings readings;
   Result<scene::Model> content;  ///< An image, a mesh or a shape is a model that holds only that.
   scene::Box bounds{};           ///< Only of a model.
+  MediaRequest media{};          ///< Only of a video or a sound, which is kept as its file's bytes.
   std::vector<Diagnostic> warnings;
 
   AssetKey key() const { return {kind, name}; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sketch/feeds.hpp"
 #include "sketch/painter.hpp"
 #include "sketch/senses.hpp"
 #include "sketch/sketch.hpp"
@@ -13,6 +14,7 @@ struct Context {
   Jobs& jobs;
   SketchOptions options;
   Senses senses;
+  Feeds feeds{*this};
   std::string printed;  ///< Lines that the embedder has not been given yet.
   Painter painter{executor};
 

@@ -157,6 +157,16 @@ Result<Ref> Library::mesh(AssetKey key) {
   return entry->second.upload->mesh(0);
 }
 
+Result<Ref> Library::media(MediaKind kind, std::string_view path, int32_t device) {
+  const bool builds_state = loads_ != nullptr;
+  if (kind == MediaKind::camera || kind == MediaKind::microphone) {
+    if (device < 0) return fail("bad-argument", "cameras count from 0, and this index is {}", device);
+    return context_.feeds.open({kind, "the device", nullptr, device}, builds_state);
+  }
+  LIMN_LET(const auto* entry, use({kind == MediaKind::video ? AssetKind::video : AssetKind::sound, path}));
+  return context_.feeds.open(entry->first->media, builds_state);
+}
+
 Result<Ref> Library::make_material(const scene::Material& material, const Upload& upload) {
   MaterialRecord record{.color = to_floats(material.color),
                         .emissive = to_floats(material.emissive),

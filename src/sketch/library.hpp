@@ -32,6 +32,8 @@ class Library {
   Result<Ref> texture(AssetKey key);
   Result<Ref> mesh(AssetKey key);
   Result<ModelRecord> model(std::string_view path);
+  /// `path` is for a file, and `device` for a camera.
+  Result<Ref> media(MediaKind kind, std::string_view path, int32_t device);
 
   /// Those that come from files.
   AssetSet files() const;

@@ -29,6 +29,8 @@ class Senses {
   const Environment& environment() const { return environment_; }
   const Input& input() const { return input_; }
   const PinchRecord& pinch() const { return pinch_; }
+  /// `env.time`, before it was rounded.
+  double time() const { return time_; }
   /// A new `list<TouchRecord>`.
   Ref touches(vm::Heap& heap) const;
 

@@ -38,6 +38,7 @@ class Sketch::Loop {
     profiler_.begin_frame();
     LIMN_TRY(executor_->begin_frame(input.size));
     context_.senses.freeze(input, executor_->canvas_size(), context_.options.offline);
+    if (Result<> fed = context_.feeds.refresh(); !fed && running()) stop(std::move(fed.error()));
     FrameReport report;
     if (saves_.advance(version_.get())) LIMN_TRY(take_in(saves_.take(), report));
     if (version_ && context_.options.panel) context_.options.panel->exchange_variables(version_->machine());

@@ -28,6 +28,8 @@ namespace limn::sketch {
 using Clock = std::chrono::steady_clock;
 struct Panel;
 
+class MediaHost;
+
 struct SketchOptions {
   std::string entry;  ///< The entry file, as the resolver knows it. With none, the program is only what is typed.
   bool interactive = false;  ///< Whether `type` is going to be used.
@@ -42,6 +44,8 @@ struct SketchOptions {
   /// How long the files must rest before a save that loses `setup` or `frame` counts as whole. A save that fails, or
   /// that is shorter and resets variables, waits for a tenth of this. No other save waits.
   Clock::duration patience = std::chrono::seconds(1);
+  /// Serves `media.video` and the like, and outlives the sketch. Without it they are errors.
+  MediaHost* media = nullptr;
 
   /// Gets the program's widgets, and outlives the sketch. Without it they keep their values.
   Panel* panel = nullptr;

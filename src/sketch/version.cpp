@@ -211,6 +211,10 @@ Result<> Version::call(Primitive primitive, const Word* arguments, Word* result)
           .map(give);
     case Primitive::image_load:
       return library_.texture({arguments[1] != 0 ? AssetKind::data_image : AssetKind::color_image, text()}).map(give);
+    case Primitive::media_open:
+      return library_
+          .media(static_cast<MediaKind>(arguments[0]), heap.string(arguments[1]), static_cast<int32_t>(arguments[2]))
+          .map(give);
     case Primitive::mesh_load: return library_.mesh({AssetKind::mesh, text()}).map(give);
     case Primitive::model_load: return library_.model(text()).map(give);
     default: LIMN_UNREACHABLE();

@@ -86,6 +86,9 @@ void Heap::collect() {
   }
   for (const Roots* roots : roots_) roots->visit_roots([this](std::span<const Word> words) { mark(words); });
   mark_through_lists();
+  for (Ref* ref : weak_) {
+    if (*ref != 0 && !objects_[index(*ref)].marked) *ref = 0;
+  }
   sweep();
 }
 

@@ -71,6 +71,10 @@ class Heap {
   void pin(Ref ref) { ++objects_[index(ref)].pins; }
   void unpin(Ref ref) { --objects_[index(ref)].pins; }
 
+  /// `ref` keeps nothing alive, and becomes none when its object is collected.
+  void add_weak(Ref& ref) { weak_.push_back(&ref); }
+  void remove_weak(Ref& ref) { std::erase(weak_, &ref); }
+
   void add_roots(const Roots& roots) { roots_.push_back(&roots); }
   void remove_roots(const Roots& roots) { std::erase(roots_, &roots); }
 
@@ -119,6 +123,7 @@ class Heap {
   std::vector<uint32_t> free_;
   std::vector<uint32_t> unscanned_;
   std::vector<const Roots*> roots_;
+  std::vector<Ref*> weak_;
   size_t made_ = 0;
   size_t survivors_ = 0;
   size_t grown_bytes_ = 0;

@@ -5,6 +5,7 @@
 #define LIMN_ASSET_PRIMITIVES(X)                                                                                 \
   X(shape_create, 6, 1, acts)             /* (ShapeRecord) -> Mesh, the same one for equal records */            \
   X(image_load, 2, 1, acts)               /* (path, data: bool) -> Texture */                                    \
+  X(media_open, 3, 1, acts)               /* (MediaKind, path, device) -> Texture, one for equal arguments */    \
   X(mesh_load, 1, 1, acts)                /* (path) -> Mesh */                                                   \
   X(model_load, 1, 7, acts)               /* (path) -> ModelRecord */
 // clang-format on
