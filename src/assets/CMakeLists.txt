@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(image_codecs REQUIRED IMPORTED_TARGET libexif libturbojpeg libwebp OpenEXR stb)
+pkg_check_modules(image_codecs REQUIRED IMPORTED_TARGET libexif libturbojpeg libwebp OpenEXR stb zlib)
 
 limn_layer(assets codecs/exr.cpp codecs/jpeg.cpp codecs/stb.cpp codecs/webp.cpp gltf.cpp gltf/accessor.cpp
-           gltf/document.cpp gltf/field.cpp gltf/material.cpp gltf/nodes.cpp gltf/primitive.cpp image.cpp uri.cpp)
+           gltf/document.cpp gltf/field.cpp gltf/material.cpp gltf/nodes.cpp gltf/primitive.cpp image.cpp pack.cpp
+           uri.cpp)
 target_link_libraries(limn_assets PRIVATE nlohmann_json::nlohmann_json PkgConfig::image_codecs)

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/function_ref.hpp"
+#include "base/hash.hpp"
 
 namespace limn::sketch {
 namespace {
@@ -29,6 +30,22 @@ class KeptFiles final : public Resolver {
   Resolver& resolver_;
   std::mutex mutex_;
   Texts& texts_;
+};
+
+/// Serves a pack's sources and nothing else. Messages treat the pack as their folder.
+class PackedFiles final : public Resolver {
+ public:
+  PackedFiles(const assets::Pack& pack, std::string name) : pack_(pack), name_(std::move(name)) {}
+
+  Result<std::string> read(std::string_view path) override {
+    if (const auto found = pack_.sources.find(path); found != pack_.sources.end()) return found->second;
+    return fail("missing-file", "there is no file '{}'", display_name(path));
+  }
+  std::string display_name(std::string_view path) const override { return fmt::format("{}/{}", name_, path); }
+
+ private:
+  const assets::Pack& pack_;
+  std::string name_;
 };
 
 Diagnostic as_warning(Diagnostic diagnostic) {
@@ -83,6 +100,30 @@ bool has(const std::vector<Diagnostic>& all, const Diagnostic& wanted) {
 
 }  // namespace
 
+CompiledFile compile_file(Compiler& compiler, Resolver& resolver, std::string_view file,
+                          const CompileOptions& options) {
+  CompiledFile result;
+  if (!assets::is_pack(file)) {
+    result.pack.entry = file;
+    KeptFiles kept(resolver, result.pack.sources);
+    result.compilation = compiler.compile(kept, file, options);
+    return result;
+  }
+  const std::string name = resolver.display_name(file);
+  const Result<std::string> bytes = resolver.read(file);
+  Result<assets::Pack> pack = bytes.and_then([&](std::string_view text) { return assets::decode_pack(text, name); });
+  if (pack) {
+    result.pack = std::move(*pack);
+    PackedFiles files(result.pack, name);
+    result.compilation = compiler.compile(files, result.pack.entry, options);
+  } else {
+    pack.error().place.file = name;
+    result.compilation = {.diagnostics = {std::move(pack.error())}, .input_hash = hash_text(bytes.value_or(""))};
+  }
+  result.compilation.paths = {std::string(file)};
+  return result;
+}
+
 Sources SourceCompiler::compile(Texts texts, std::vector<Addition> definitions, const Addition* statements) {
   CompileOptions options{.targets = options_.targets};
   options.additions = definitions;
@@ -95,7 +136,8 @@ Sources SourceCompiler::compile(Texts texts, std::vector<Addition> definitions, 
   Sources sources{.texts = std::move(texts)};
   KeptFiles kept(resolver_, sources.texts);
   NotingResolver noting(kept);
-  sources.compilation = compiler_.compile(noting, options_.entry.empty() ? no_file : options_.entry, options);
+  sources.compilation =
+      compile_file(compiler_, noting, options_.entry.empty() ? no_file : options_.entry, options).compilation;
   sources.readings = noting.take_readings();
   sources.readings.erase(std::string(no_file));
   if (sources.compilation.failed()) return sources;

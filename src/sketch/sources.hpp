@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "assets/pack.hpp"
 #include "sketch/readings.hpp"
 #include "sketch/typed.hpp"
 
@@ -19,6 +20,14 @@ struct Sources {
   std::vector<Diagnostic> messages;   ///< The errors and warnings to show.
 };
 using SharedSources = std::shared_ptr<const Sources>;
+
+struct CompiledFile {
+  Compilation compilation;
+  assets::Pack pack;  ///< All the sources that went into it.
+};
+
+/// Compiles an entry file, or the sources in a `.limnpack`. For a pack, no other path is read.
+CompiledFile compile_file(Compiler& compiler, Resolver& resolver, std::string_view file, const CompileOptions& options);
 
 struct SourceOptions {
   std::string entry;  ///< If it is empty, so is the entry file.
