@@ -6,7 +6,7 @@ pkg_check_modules(window_libraries REQUIRED IMPORTED_TARGET sdl2 imgui)
 pkg_check_modules(line_editor REQUIRED IMPORTED_TARGET libedit)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main[.]cpp$")
+list(FILTER sources EXCLUDE REGEX "/main[.]cpp$|/app/media/av/")
 limn_layer(app ${sources})
 target_compile_definitions(limn_app PRIVATE LIMN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limn_app PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG OpenEXR::OpenEXR
@@ -16,3 +16,5 @@ add_executable(limn_cli main.cpp)
 limn_compile_options(limn_cli)
 target_link_libraries(limn_cli PRIVATE limn_app)
 set_target_properties(limn_cli PROPERTIES OUTPUT_NAME limn RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_subdirectory(media)

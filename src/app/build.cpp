@@ -85,20 +85,34 @@ Result<> protect_source(const ShaderFile& file, const BuildOptions& options) {
   return {};
 }
 
+Result<> write_pack(const assets::Pack& pack, const std::string& path) {
+  LIMN_LET(const std::string bytes, assets::encode_pack(pack));
+  StagedFiles files;
+  LIMN_TRY(files.write(path, bytes));
+  return files.commit();
+}
+
 }  // namespace
 
 Result<Status> build(const BuildOptions& options) {
+  const bool packs = options.forms.empty();
+  if (packs != assets::is_pack(options.output)) {
+    return fail("bad-call", "cannot write '{}': give either a name that ends in .limnpack, or --emit and a folder",
+                options.output);
+  }
   CompileOptions compile_options;
   for (const std::string& setting : options.settings) {
     LIMN_LET(compile_options.overrides.emplace_back(), parse_override(setting));
   }
   std::vector<Target> targets;
   std::ranges::transform(options.forms, std::back_inserter(targets), target_of);
+  if (packs) targets = {Target::vulkan};
   Compiler compiler;
   ShaderFile file = ShaderFile::compile(compiler, options.file, targets, std::move(compile_options));
-  require_overrides(file);
+  if (!packs) require_overrides(file);
   std::ranges::for_each(file.diagnostics, report);
   if (file.failed()) return status_of(*std::ranges::find(file.diagnostics, Severity::error, &Diagnostic::severity));
+  if (packs) return write_pack(file.pack, options.output).map([] { return Status::ok; });
   if (file.blueprints.empty()) return fail("no-shaders", "'{}' has no site and no entry point", options.file);
   LIMN_TRY(protect_source(file, options));
   LIMN_TRY(write_files(file, options));

@@ -5,22 +5,56 @@
 #include "app/commands.hpp"
 #include "app/signals.hpp"
 #include "base/fail.hpp"
+#include "scene/image.hpp"
 
 namespace limn::app {
 namespace {
 
 constexpr uint32_t longest_side = 32768;
 
+std::optional<uint32_t> parse_number(std::string_view digits, uint32_t most, int base = 10) {
+  uint32_t value = 0;
+  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  if (error != std::errc() || stop != digits.data() + digits.size() || value > most) return std::nullopt;
+  return value;
+}
+
 std::optional<rhi::Extent> parse_size(std::string_view text) {
-  const auto side = [](std::string_view digits) {
-    uint32_t value = 0;
-    const char* stop = std::from_chars(digits.data(), digits.data() + digits.size(), value).ptr;
-    return stop == digits.data() + digits.size() && value <= longest_side ? value : 0;
-  };
+  const auto side = [](std::string_view digits) { return parse_number(digits, longest_side).value_or(0); };
   const size_t cross = text.find('x');
   if (cross == std::string_view::npos) return std::nullopt;
   const rhi::Extent size{side(text.substr(0, cross)), side(text.substr(cross + 1))};
   return size.width != 0 && size.height != 0 ? std::optional(size) : std::nullopt;
+}
+
+std::optional<FrameRange> parse_range(std::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  const std::optional<uint32_t> first = colon == 0 ? 0 : parse_number(text.substr(0, colon), INT32_MAX);
+  const std::optional<uint32_t> end = parse_number(text.substr(colon + 1), INT32_MAX);
+  if (!first || (colon + 1 != text.size() && end <= first)) return std::nullopt;
+  return FrameRange{*first, end};
+}
+
+std::optional<Background> parse_background(std::string_view text) {
+  if (text == "transparent") return Background{.transparent = true};
+  if (text.size() != 7 || text[0] != '#') return std::nullopt;
+  const std::optional<uint32_t> bytes = parse_number(text.substr(1), 0xFFFFFF, 16);
+  if (!bytes) return std::nullopt;
+  const auto channel = [&](unsigned shift) { return scene::decode_srgb((*bytes >> shift & 0xFFU) / 255.F); };
+  return Background{.color = {channel(16), channel(8), channel(0)}};
+}
+
+/// An option whose text `parse` turns into a value, or into none if it does not have the form that `hint` describes.
+template <class Value, class Parse>
+CLI::Option* add_parsed(CLI::App& command, const std::string& name, Value& value, Parse parse,
+                        const std::string& description, const std::string& hint) {
+  const auto take = [&value, parse, name, hint](const std::string& text) {
+    const auto parsed = parse(text);
+    if (!parsed) throw CLI::ValidationError(name, hint);
+    value = *parsed;
+  };
+  return command.add_option_function<std::string>(name, take, description);
 }
 
 /// Unlike `CLI::Range`, it refuses "nan".
@@ -47,13 +81,9 @@ void add_backend(CLI::App& command, rhi::BackendKind& backend) {
 }
 
 void add_session(CLI::App& command, SessionOptions& options) {
-  command.add_option("FILE", options.file, "A .limn sketch")->required()->type_name("");
-  const auto resize = [&options](const std::string& text) {
-    const std::optional<rhi::Extent> size = parse_size(text);
-    if (!size) throw CLI::ValidationError("--size", fmt::format("give WIDTHxHEIGHT, each from 1 to {}", longest_side));
-    options.size = *size;
-  };
-  command.add_option_function<std::string>("--size", resize, "Of the picture")
+  command.add_option("FILE", options.file, "A .limn sketch, or a .limnpack")->required()->type_name("");
+  add_parsed(command, "--size", options.size, parse_size, "Of the picture",
+             fmt::format("give WIDTHxHEIGHT, each from 1 to {}", longest_side))
       ->type_name("WxH")
       ->default_str(fmt::format("{}x{}", options.size.width, options.size.height));
   command.add_option("--set", options.settings, "Sets a @slider, @toggle or @color variable; can be repeated")
@@ -86,25 +116,33 @@ CLI::App* add_repl(CLI::App& app, RunOptions& options) {
 }
 
 CLI::App* add_render(CLI::App& app, RenderOptions& options) {
-  CLI::App* command = app.add_subcommand("render", "Writes a sketch's frames to PNG or EXR files");
+  CLI::App* command = app.add_subcommand("render", "Writes a sketch's frames as pictures or as a video");
   add_session(*command, options.session);
-  command->add_option("-o,--output", options.output, "out.png or out.exr for the last frame, f-%04d.png for all")
+  command
+      ->add_option("-o,--output", options.output,
+                   "out.png or out.exr for the last frame; f-%04d.png, out.mp4, out.webm or out.gif for all")
       ->required()
       ->type_name("OUT");
   command->add_option("--frames", options.frames, "How many to run after setup")
       ->type_name("N")
       ->check(between(1, INT32_MAX))
-      ->capture_default_str();
+      ->default_str("1");
+  add_parsed(*command, "--range", options.range, parse_range, "Writes only the frames from A up to, but not with, B",
+             "give A:B, with A less than B; frames count from 0, and B is left out")
+      ->type_name("A:B");
+  add_parsed(*command, "--background", options.background, parse_background,
+             "transparent, or '#rrggbb'; the default is black, as in the window", "give transparent or '#rrggbb'")
+      ->type_name("COLOR");
   command->add_option("--fps", options.fps, "Frames to a second of env.time")
       ->type_name("RATE")
       ->check(between(0.001, 1e6))
       ->capture_default_str();
-  return command->footer("Example: limn render waves.limn --frames 120 -o f-%04d.png");
+  return command->footer("Example: limn render waves.limn --frames 600 -o waves.mp4");
 }
 
 CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   CLI::App* command = app.add_subcommand("check", "Compiles files without a device, and reports their errors");
-  command->add_option("FILE", options.files, ".limn or .wgsl files")->required()->type_name("");
+  command->add_option("FILE", options.files, ".limn, .wgsl or .limnpack files")->required()->type_name("");
   const auto choose = [&options](const std::vector<std::string>& names) {
     options.targets.clear();
     for (const std::string& name : names) options.targets.push_back(target_names.at(name));
@@ -121,22 +159,26 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
 CLI::App* add_build(CLI::App& app, BuildOptions& options) {
   static const std::map<std::string, Emit> forms{
       {"wgsl", Emit::wgsl}, {"spirv", Emit::spirv}, {"glsl", Emit::glsl}, {"blueprints", Emit::blueprints}};
-  CLI::App* command = app.add_subcommand("build", "Writes a file's shaders as WGSL, SPIR-V, GLSL ES or blueprints");
-  command->add_option("FILE", options.file, "A .limn or .wgsl file")->required()->type_name("");
-  command->add_option("-o,--output", options.output, "The folder to write into")->required()->type_name("OUT");
+  CLI::App* command = app.add_subcommand("build", "Writes a .limnpack, or a file's shaders for other tools");
+  command->add_option("FILE", options.file, "A .limn, .wgsl or .limnpack file")->required()->type_name("");
+  command->add_option("-o,--output", options.output, "out.limnpack, or with --emit the folder to write into")
+      ->required()
+      ->type_name("OUT");
   const auto choose = [&options](const std::vector<std::string>& names) {
     for (const std::string& name : names) options.forms.insert(forms.at(name));
   };
   command->add_option_function<std::vector<std::string>>("--emit", choose, "One form, or several parted by commas")
-      ->required()
       ->check(CLI::IsMember(forms))
       ->type_name("FORM")
       ->delimiter(',')
       ->allow_extra_args(false);
   command->add_option("--set", options.settings, "Gives an override its value; can be repeated")
+      ->needs("--emit")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
-  return command->footer("Example: limn build blur.wgsl -o out --emit spirv,glsl --set radius=4");
+  return command->footer(
+      "Examples: limn build waves.limn -o waves.limnpack\n"
+      "          limn build blur.wgsl -o out --emit spirv,glsl --set radius=4");
 }
 
 Result<Status> dispatch(int argc, const char* const* argv) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -30,11 +31,24 @@ struct RunOptions {
   std::optional<uint32_t> frames;
 };
 
+/// Half open.
+struct FrameRange {
+  uint32_t first = 0;
+  std::optional<uint32_t> end;
+};
+
+struct Background {
+  bool transparent = false;
+  std::array<float, 3> color{};  ///< Linear.
+};
+
 struct RenderOptions {
   SessionOptions session{.time_limit = 60};
   std::string output;
-  uint32_t frames = 1;
+  std::optional<uint32_t> frames;
+  FrameRange range;
   double fps = 60;
+  std::optional<Background> background;
 };
 
 enum class Target : uint8_t { vulkan, webgpu, webgl2 };
@@ -50,7 +64,7 @@ enum class Emit : uint8_t { wgsl, spirv, glsl, blueprints };
 struct BuildOptions {
   std::string file;
   std::string output;
-  std::set<Emit> forms;
+  std::set<Emit> forms;  ///< With none, the output is a pack.
   std::vector<std::string> settings;
 };
 

@@ -9,7 +9,7 @@
 
 namespace limn::app {
 
-enum class PictureFormat : uint8_t { png, exr };
+enum class PictureFormat : uint8_t { png, exr, mp4, webm, gif };
 
 /// Where a render goes: one file, or one for each frame if the file's name holds `%d` or the like of `%04d`.
 class OutputName {
@@ -18,6 +18,7 @@ class OutputName {
   static Result<OutputName> parse(std::string_view text);
 
   PictureFormat format() const { return format_; }
+  bool is_video() const { return format_ != PictureFormat::png && format_ != PictureFormat::exr; }
   bool numbered() const { return digits_ != 0; }
   std::string path(uint32_t frame) const;
 
@@ -30,9 +31,9 @@ class OutputName {
 
 // Both take four values a pixel, in tight rows, top first.
 
-/// Of sRGB bytes with straight alpha.
-Result<std::string> encode_png(std::span<const uint8_t> pixels, rhi::Extent size);
-/// Of linear values with premultiplied alpha. It stores halves, which is all that the canvas holds.
-Result<std::string> encode_exr(std::span<const float> pixels, rhi::Extent size);
+/// Of sRGB bytes with straight alpha. Without `keep_alpha` the file has three channels.
+Result<std::string> encode_png(std::span<const uint8_t> pixels, rhi::Extent size, bool keep_alpha = true);
+/// Of linear half floats with premultiplied alpha, as the canvas holds them.
+Result<std::string> encode_exr(std::span<const uint8_t> pixels, rhi::Extent size);
 
 }  // namespace limn::app

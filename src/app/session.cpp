@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "app/signals.hpp"
+#include "assets/pack.hpp"
 #include "base/fail.hpp"
 
 namespace limn::app {
@@ -11,8 +12,8 @@ namespace limn::app {
 Result<EntryFile> EntryFile::open(const std::string& path) {
   const std::filesystem::path whole(path);
   EntryFile file{whole.parent_path().string(), whole.filename().string()};
-  if (whole.extension() != ".limn") {
-    return fail("unknown-file-kind", "cannot open '{}': limn takes sketches, whose names end in .limn", path);
+  if (whole.extension() != ".limn" && !assets::is_pack(path)) {
+    return fail("unknown-file-kind", "cannot open '{}': the name of a sketch ends in .limn or .limnpack", path);
   }
   LIMN_TRY(FileResolver(file.folder).read(file.name));
   return file;
@@ -28,18 +29,21 @@ sketch::SketchOptions plain_console() {
 
 Result<std::unique_ptr<Session>> Session::create(const EntryFile& file, const SessionOptions& options, bool offline,
                                                  rhi::Window* window, sketch::SketchOptions console) {
-  auto session = std::make_unique<Session>(file);
+  auto session = std::make_unique<Session>(file, window != nullptr);
   const auto on_message = [&spoke = session->layer_spoke_](std::string_view message) {
     spoke = true;
     report(fail_system("validation", "{}", message).value());
   };
   LIMN_LET(session->device_, rhi::Device::create({.backend = options.backend,
+                                                  // A render submits a frame, and then its picture.
+                                                  .frames_in_flight = offline ? 4U : 2U,
                                                   .jobs = &session->jobs_,
                                                   .validate = options.validate,
                                                   .on_message = on_message,
                                                   .cache_folder = rhi::user_cache_folder(),
                                                   .window = window}));
   console.entry = file.name;
+  console.media = &session->media_;
   console.offline = offline;
   console.settings = options.settings;
   console.time_limit = std::chrono::duration<double>(options.time_limit);

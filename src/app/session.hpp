@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "app/commands.hpp"
+#include "app/media/host.hpp"
 #include "sketch/sketch.hpp"
 
 namespace limn::app {
@@ -27,7 +28,7 @@ class Session {
   static Result<std::unique_ptr<Session>> create(const EntryFile& file, const SessionOptions& options, bool offline,
                                                  rhi::Window* window = nullptr,
                                                  sketch::SketchOptions console = plain_console());
-  explicit Session(const EntryFile& file) : resolver_(file.folder) {}
+  Session(const EntryFile& file, bool audible) : resolver_(file.folder), media_({.audible = audible}) {}
 
   rhi::Device& device() { return *device_; }
   sketch::Sketch& sketch() { return *sketch_; }
@@ -40,6 +41,7 @@ class Session {
  private:
   std::atomic<bool> layer_spoke_ = false;
   FileResolver resolver_;
+  NativeMedia media_;
   Jobs jobs_;
   std::unique_ptr<rhi::Device> device_;
   std::unique_ptr<sketch::Sketch> sketch_;

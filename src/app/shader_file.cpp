@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/fail.hpp"
+#include "sketch/sources.hpp"
 
 namespace limn::app {
 namespace {
@@ -94,8 +95,8 @@ void add_shaders(ShaderFile& file, const Shaders& shaders, CodeTargets targets) 
 }
 
 Result<> check_readable(const std::filesystem::path& path, Resolver& resolver) {
-  if (path.extension() != ".limn" && path.extension() != ".wgsl") {
-    return fail("unknown-file-kind", "cannot open '{}': its name must end in .limn or .wgsl", path.string());
+  if (path.extension() != ".limn" && path.extension() != ".wgsl" && !assets::is_pack(path.string())) {
+    return fail("unknown-file-kind", "cannot open '{}': its name must end in .limn, .wgsl or .limnpack", path.string());
   }
   LIMN_TRY(resolver.read(path.filename().string()));
   return {};
@@ -113,8 +114,8 @@ ShaderFile ShaderFile::compile(Compiler& compiler, const std::string& path, std:
   }
   const auto wants = [&](Target target) { return std::ranges::count(targets, target) != 0; };
   options.targets = {wants(Target::vulkan), wants(Target::webgpu), wants(Target::webgl2)};
-  Compilation compilation = compiler.compile(resolver, whole.filename().string(), options);
-  ShaderFile file{.diagnostics = std::move(compilation.diagnostics)};
+  auto [compilation, pack] = sketch::compile_file(compiler, resolver, whole.filename().string(), options);
+  ShaderFile file{.diagnostics = std::move(compilation.diagnostics), .pack = std::move(pack)};
   if (!compilation.program) return file;
   for (const std::string& each : compilation.paths) file.sources.push_back(whole.parent_path() / each);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/commands.hpp"
+#include "assets/pack.hpp"
 #include "compiler/compiler.hpp"
 
 namespace limn::app {
@@ -14,7 +15,7 @@ struct NamedBlueprint {
   Blueprint blueprint;
 };
 
-/// All the GPU code of a `.limn` or `.wgsl` file, as `check` and `build` want it.
+/// All the GPU code of a `.limn`, `.wgsl` or `.limnpack` file, as `check` and `build` want it.
 struct ShaderFile {
   /// Writes each target's code, and holds it to that target's limits.
   static ShaderFile compile(Compiler& compiler, const std::string& path, std::span<const Target> targets,
@@ -26,6 +27,7 @@ struct ShaderFile {
   std::vector<NamedBlueprint> blueprints;
   std::vector<Diagnostic> diagnostics;
   std::vector<std::string> sources;  ///< The paths that were read, or tried.
+  assets::Pack pack;
 };
 
 }  // namespace limn::app

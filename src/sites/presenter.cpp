@@ -1,5 +1,7 @@
 #include "sites/presenter.hpp"
 
+#include <bit>
+
 #include "compiler/compiler.hpp"
 
 namespace limn::sites {
@@ -10,13 +12,14 @@ Presenter::Presenter(Executor& executor, Store& store, graph::Graph& graph)
       graph_(graph),
       script_(executor, Compiler().compile_standard("present", executor.targets())) {}
 
-Result<Ref> Presenter::present(graph::Texture target, bool keep_alpha) {
+Result<Ref> Presenter::present(graph::Texture target, bool keep_alpha, std::array<float, 3> background) {
   LIMN_TRY(graph_.status());
   const engine::Shape shape = graph_.shape(target);
   const FormatInfo& format = format_info(shape.format);
   const bool bytes = format.bytes <= format.channels;  // A surface of floats takes linear light.
   store_.lend(surface_, target, shape);
-  LIMN_TRY(call("present", {executor_.picture(), surface_, bytes, format.srgb, keep_alpha}));
+  const auto [red, green, blue] = std::bit_cast<std::array<Word, 3>>(background);
+  LIMN_TRY(call("present", {executor_.picture(), surface_, bytes, format.srgb, keep_alpha, red, green, blue}));
   return surface_;
 }
 

@@ -10,8 +10,8 @@ class Presenter {
  public:
   Presenter(Executor& executor, Store& store, graph::Graph& graph);
 
-  /// Gives the target as a stand-in. Without `keep_alpha` the picture is laid over black.
-  Result<Ref> present(graph::Texture target, bool keep_alpha);
+  /// Gives the target as a stand-in. Without `keep_alpha` the picture is laid over the background, which is linear.
+  Result<Ref> present(graph::Texture target, bool keep_alpha, std::array<float, 3> background = {});
   Result<> fill_samples(Ref source, graph::Texture target);
 
  private:

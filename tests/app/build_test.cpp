@@ -2,8 +2,11 @@
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "app/process.hpp"
+#include "assets/pack.hpp"
+#include "support/results.hpp"
 
 namespace limn::app {
 namespace {
@@ -147,6 +150,91 @@ TEST_F(Build, NeverWritesOverASourceNorHalfItsFiles) {
 TEST_F(Build, RefusesAFileWithNoShaders) {
   save("fn frame() {}");
   EXPECT_THAT(failure({"build", "main.limn", "-o", "out", "--emit", "wgsl"}, 1), HasSubstr("error[no-shaders]"));
+}
+
+TEST_F(Build, APackServesEveryCommandWithoutItsSourcesAndFindsAssetsBesideIt) {
+  folder.write("art/main.limn",
+               "import package::lib::flip::flip;\nlet ramp = image(\"ramp.png\");\n"
+               "fn frame() { shade (p) { return flip(ramp[p.xy]); } }");
+  folder.write("art/lib/flip.wgsl", "fn flip(color: vec4f) -> vec4f { return color.bgra; } // é");
+  succeed({"build", "art/main.limn", "-o", "art.limnpack"});
+  std::filesystem::remove_all(folder.path("art"));
+  folder.write("lib/flip.limn", "This must not stand in for what was packed.");
+  EXPECT_THAT(failure({"render", "art.limnpack", "-o", "out.png"}, 1),
+              StartsWith("art.limnpack/main.limn:2:12: error[missing-file]"));
+
+  write_ramp();
+  succeed({"render", "art.limnpack", "--size", "256x2", "-o", "out.png"});
+  EXPECT_EQ(png("out.png").at(0, 1), (Rgb{255, 0, 0}));
+  succeed({"check", "art.limnpack"});
+  succeed({"run", "art.limnpack", "--headless", "--frames", "1", "--backend", "null"});
+  succeed({"build", "art.limnpack", "-o", "out", "--emit", "wgsl"});
+  EXPECT_THAT(read("out/site-0.wgsl"), HasSubstr("@fragment"));
+  succeed({"build", "art.limnpack", "-o", "again.limnpack"});
+  EXPECT_EQ(read("again.limnpack"), read("art.limnpack"));
+}
+
+TEST_F(Build, ARunningPackReloadsWhenItIsBuiltAgain) {
+  save("fn frame() { print(111); }");
+  succeed({"build", "main.limn", "-o", "a.limnpack"});
+  Process process = start({"run", "a.limnpack", "--headless", "--backend", "null"});
+  ASSERT_TRUE(eventually([&] { return process.out().starts_with("111\n"); })) << process.err();
+  save("fn frame() { print(222); }");
+  succeed({"build", "main.limn", "-o", "a.limnpack"});
+  EXPECT_TRUE(eventually([&] { return process.out().ends_with("222\n"); }));
+}
+
+TEST_F(Build, OnlyAProgramThatCompilesIsPackedAndOnlyUnderAPacksName) {
+  save("fn frame() { nothing(); }");
+  EXPECT_THAT(failure({"build", "main.limn", "-o", "a.limnpack"}, 1), StartsWith("main.limn:1:14: error["));
+  EXPECT_THAT(failure({"build", "main.limn", "-o", "main.limn"}, 2), HasSubstr(".limnpack"));
+  EXPECT_THAT(failure({"build", "main.limn", "-o", "a.limnpack", "--emit", "wgsl"}, 2), HasSubstr(".limnpack"));
+  EXPECT_THAT(failure({"build", "main.limn", "-o", "a.limnpack", "--set", "a=1"}, 2), HasSubstr("--emit"));
+}
+
+// That file must never be built again: it stands for the packs that users have.
+TEST_F(Build, APackOfVersionOneOpensAndANewerOrDamagedOneIsRefusedByName) {
+  const std::string path = test::source_path("tests/app/inputs/version-1.limnpack");
+  Process process = start({"render", path, "--size", "2x2", "-o", "out.png"});
+  EXPECT_EQ(process.status(), 0);
+  EXPECT_EQ(process.out(), "packed: 42\n");
+  EXPECT_EQ(png("out.png").at(1, 1), (Rgb{188, 0, 255}));
+
+  const std::string good = read(path);
+  const auto changed = [&](std::string_view from, std::string_view to) {
+    return std::string(good).replace(good.find(from), from.size(), to);
+  };
+  for (const auto& [bytes, id] : {std::pair(changed("\"limnpack\": 1", "\"limnpack\": 2"), "newer-pack"),
+                                  {changed("21", "22"), "bad-pack"},
+                                  {changed("\"sources\"", "\"sources\": [], \"old\""), "bad-pack"},
+                                  {changed("\"entry\"", "\"start\""), "bad-pack"},
+                                  {good.substr(0, good.size() / 2), "bad-pack"},
+                                  {"{}", "bad-pack"},
+                                  {"", "bad-pack"}}) {
+    folder.write("x.limnpack", bytes);
+    const std::string expected = std::string("error[") + id + "]: 'x.limnpack' is";
+    EXPECT_THAT(failure({"check", "x.limnpack"}, 1), HasSubstr(expected));
+    EXPECT_THAT(failure({"render", "x.limnpack", "--backend", "null", "-o", "x.png"}, 1), HasSubstr(expected));
+  }
+}
+
+TEST(Packs, KeepAnyTextAndNoticeAnyChangeToIt) {
+  std::mt19937 random(1);
+  const auto text = [&] {
+    constexpr std::array<std::string_view, 8> pieces{"a", "\"", "\\", "\r\n", "é", "/", {"\0", 1}, "\xEF\xBB\xBF"};
+    std::string result;
+    while (random() % 8 != 0) result += pieces[random() % pieces.size()];
+    return result;
+  };
+  for (int round = 0; round < 300; ++round) {
+    assets::Pack pack;
+    for (int file = 0; file <= round % 3; ++file) pack.sources[pack.entry = text()] = text();
+    std::string bytes = test::must(assets::encode_pack(pack));
+    ASSERT_EQ(test::must(assets::decode_pack(bytes, "a")), pack);
+    bytes[random() % bytes.size()] = static_cast<char>(random());
+    ASSERT_EQ(assets::decode_pack(bytes, "a").value_or(pack), pack) << bytes;
+  }
+  EXPECT_EQ(test::error_id(assets::encode_pack({"\xFF", {{"\xFF", ""}}})), "bad-encoding");
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ namespace limn::app {
 namespace {
 
 using test::must;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
 
@@ -65,7 +66,8 @@ TEST_F(CommandLine, AWrongCallGivesStatusTwo) {
   expect_failure({"check", "main.limn", "--target", "metal"}, 2, "bad-call");
   for (const char* option :
        {"--size=64", "--size=0x4", "--size=4x-4", "--size=4x4x4", "--size=99999999999x1", "--frames=0", "--frames=1.5",
-        "--fps=0", "--fps=nan", "--time-limit=-1", "--backend=metal", "--loud"}) {
+        "--fps=0", "--fps=nan", "--time-limit=-1", "--backend=metal", "--loud", "--range=3", "--range=2:2",
+        "--range=-1:2", "--range=0:x", "--range=1:", "--background=red", "--background=#12345g"}) {
     expect_failure({"render", "main.limn", "-o", "out.png", option}, 2, "bad-call");
   }
   expect_failure({"render", "main.limn", "-o", "out.png", "--set", "speed=2"}, 2, "unknown-setting");
@@ -189,7 +191,7 @@ TEST(OutputNames, TakeOneFrameNumberAndLeaveOtherPercentSignsAlone) {
   EXPECT_EQ(must(OutputName::parse("%d/50%_%d.EXR")).path(12), "%d/50%_12.EXR");
   EXPECT_EQ(must(OutputName::parse("%02d.png")).path(123), "123.png");
   EXPECT_EQ(must(OutputName::parse("%s{}%n%.png")).path(1), "%s{}%n%.png");
-  for (const char* name : {"%d-%d.png", "%4d.png", "%0999999d.png", "png", ""}) {
+  for (const char* name : {"%d-%d.png", "%4d.png", "%0999999d.png", "png", "", "%d.mp4"}) {
     EXPECT_EQ(test::error_id(OutputName::parse(name)), "bad-call") << name;
   }
 }
@@ -198,7 +200,7 @@ TEST_F(CommandLine, AFailedRenderLeavesNoFileAndKeepsOldOnes) {
   folder.write("f-0.png", "old");
   for (const std::string_view source : {broken, std::string_view("fn frame() { assert(env.frame < 2); }")}) {
     save(source);
-    for (const char* output : {"out.png", "f-%d.png"}) {
+    for (const char* output : {"out.png", "f-%d.png", "out.mp4"}) {
       Process process = start({"render", "main.limn", "--size", "4x4", "--frames", "5", "-o", output});
       EXPECT_EQ(process.status(), 1);
       EXPECT_THAT(process.err(), StartsWith("main.limn:"));
@@ -208,12 +210,63 @@ TEST_F(CommandLine, AFailedRenderLeavesNoFileAndKeepsOldOnes) {
   }
 }
 
-TEST_F(CommandLine, AnInterruptedRenderLeavesNoFile) {
+TEST_F(CommandLine, AnInterruptedOrKilledRenderLeavesNoFile) {
   save(counting);
-  Process process = start({"render", "main.limn", "--size", "4x4", "--frames", "1000000", "-o", "f-%d.png"});
-  ASSERT_TRUE(eventually([&] { return process.out().starts_with("0\n1\n2\n"); }));
-  EXPECT_EQ(process.stop(SIGINT), 128 + SIGINT);
-  EXPECT_EQ(files(), Strings{"main.limn"});
+  for (const char* output : {"f-%d.png", "out.mp4", "out.gif"}) {
+    for (const int signal : {SIGINT, SIGKILL}) {
+      Process process = start({"render", "main.limn", "--size", "4x4", "--frames", "1000000", "-o", output});
+      ASSERT_TRUE(eventually([&] { return process.out().find("\n20\n") != std::string::npos; }));
+      EXPECT_EQ(process.stop(signal), 128 + signal);
+      EXPECT_EQ(files(), Strings{"main.limn"}) << output << signal;
+    }
+  }
+}
+
+TEST_F(CommandLine, AFullDiskOrFewDescriptorsDoNotSpoilAnOutput) {
+  save("fn frame() { shade (p) { return fract(sin(vec3f(p.pos, p.pos.x * p.pos.y) + env.time) * 4321); } }");
+  const auto render_under = [&](const std::string& limit, const std::string& rest) {
+    const std::string line =
+        fmt::format("trap '' XFSZ; ulimit {}; exec '{}' render main.limn {}", limit, LIMN_PROGRAM, rest);
+    return Process({"sh", "-c", line}, folder.folder(), {"MESA_SHADER_CACHE_DISABLE=true"});
+  };
+  for (const std::string output : {"f-%d.png", "out.mp4", "out.webm", "out.gif"}) {
+    Process process = render_under("-f 8", "--size 128x128 --frames 4 --fps 25 -o " + output);
+    EXPECT_EQ(process.status(), 3);
+    EXPECT_THAT(process.err(), HasSubstr("error[cannot-write]"));
+    EXPECT_EQ(files(), Strings{"main.limn"}) << output;
+  }
+  EXPECT_EQ(render_under("-n 64", "--size 2x2 --frames 100 -o f-%d.png").status(), 0);
+  EXPECT_EQ(files().size(), 101);
+  EXPECT_EQ(png("f-99.png").width, 2);
+}
+
+TEST_F(CommandLine, TwoRangesGiveTheBytesOfOneRun) {
+  save(R"(
+    let trail = texture();
+    fn setup() { shade (p in trail) { return vec4f(p.uv, 0, 1); } }
+    fn frame() {
+      let seen = trail[vec2i(3, 3)].r;
+      feedback (p in trail) { return fract(trail.load(p.xy + 1, wrap: .repeat) * 1.3 + seen + env.time); }
+      shade (p) { return vec4f(trail[p.xy].rgb, 0.5); }
+    })");
+  for (const std::string kind : {".png", ".exr"}) {
+    const auto render_to = [&](const std::string& stem, Strings options) {
+      options.insert(options.begin(), {"render", "main.limn", "--size", "33x17", "--validate", "-o", stem + kind});
+      succeed(options);
+    };
+    render_to("whole-%d", {"--frames", "9"});
+    render_to("part-%d", {"--range", "4:", "--frames", "9"});
+    EXPECT_EQ(read("part-3" + kind), "");
+    render_to("part-%d", {"--range", "0:4"});
+    render_to("still", {"--range", "2:6", "--frames", "9"});
+    for (int frame = 0; frame < 9; ++frame) {
+      const std::string whole = read(fmt::format("whole-{}{}", frame, kind));
+      EXPECT_EQ(read(fmt::format("part-{}{}", frame, kind)), whole) << frame;
+      EXPECT_NE(read(fmt::format("whole-{}{}", frame + 1, kind)), whole);
+    }
+    EXPECT_EQ(read("still" + kind), read("whole-5" + kind));
+  }
+  expect_failure({"render", "main.limn", "--frames", "9", "--range", "4:10", "-o", "f-%d.png"}, 2, "bad-call");
 }
 
 TEST_F(CommandLine, ASignalEndsAFrameThatIsStuck) {
@@ -229,6 +282,7 @@ TEST_F(CommandLine, AnOutputThatCannotBeWrittenIsRefusedBeforeAnyFrameRuns) {
   folder.write("taken.png/inside", "");
   expect_failure({"render", "main.limn", "-o", "taken.png"}, 3, "cannot-write");
   expect_failure({"render", "main.limn", "-o", "absent/out.png"}, 3, "cannot-write");
+  expect_failure({"render", "main.limn", "-o", "absent/out.mp4"}, 3, "cannot-write");
 }
 
 TEST_F(CommandLine, OneFrameThatIsNotFiniteLeavesNoTrace) {
@@ -241,9 +295,23 @@ TEST_F(CommandLine, OneFrameThatIsNotFiniteLeavesNoTrace) {
   }
 }
 
-TEST_F(CommandLine, LightWithNoAlphaStillShowsInAPng) {
+TEST_F(CommandLine, APngIsOpaqueAsTheWindowIsUnlessGivenAnotherBackground) {
+  save("fn frame() { canvas.clear(vec4f(0.5, 0, 0, 0.5)); }");
+  const auto pixel = [&](Strings options) {
+    options.insert(options.begin(), {"render", "main.limn", "--size", "1x1", "-o", "out.png"});
+    succeed(options);
+    std::array<uint8_t, 4> bytes{};
+    std::memcpy(bytes.data(), must(assets::decode_image(read("out.png"), "out.png")).pixels->data(), bytes.size());
+    return bytes;
+  };
+  EXPECT_THAT(pixel({}), ElementsAre(188, 0, 0, 255));
+  EXPECT_THAT(pixel({"--background", "#00Ff00"}), ElementsAre(188, 188, 0, 255));
+  EXPECT_THAT(pixel({"--background", "transparent"}), ElementsAre(255, 0, 0, testing::AnyOf(127, 128)));
+}
+
+TEST_F(CommandLine, LightWithNoAlphaStillShowsInATransparentPng) {
   save("fn frame() { canvas.clear(vec4f(0.5, 0, 0, 0)); }");
-  succeed({"render", "main.limn", "--size", "1x1", "-o", "out.png"});
+  succeed({"render", "main.limn", "--size", "1x1", "--background", "transparent", "-o", "out.png"});
   const scene::Image image = must(assets::decode_image(read("out.png"), "out.png"));
   EXPECT_NEAR(static_cast<int>(image.pixels->at(3)), 128, 1);
 }
