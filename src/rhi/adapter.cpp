@@ -13,6 +13,7 @@ constexpr Limits webgl2_limits{.texture_size = 2048,
                                .color_targets = 4};
 
 Limits stricter(const Limits& a, const Limits& b) {
+  const auto side = [&](size_t axis) { return std::min(a.workgroup_size[axis], b.workgroup_size[axis]); };
   return {.texture_size = std::min(a.texture_size, b.texture_size),
           .texture_size_3d = std::min(a.texture_size_3d, b.texture_size_3d),
           .texture_layers = std::min(a.texture_layers, b.texture_layers),
@@ -21,7 +22,10 @@ Limits stricter(const Limits& a, const Limits& b) {
           .uniform_alignment = std::max(a.uniform_alignment, b.uniform_alignment),
           .storage_alignment = std::max(a.storage_alignment, b.storage_alignment),
           .uniform_binding_bytes = std::min(a.uniform_binding_bytes, b.uniform_binding_bytes),
-          .color_targets = std::min(a.color_targets, b.color_targets)};
+          .color_targets = std::min(a.color_targets, b.color_targets),
+          .workgroup_invocations = std::min(a.workgroup_invocations, b.workgroup_invocations),
+          .workgroup_size = {side(0), side(1), side(2)},
+          .workgroup_bytes = std::min(a.workgroup_bytes, b.workgroup_bytes)};
 }
 
 }  // namespace
@@ -32,7 +36,8 @@ std::string_view name_of(Capability capability) {
       "compute", "base-vertex", "independent-blend", "layer-views", "multisample-reads", "depth-readback",
       "shared-index-buffers", "f16", "f64", "tessellation", "geometry", "subgroups", "clip-distances",
       "dual-source-blending", "primitive-index", "sample-shading", "immediates", "float32-filterable",
-      "float32-blendable", "timestamps", "large-textures", "large-buffers", "tight-alignment"};
+      "float32-blendable", "timestamps", "float-atomics", "large-workgroups",
+      "large-textures", "large-buffers", "tight-alignment"};
   // clang-format on
   return names[static_cast<size_t>(capability)];
 }
@@ -68,6 +73,9 @@ Adapter restrict_to(Profile profile, Adapter adapter) {
   const bool webgpu = profile == Profile::webgpu;
   adapter.capabilities.keep_only(webgpu ? core_capabilities() : Capabilities());
   adapter.limits = stricter(adapter.limits, webgpu ? Limits() : webgl2_limits);
+  for (uint32_t format = 0; format < texture_format_count; ++format) {
+    if (!webgpu || !format_info(static_cast<TextureFormat>(format)).storage) adapter.stored_formats.reset(format);
+  }
   return adapter;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bitset>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -32,9 +34,11 @@ enum class Capability : uint8_t {
   float32_filterable,
   float32_blendable,
   timestamps,
-  large_textures,   ///< Lifts the limits on texture sizes.
-  large_buffers,    ///< Lifts the limits on buffers and storage bindings.
-  tight_alignment,  ///< Lifts the alignment of buffer bindings.
+  float_atomics,     ///< Loading, storing, exchanging and adding f32 in storage buffers.
+  large_workgroups,  ///< Lifts the limits on a workgroup.
+  large_textures,    ///< Lifts the limits on texture sizes.
+  large_buffers,     ///< Lifts the limits on buffers and storage bindings.
+  tight_alignment,   ///< Lifts the alignment of buffer bindings.
 };
 inline constexpr uint32_t capability_count = static_cast<uint32_t>(Capability::tight_alignment) + 1;
 /// In kebab case.
@@ -69,6 +73,9 @@ struct Limits {
   uint32_t storage_alignment = 256;
   uint32_t uniform_binding_bytes = max_uniform_binding_bytes;  ///< Never more.
   uint32_t color_targets = max_color_targets;                  ///< Never more.
+  uint32_t workgroup_invocations = 256;
+  std::array<uint32_t, 3> workgroup_size{256, 256, 64};
+  uint32_t workgroup_bytes = 16 << 10;
 };
 
 /// In order of preference.
@@ -81,6 +88,9 @@ struct Adapter {
   AdapterKind kind = AdapterKind::other;
   Capabilities capabilities;
   Limits limits;
+  /// The formats that a shader can write as storage without naming them. They may be more than WebGPU's.
+  std::bitset<texture_format_count> stored_formats;
+  uint32_t least_subgroup_size = 4;
 };
 
 /// `webgpu` and `webgl2` hide all that a browser may lack under that API.

@@ -24,7 +24,7 @@ Result<> check_entry(const DeviceState& device, const BindLayoutEntry& entry) {
   if (usage == Usage::storage && (entry.stages & ~writers) != 0) {
     return fail("vertex-storage-write", "only the fragment and compute stages can write to storage");
   }
-  if (entry.type == storage_texture && (!format_info(entry.format).storage || entry.dimension == Dimension::cube)) {
+  if (entry.type == storage_texture && (!device.allows_storage(entry.format) || entry.dimension == Dimension::cube)) {
     return fail("bad-format", "a cube or a texture of {} cannot be storage", format_info(entry.format).name);
   }
   return {};

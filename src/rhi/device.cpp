@@ -46,6 +46,7 @@ Device::~Device() {
 }
 
 const Adapter& Device::adapter() const { return state_->adapter; }
+bool Device::can_store(TextureFormat format) const { return adapter().stored_formats[static_cast<size_t>(format)]; }
 Ring& Device::uniforms() { return state_->uniforms; }
 Serial Device::submitted() const { return state_->submitted; }
 std::chrono::steady_clock::duration Device::waited() const { return state_->waited; }

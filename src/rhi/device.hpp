@@ -69,6 +69,8 @@ class Device {
   Result<> require(Capability capability, std::string_view what) const;
   bool can_filter(TextureFormat format) const;
   bool can_blend(TextureFormat format) const;
+  /// Whether a shader can write it as a storage texture whose format it does not name.
+  bool can_store(TextureFormat format) const;
 
   Result<Buffer> create_buffer(const BufferDesc& desc);
   Result<Texture> create_texture(const TextureDesc& desc);

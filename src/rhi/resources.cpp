@@ -65,7 +65,8 @@ Result<> check_texture_use(const DeviceState& device, const TextureDesc& desc) {
   }
   if (has_any(desc.usage, storage)) {
     LIMN_TRY(device.require(Capability::compute, "a storage texture"));
-    if (!format.storage) return fail("bad-format", "texture '{}' cannot be storage: it is {}", desc.label, format.name);
+    if (!device.allows_storage(desc.format))
+      return fail("bad-format", "texture '{}' cannot be storage: it is {}", desc.label, format.name);
   }
   if (desc.samples == 1) return {};
   if (desc.samples != 4) return fail("bad-sample-count", "texture '{}' must have 1 or 4 samples", desc.label);

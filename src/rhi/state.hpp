@@ -74,6 +74,9 @@ struct DeviceState {
   Result<Buffer> create_buffer(const BufferDesc& desc, Memory memory);
   Result<> require(Capability capability, std::string_view what) const;
   bool can_filter(TextureFormat format) const;
+  bool allows_storage(TextureFormat format) const {
+    return format_info(format).storage || adapter.stored_formats[static_cast<size_t>(format)];
+  }
 
   /// Ends the handle, and keeps the object until the commands so far have run.
   template <class T, class H>

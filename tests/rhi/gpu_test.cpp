@@ -453,6 +453,17 @@ TEST(GpuDevice, TakesTheBestAdapter) {
   EXPECT_EQ(test::TestDevice(test::gpu.backend)->adapter().name, adapters.at(0).name);
 }
 
+TEST_F(Gpu, OnlyANativeDeviceStoresToMoreFormatsThanWebGpu) {
+  for (const TextureFormat format :
+       {TextureFormat::rgba16float, TextureFormat::r16float, TextureFormat::rgba8unorm_srgb}) {
+    const bool stores = device.has(Capability::compute) && !format_info(format).srgb &&
+                        (format_info(format).storage || test::gpu.profile == Profile::native);
+    EXPECT_EQ(device->can_store(format), stores);
+    EXPECT_EQ(device->create_texture({"stored", {4, 4}, format, Usage::storage}).has_value(), stores);
+  }
+  EXPECT_EQ(device->adapter().limits.workgroup_invocations > 256, device.has(Capability::large_workgroups));
+}
+
 TEST_F(Gpu, ATimerGivesTheTimesOfItsLastSubmittedStamps) {
   if (!device.has(Capability::timestamps)) {
     EXPECT_EQ(error_id(device->create_timer(2)), "missing-capability");

@@ -229,7 +229,15 @@ Adapter adapter() {
                     .buffer_bytes = 1U << 31U,
                     .storage_binding_bytes = 1U << 31U,
                     .uniform_alignment = 64,
-                    .storage_alignment = 16};
+                    .storage_alignment = 16,
+                    .workgroup_invocations = 1024,
+                    .workgroup_size = {1024, 1024, 64},
+                    .workgroup_bytes = 48 << 10};
+  for (uint32_t format = 0; format < texture_format_count; ++format) {
+    const FormatInfo& info = format_info(static_cast<TextureFormat>(format));
+    adapter.stored_formats[format] = !info.srgb && static_cast<TextureFormat>(format) != TextureFormat::depth32float;
+  }
+  adapter.least_subgroup_size = 32;
   return adapter;
 }
 

@@ -34,7 +34,7 @@ class VulkanBackend final : public Backend {
     return make_bind_group(label, static_cast<VulkanBindLayout&>(layout), resources);
   }
   Result<Owned<TimerObject>> create_timer(uint32_t capacity) override {
-    return VulkanTimer::create(*context_, capacity);
+    return VulkanTimer::create(*context_, allocator_, capacity);
   }
   bool read(TimerObject& timer) override { return static_cast<VulkanTimer&>(timer).read(); }
   Result<Owned<Object>> build_pipeline(const PipelineRecipe& recipe) override {

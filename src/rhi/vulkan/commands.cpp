@@ -113,9 +113,12 @@ void VulkanCommands::start(VkCommandBuffer buffer) {
   buffer_ = buffer;
   wrote_readback_ = false;
   inlines_ = {};
+  timers_.clear();
 }
 
 void VulkanCommands::finish(std::span<TextureObject* const> surfaces) {
+  for (const VulkanTimer* timer : timers_) timer->resolve(buffer_);
+  wrote_readback_ |= !timers_.empty();
   for (const TextureObject* surface : surfaces) {
     images_.push_back(image_barrier({.texture = surface, .before = Usage::attachment}));
     images_.back().dstStageMask = VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT;
@@ -321,7 +324,9 @@ void VulkanCommands::dispatch_indirect(BufferSide arguments) {
 }
 
 void VulkanCommands::stamp(const TimerObject& timer, uint32_t index) {
-  static_cast<const VulkanTimer&>(timer).stamp(buffer_, index);
+  const auto& own = static_cast<const VulkanTimer&>(timer);
+  if (index == 0) timers_.push_back(&own);
+  own.stamp(buffer_, index);
 }
 
 }  // namespace limn::rhi::vulkan

@@ -7,6 +7,8 @@
 
 namespace limn::rhi::vulkan {
 
+struct VulkanTimer;
+
 class VulkanCommands final : public Commands {
  public:
   explicit VulkanCommands(const Context& context);
@@ -57,6 +59,7 @@ class VulkanCommands final : public Commands {
   VkPipelineBindPoint bind_point_ = VK_PIPELINE_BIND_POINT_GRAPHICS;
   bool wrote_readback_ = false;
   std::vector<VkImageMemoryBarrier2> images_;
+  std::vector<const VulkanTimer*> timers_;
   std::string label_;
 };
 

@@ -9,7 +9,7 @@ namespace {
 Result<> open_device(Context& context, Window* window) {
   LIMN_LET(const std::vector<Gpu> gpus, context.instance->gpus(window));
   context.gpu = gpus.front();
-  const Features features(context.gpu.handle, context.vk.vkGetPhysicalDeviceFeatures2);
+  Features features(context.gpu.handle, context.vk.vkGetPhysicalDeviceFeatures2);
   context.features = features.core.features;
 
   const float priority = 1;
@@ -17,13 +17,22 @@ Result<> open_device(Context& context, Window* window) {
                                       .queueFamilyIndex = context.gpu.queue_family,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
-  const char* swapchain = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
+  std::vector<const char*> extensions;
+  if (window) extensions.push_back(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT,
+      .shaderBufferFloat32Atomics = VK_TRUE,
+      .shaderBufferFloat32AtomicAdd = VK_TRUE};
+  if (context.gpu.adapter.capabilities.has(Capability::float_atomics)) {
+    extensions.push_back(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
+    features.v13.pNext = &atomics;
+  }
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .pNext = &features.core,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
-                                .enabledExtensionCount = window ? 1U : 0U,
-                                .ppEnabledExtensionNames = &swapchain};
+                                .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+                                .ppEnabledExtensionNames = extensions.data()};
   LIMN_TRY(check(context.vk.vkCreateDevice(context.gpu.handle, &info, nullptr, &context.device), "open",
                  context.gpu.adapter.name));
   context.owns_device = true;
@@ -40,7 +49,8 @@ Result<> adopt_device(Context& context, const limn::vulkan::Device& adopted) {
   if (!context.vk.vkCmdBeginRendering) return fail("no-device", "the instance must be created for Vulkan 1.3");
   context.gpu = *gpu;
   context.gpu.queue_family = adopted.queue_family;
-  set_capabilities(*adopted.features, context.gpu.adapter.capabilities);
+  set_capabilities(*adopted.features, context.gpu.adapter);
+  context.gpu.adapter.capabilities.set(Capability::float_atomics, false);  // Its extension may not be enabled.
   context.features = adopted.features->core.features;
   context.device = adopted.device;
   context.queue = adopted.queue;

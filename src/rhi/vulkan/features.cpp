@@ -35,6 +35,7 @@ Features::Features(VkPhysicalDevice gpu, PFN_vkGetPhysicalDeviceFeatures2 get_fe
                    .fragmentStoresAndAtomics = offered.fragmentStoresAndAtomics,
                    .shaderTessellationAndGeometryPointSize = offered.shaderTessellationAndGeometryPointSize,
                    .shaderStorageImageExtendedFormats = offered.shaderStorageImageExtendedFormats,
+                   .shaderStorageImageWriteWithoutFormat = offered.shaderStorageImageWriteWithoutFormat,
                    .shaderClipDistance = offered.shaderClipDistance,
                    .shaderFloat64 = offered.shaderFloat64};
   v11.storageBuffer16BitAccess = offered11.storageBuffer16BitAccess;
@@ -58,7 +59,8 @@ Result<> check_required(const Features& enabled) {
   return {};
 }
 
-void set_capabilities(const Features& enabled, Capabilities& capabilities) {
+void set_capabilities(const Features& enabled, Adapter& adapter) {
+  Capabilities& capabilities = adapter.capabilities;
   const VkPhysicalDeviceFeatures& core = enabled.core.features;
   capabilities.set(Capability::independent_blend, core.independentBlend);
   capabilities.set(Capability::f16, enabled.v12.shaderFloat16 && enabled.v11.storageBuffer16BitAccess &&
@@ -70,6 +72,7 @@ void set_capabilities(const Features& enabled, Capabilities& capabilities) {
   capabilities.set(Capability::dual_source_blending, core.dualSrcBlend);
   capabilities.set(Capability::primitive_index, core.geometryShader);
   capabilities.set(Capability::sample_shading, core.sampleRateShading);
+  if (!core.shaderStorageImageWriteWithoutFormat) adapter.stored_formats.reset();
 }
 
 }  // namespace limn::rhi::vulkan

@@ -11,6 +11,6 @@ using limn::vulkan::Features;
 /// Names the first feature that the backend cannot do without, and that is not enabled.
 Result<> check_required(const Features& enabled);
 /// Sets or clears each capability that rests on a feature.
-void set_capabilities(const Features& enabled, Capabilities& capabilities);
+void set_capabilities(const Features& enabled, Adapter& adapter);
 
 }  // namespace limn::rhi::vulkan

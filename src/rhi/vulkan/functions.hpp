@@ -11,7 +11,8 @@
   X(vkGetDeviceProcAddr) X(vkGetPhysicalDeviceFeatures2) X(vkGetPhysicalDeviceFormatProperties) \
   X(vkGetPhysicalDeviceMemoryProperties) X(vkGetPhysicalDeviceProperties) X(vkGetPhysicalDeviceProperties2) \
   X(vkGetPhysicalDeviceQueueFamilyProperties) X(vkGetPhysicalDeviceSurfaceCapabilitiesKHR) \
-  X(vkGetPhysicalDeviceSurfaceFormatsKHR) X(vkGetPhysicalDeviceSurfaceSupportKHR) X(vkSetDebugUtilsObjectNameEXT)
+  X(vkGetPhysicalDeviceSurfaceFormatsKHR) X(vkGetPhysicalDeviceSurfaceSupportKHR) X(vkSetDebugUtilsObjectNameEXT) \
+  X(vkEnumerateDeviceExtensionProperties) X(vkGetPhysicalDeviceFormatProperties2)
 
 #define LIMN_VULKAN_DEVICE_FUNCTIONS(X) \
   X(vkAcquireNextImageKHR) X(vkAllocateCommandBuffers) X(vkAllocateDescriptorSets) X(vkAllocateMemory) \
@@ -31,7 +32,7 @@
   X(vkGetImageMemoryRequirements) X(vkGetPipelineCacheData) X(vkGetSwapchainImagesKHR) X(vkMapMemory) \
   X(vkQueuePresentKHR) X(vkQueueSubmit) X(vkQueueSubmit2) X(vkQueueWaitIdle) X(vkResetCommandPool) X(vkResetFences) \
   X(vkUpdateDescriptorSets) X(vkWaitForFences) X(vkCmdResetQueryPool) X(vkCmdWriteTimestamp2) X(vkCreateQueryPool) \
-  X(vkDestroyQueryPool) X(vkGetQueryPoolResults)
+  X(vkDestroyQueryPool) X(vkCmdCopyQueryPoolResults)
 // clang-format on
 
 namespace limn::rhi::vulkan {

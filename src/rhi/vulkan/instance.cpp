@@ -7,6 +7,7 @@
 
 #include "rhi/surface.hpp"
 #include "rhi/vulkan/features.hpp"
+#include "rhi/vulkan/objects.hpp"
 
 namespace limn::rhi::vulkan {
 namespace {
@@ -41,6 +42,26 @@ bool all_float32_can(const Functions& vk, VkPhysicalDevice gpu, VkFormatFeatureF
   });
 }
 
+bool stores_unnamed(const Functions& vk, VkPhysicalDevice gpu, TextureFormat format) {
+  constexpr VkFormatFeatureFlags2 wanted =
+      VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT | VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
+  VkFormatProperties3 properties{VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3};
+  VkFormatProperties2 all{VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2, &properties};
+  vk.vkGetPhysicalDeviceFormatProperties2(gpu, native(format), &all);
+  return !format_info(format).srgb && format != TextureFormat::depth32float &&
+         (properties.optimalTilingFeatures & wanted) == wanted;
+}
+
+bool has_float_atomics(const Functions& vk, VkPhysicalDevice gpu) {
+  const auto offered = enumerate<VkExtensionProperties>(vk.vkEnumerateDeviceExtensionProperties, gpu, nullptr);
+  if (!has_extension(offered, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) return false;
+  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
+  VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &atomics};
+  vk.vkGetPhysicalDeviceFeatures2(gpu, &all);
+  return atomics.shaderBufferFloat32Atomics && atomics.shaderBufferFloat32AtomicAdd;
+}
+
 bool has_subgroups(const VkPhysicalDeviceVulkan11Properties& properties) {
   constexpr VkFlags stages = VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
   constexpr VkFlags operations = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
@@ -52,7 +73,7 @@ bool has_subgroups(const VkPhysicalDeviceVulkan11Properties& properties) {
 }
 
 Adapter describe(const Functions& vk, const Gpu& gpu, const VkPhysicalDeviceVulkan11Properties& v11,
-                 const VkPhysicalDeviceVulkan12Properties& driver, uint64_t largest_buffer) {
+                 const VkPhysicalDeviceVulkan12Properties& driver, const VkPhysicalDeviceVulkan13Properties& v13) {
   const VkPhysicalDeviceLimits& limits = gpu.properties.limits;
   Adapter adapter{.name = gpu.properties.deviceName,
                   .driver = fmt::format("{} {}", driver.driverName, driver.driverInfo),
@@ -63,16 +84,26 @@ Adapter describe(const Functions& vk, const Gpu& gpu, const VkPhysicalDeviceVulk
                                 limits.maxFramebufferHeight, 1U << (max_mips - 1)}),
       .texture_size_3d = std::min(limits.maxImageDimension3D, 1U << (max_mips - 1)),
       .texture_layers = limits.maxImageArrayLayers,
-      .buffer_bytes = std::min(largest_buffer, gpu.largest_allocation),
+      .buffer_bytes = std::min(v13.maxBufferSize, gpu.largest_allocation),
       .storage_binding_bytes = limits.maxStorageBufferRange,
       .uniform_alignment = std::max(static_cast<uint32_t>(limits.minUniformBufferOffsetAlignment), 16U),
       .storage_alignment = std::max(static_cast<uint32_t>(limits.minStorageBufferOffsetAlignment), 16U),
+      .workgroup_invocations = limits.maxComputeWorkGroupInvocations,
+      .workgroup_size = std::to_array(limits.maxComputeWorkGroupSize),
+      .workgroup_bytes = limits.maxComputeSharedMemorySize,
   };
+  for (uint32_t format = 0; format < texture_format_count; ++format) {
+    adapter.stored_formats[format] = stores_unnamed(vk, gpu.handle, static_cast<TextureFormat>(format));
+  }
+  adapter.least_subgroup_size = v13.minSubgroupSize;
   const Limits least;
   Capabilities& has = adapter.capabilities;
   has = core_capabilities();
-  set_capabilities(Features(gpu.handle, vk.vkGetPhysicalDeviceFeatures2), has);
+  set_capabilities(Features(gpu.handle, vk.vkGetPhysicalDeviceFeatures2), adapter);
   has.set(Capability::timestamps, limits.timestampComputeAndGraphics);
+  has.set(Capability::float_atomics, has_float_atomics(vk, gpu.handle));
+  has.set(Capability::large_workgroups, adapter.limits.workgroup_invocations > least.workgroup_invocations ||
+                                            adapter.limits.workgroup_bytes > least.workgroup_bytes);
   has.set(Capability::subgroups, has_subgroups(v11));
   has.set(Capability::float32_filterable,
           all_float32_can(vk, gpu.handle, VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT));
@@ -194,7 +225,7 @@ std::optional<Gpu> Instance::examine(VkPhysicalDevice handle, VkSurfaceKHR surfa
   vk_.vkGetPhysicalDeviceProperties2(handle, &all);
   gpu.queue_family = *family;
   gpu.largest_allocation = v11.maxMemoryAllocationSize;
-  gpu.adapter = describe(vk_, gpu, v11, v12, v13.maxBufferSize);
+  gpu.adapter = describe(vk_, gpu, v11, v12, v13);
   return gpu;
 }
 
