@@ -2,12 +2,12 @@ find_package(GTest REQUIRED)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 include(GoogleTest)
 
-add_library(limn_test_support STATIC support/allocations.cpp support/main.cpp support/scratch.cpp)
+add_library(limn_test_support STATIC ${PROJECT_SOURCE_DIR}/src/app/allocations.cpp support/main.cpp support/scratch.cpp)
 limn_compile_options(limn_test_support)
 target_include_directories(limn_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(limn_test_support PRIVATE LIMN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(limn_test_support PUBLIC limn_base GTest::gtest GTest::gmock ${RAPIDCHECK_LIBRARY})
-target_link_options(limn_test_support INTERFACE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/support/exports.map)
+target_link_options(limn_test_support INTERFACE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/app/allocations.map)
 
 set(LIMN_DOCKET ${CMAKE_CURRENT_BINARY_DIR}/docket)
 

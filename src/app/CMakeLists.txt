@@ -15,6 +15,7 @@ target_link_libraries(limn_app PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
 add_executable(limn_cli main.cpp)
 limn_compile_options(limn_cli)
 target_link_libraries(limn_cli PRIVATE limn_app)
+target_link_options(limn_cli PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/allocations.map)
 set_target_properties(limn_cli PROPERTIES OUTPUT_NAME limn RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_subdirectory(media)

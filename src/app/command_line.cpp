@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "app/commands.hpp"
+#include "app/profile/commands.hpp"
 #include "app/signals.hpp"
 #include "base/fail.hpp"
 #include "scene/image.hpp"
@@ -140,6 +141,34 @@ CLI::App* add_render(CLI::App& app, RenderOptions& options) {
   return command->footer("Example: limn render waves.limn --frames 600 -o waves.mp4");
 }
 
+CLI::App* add_explain(CLI::App& app, ExplainOptions& options) {
+  CLI::App* command = app.add_subcommand("explain", "Lists a frame's passes and resources, with their source lines");
+  add_session(*command, options.session);
+  command->add_option("--frames", options.frames, "How many to run; the last is explained, and the first has setup")
+      ->type_name("N")
+      ->check(between(1, INT32_MAX))
+      ->capture_default_str();
+  command->add_flag("--dot", options.dot, "Writes a graph for Graphviz");
+  return command->footer("Example: limn explain fluid.limn --frames 2 --dot | dot -Tsvg > frame.svg");
+}
+
+CLI::App* add_profile(CLI::App& app, ProfileOptions& options) {
+  CLI::App* command = app.add_subcommand("profile", "Times a sketch's frames, and each pass in them");
+  add_session(*command, options.session);
+  command->add_option("--frames", options.frames, "How many to time")
+      ->type_name("N")
+      ->check(between(1, 1e6))
+      ->capture_default_str();
+  command->add_option("--warm-up", options.warm_up, "How many to run first")
+      ->type_name("N")
+      ->check(between(0, 1e6))
+      ->capture_default_str();
+  command->add_option("--trace", options.trace, "Writes the timed frames to a file that Perfetto opens")
+      ->type_name("OUT");
+  command->add_flag("--json", options.json, "Writes the medians as JSON");
+  return command->footer("Example: limn profile fluid.limn --size 1920x1080 --trace fluid.json");
+}
+
 CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   CLI::App* command = app.add_subcommand("check", "Compiles files without a device, and reports their errors");
   command->add_option("FILE", options.files, ".limn, .wgsl or .limnpack files")->required()->type_name("");
@@ -188,12 +217,16 @@ Result<Status> dispatch(int argc, const char* const* argv) {
   RunOptions run_options;
   RunOptions repl_options;
   RenderOptions render_options;
+  ExplainOptions explain_options;
+  ProfileOptions profile_options;
   CheckOptions check_options;
   BuildOptions build_options;
   auto backend = rhi::BackendKind::vulkan;
   const CLI::App* run_command = add_run(app, run_options);
   const CLI::App* repl_command = add_repl(app, repl_options);
   const CLI::App* render_command = add_render(app, render_options);
+  const CLI::App* explain_command = add_explain(app, explain_options);
+  const CLI::App* profile_command = add_profile(app, profile_options);
   const CLI::App* check_command = add_check(app, check_options);
   const CLI::App* build_command = add_build(app, build_options);
   CLI::App* devices_command = app.add_subcommand("devices", "Lists the adapters, best first, with what each can do");
@@ -212,6 +245,8 @@ Result<Status> dispatch(int argc, const char* const* argv) {
   if (*run_command) return run(run_options);
   if (*repl_command) return repl(repl_options);
   if (*render_command) return render(render_options);
+  if (*explain_command) return explain(explain_options);
+  if (*profile_command) return profile(profile_options);
   if (*check_command) return check(check_options);
   if (*build_command) return build(build_options);
   if (*devices_command) return list_devices(backend);

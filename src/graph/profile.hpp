@@ -16,8 +16,16 @@ struct ProfiledScope {
   std::string_view name;
   uint32_t parent = none;  ///< It comes before its children.
   uint32_t depth = 0;
+  size_t passes_before = 0;  ///< How many had been declared when it was first opened.
   double cpu_ms = 0;
   double gpu_ms = 0;
+};
+
+/// One run of a `profile` block on the CPU, with its waits.
+struct ScopeVisit {
+  uint32_t scope;
+  double start_ms;  ///< From the frame's start.
+  double length_ms;
 };
 
 /// A resource as one submission saw it. The two sides of a feedback texture are two of these, with one `id`.
@@ -37,16 +45,24 @@ struct ProfiledUse {
   bool clears() const { return mode == Mode::overwrite && (role == Role::color || role == Role::depth); }
 };
 
+/// A site that draws in a pass which another site opened.
+struct ProfiledSite {
+  std::string_view name;
+  std::string_view excerpt;
+};
+
 struct ProfiledPass {
   std::string_view name;
   std::string_view choices;
   std::string_view file;  ///< Empty if it has no place.
+  std::string_view excerpt;
   uint32_t line = 0;
   PassTag tag = PassTag::authored;
   uint32_t scope = none;    ///< The innermost that was open when it was declared.
   uint32_t submission = 0;  ///< Within its frame.
   rhi::WorkCounts work;
   std::span<const ProfiledUse> uses;
+  std::span<const ProfiledSite> joined;
   double gpu_ms = 0;          ///< With the barriers before it.
   uint64_t gpu_start_ns = 0;  ///< On the GPU's clock.
 };
@@ -71,6 +87,7 @@ struct FrameProfile {
   Physical physical;
   std::vector<ProfiledPass> passes;  ///< All that ran, in order.
   std::vector<ProfiledScope> scopes;
+  std::vector<ScopeVisit> visits;
   std::vector<ProfiledResource> resources;
   std::vector<double> submissions_ms;  ///< When each was made, from `start`.
   Arena arena;

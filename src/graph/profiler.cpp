@@ -17,6 +17,11 @@ Profiler::~Profiler() {
   for (const Timing& timing : timings_) device_.destroy(timing.timer);
 }
 
+const FrameProfile* Profiler::take() {
+  if (opened_ - taken_ > frames_.size()) taken_ = opened_ - frames_.size();
+  return taken_ < ready_ ? &frames_[taken_++ % frames_.size()] : nullptr;
+}
+
 Result<> Profiler::finish() {
   end_frame();
   LIMN_TRY(device_.wait(device_.submitted()));
@@ -40,6 +45,7 @@ void Profiler::begin_frame() {
   open_->physical = {};
   open_->passes.clear();
   open_->scopes.clear();
+  open_->visits.clear();
   open_->resources.clear();
   open_->submissions_ms.clear();
   open_->arena.reset();
@@ -81,10 +87,12 @@ void Profiler::enter(size_t depth) {
     return other.parent == innermost_ && other.depth == depth && other.name == scope.name;
   });
   if (found == known.end() && known.size() < max_scopes) {
-    found = known.insert(found, {keep(scope.name), innermost_, static_cast<uint32_t>(depth)});
+    found = known.insert(found, {keep(scope.name), innermost_, static_cast<uint32_t>(depth),
+                                 open_->passes.size() + declared_.passes.size()});
   }
   scope.index = found == known.end() ? none : innermost_ = static_cast<uint32_t>(found - known.begin());
-  scope.entered = busy_time();
+  scope.entered = Clock::now();
+  scope.waited_before = device_.waited();
 }
 
 void Profiler::end_scope() {
@@ -101,7 +109,11 @@ void Profiler::close_scopes() {
 }
 
 void Profiler::credit(const OpenScope& scope) {
-  if (scope.index != none) open_->scopes[scope.index].cpu_ms += milliseconds(busy_time() - scope.entered);
+  if (scope.index == none) return;
+  const Clock::duration length = Clock::now() - scope.entered;
+  open_->scopes[scope.index].cpu_ms += milliseconds(length - (device_.waited() - scope.waited_before));
+  if (open_->visits.size() == max_visits) return;
+  open_->visits.push_back({scope.index, milliseconds(scope.entered - open_->start), milliseconds(length)});
 }
 
 void Profiler::begin_overlay() {
@@ -112,6 +124,23 @@ void Profiler::begin_overlay() {
 }
 
 void Profiler::freeze_scopes() { scope_of_.resize(declared_.passes.size(), in_overlay_ ? overlaid : innermost_); }
+
+void Profiler::add_site(std::string_view name, const Place& place) {
+  const uint32_t pass = declared_.open_pass;
+  const auto known = std::ranges::equal_range(joined_, pass, {}, &JoinedSite::pass);
+  if (declared_.passes[pass].label.place == &place || std::ranges::count(known, &place, &JoinedSite::place) != 0)
+    return;
+  joined_.push_back({pass, name, &place});
+}
+
+std::span<const ProfiledSite> Profiler::keep_joined(uint32_t pass) {
+  const auto sites = std::ranges::equal_range(joined_, pass, {}, &JoinedSite::pass);
+  const std::span<ProfiledSite> kept = open_->arena.make_array<ProfiledSite>(sites.size());
+  std::ranges::transform(sites, kept.begin(), [&](const JoinedSite& site) {
+    return ProfiledSite{keep(site.name), keep(site.place->excerpt)};
+  });
+  return kept;
+}
 
 bool Profiler::begin_submission(const Schedule& schedule, rhi::Encoder& encoder) {
   if (!open_) return false;
@@ -166,12 +195,14 @@ void Profiler::end_pass(uint32_t pass, rhi::Encoder& encoder) {
   open_->passes.push_back({.name = keep(label.name),
                            .choices = keep(label.choices),
                            .file = label.place ? keep(label.place->file) : std::string_view(),
+                           .excerpt = label.place ? keep(label.place->excerpt) : std::string_view(),
                            .line = label.place ? label.place->line : 0,
                            .tag = tag_of(pass, work),
                            .scope = scope_of_[pass] == overlaid ? none : scope_of_[pass],
                            .submission = static_cast<uint32_t>(open_->submissions_ms.size()),
                            .work = work,
-                           .uses = uses});
+                           .uses = uses,
+                           .joined = keep_joined(pass)});
   count(open_->passes.back(), label.drawn);
 }
 
@@ -236,11 +267,7 @@ void Profiler::collect_timings() {
 
 void Profiler::collect_frames() {
   collect_timings();
-  const uint64_t end = timings_read_ < timings_begun_ ? timings_[timings_read_ % timings_.size()].frame : opened_;
-  while (ready_ < end) {
-    const FrameProfile& frame = frames_[ready_++ % frames_.size()];
-    if (on_ready) on_ready(frame);
-  }
+  ready_ = timings_read_ < timings_begun_ ? timings_[timings_read_ % timings_.size()].frame : opened_;
 }
 
 }  // namespace limn::graph

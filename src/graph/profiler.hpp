@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <functional>
+#include <optional>
 
 #include "graph/frame.hpp"
 #include "graph/profile.hpp"
@@ -21,6 +21,7 @@ class Profiler {
  public:
   /// In one frame. Further blocks count as part of the scope around them.
   static constexpr size_t max_scopes = 1024;
+  static constexpr size_t max_visits = 4096;
 
   Profiler(rhi::Device& device, const Frame& declared) : device_(device), declared_(declared) {}
   ~Profiler();
@@ -31,8 +32,8 @@ class Profiler {
   void enable(bool enabled) { enabled_ = enabled; }
   /// The newest profile that is ready, or null. It lasts until the next frame begins.
   const FrameProfile* latest() const { return ready_ == 0 ? nullptr : &frames_[(ready_ - 1) % frames_.size()]; }
-  /// Gets every profile as it becomes ready, in order.
-  std::function<void(const FrameProfile&)> on_ready;
+  /// Each profile once, in order, or null if no more are ready. Call it after every frame, or some are passed over.
+  const FrameProfile* take();
   /// Between frames: waits for the GPU, so that every profile is ready.
   Result<> finish();
 
@@ -46,6 +47,10 @@ class Profiler {
   void close_scopes();
   /// What is declared in the rest of the frame presents the picture or draws over it, and is in no scope.
   void begin_overlay();
+  /// A site draws in the pass that was declared last. Its place tells it apart, and lasts as long as a label's.
+  void note_site(std::string_view name, const Place& place) {
+    if (open_) add_site(name, place);
+  }
 
  private:
   friend class Graph;
@@ -55,6 +60,7 @@ class Profiler {
     std::string name;
     uint32_t index = none;  ///< In the open frame. `none` if it has no room.
     Clock::time_point entered;
+    Clock::duration waited_before{};
   };
 
   /// The GPU's times for the passes of one submission.
@@ -64,6 +70,12 @@ class Profiler {
     rhi::Serial serial = 0;
     uint64_t frame = 0;  ///< As `opened_` counts them.
     size_t first_pass = 0;
+  };
+
+  struct JoinedSite {
+    uint32_t pass;
+    std::string_view name;
+    const Place* place;
   };
 
   /// What the open frame had before a submission, in case that fails.
@@ -78,14 +90,17 @@ class Profiler {
   bool begin_submission(const Schedule& schedule, rhi::Encoder& encoder);
   void end_pass(uint32_t pass, rhi::Encoder& encoder);
   void end_submission(bool submitted);
-  void forget_declarations() { scope_of_.clear(); }
+  void forget_declarations() {
+    scope_of_.clear();
+    joined_.clear();
+  }
 
-  /// A clock that stands still while the CPU waits for the GPU.
-  Clock::time_point busy_time() const { return Clock::now() - device_.waited(); }
   std::string_view keep(std::string_view text);
   void enter(size_t depth);
   void credit(const OpenScope& scope);
   void freeze_scopes();
+  void add_site(std::string_view name, const Place& place);
+  std::span<const ProfiledSite> keep_joined(uint32_t pass);
   PassTag tag_of(uint32_t pass, const rhi::WorkCounts& work);
   void count(const ProfiledPass& pass, bool drawn);
   Timing* next_timing(uint32_t stamps);
@@ -101,6 +116,7 @@ class Profiler {
   std::array<FrameProfile, 8> frames_;
   uint64_t opened_ = 0;
   uint64_t ready_ = 0;
+  uint64_t taken_ = 0;
   std::array<Timing, 6> timings_;
   uint64_t timings_begun_ = 0;
   uint64_t timings_read_ = 0;
@@ -111,6 +127,7 @@ class Profiler {
   size_t depth_ = 0;
   uint32_t innermost_ = none;
   std::vector<uint32_t> scope_of_;  ///< By declared pass, up to the last change of scope.
+  std::vector<JoinedSite> joined_;  ///< In order of their passes.
   bool in_overlay_ = false;
   bool presented_ = false;
 

@@ -141,16 +141,20 @@ Result<> Version::run(FunctionIndex function, TickEnd returning) {
   vm::Machine& machine = script_.machine();
   if (!suspended_) {
     awaited_gpu_ = false;
-    context_.executor.graph().profiler().close_scopes();
+    profiler().close_scopes();
+    if (!unbuilt_.empty()) profiler().begin_scope("setup");
   }
   blocking_awaits_ = 0;
   context_.executor.defer_reads(awaited_gpu_);
   Result<> result = suspended_ ? machine.resume() : machine.start(function);
   context_.executor.defer_reads(false);
   suspended_ = machine.suspended();
+  if (!suspended_) profiler().close_scopes();
   context_.end_tick(!result ? TickEnd::failed : suspended_ ? TickEnd::part : returning);
   return result;
 }
+
+graph::Profiler& Version::profiler() { return context_.executor.graph().profiler(); }
 
 Result<> Version::tick() {
   if (std::exchange(ran_in_this_tick_, false)) return {};
@@ -200,9 +204,9 @@ Result<> Version::call(Primitive primitive, const Word* arguments, Word* result)
     case Primitive::print: print(text()); return {};
     case Primitive::gpu_request: return request_results();
     case Primitive::gpu_arrived: *result = context_.executor.arrived(); return {};
-    case Primitive::profile_begin: context_.executor.graph().profiler().begin_scope(text()); return {};
+    case Primitive::profile_begin: profiler().begin_scope(text()); return {};
     case Primitive::profile_end:
-      context_.executor.graph().profiler().end_scope();
+      profiler().end_scope();
       return {};
       LIMN_INPUT_PRIMITIVES(LIMN_PRIMITIVE_CASE)
       return context_.serve(primitive, arguments, result);

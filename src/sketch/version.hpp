@@ -43,6 +43,8 @@ class Version final : sites::Services {
   /// Starts the function, or resumes it. `returning` is how the tick has ended if it returns.
   Result<> run(FunctionIndex function, TickEnd returning);
   Result<> request_results();
+  /// With all that was recorded so far declared, so that a change of scope does not take it along.
+  graph::Profiler& profiler();
 
   Context& context_;
   Library library_;

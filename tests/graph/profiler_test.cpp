@@ -84,7 +84,7 @@ TEST(Profiler, LateTimesGoToTheScopesThatWereOpenThen) {
     rig.probe.hold_submissions = true;
     std::vector<Names> declared;
     size_t checked = 0;
-    rig.profiler.on_ready = [&](const FrameProfile& profile) {
+    const auto check = [&](const FrameProfile& profile) {
       ASSERT_EQ(profile.number, checked++);
       ASSERT_TRUE(profile.timed);
       Names paths;
@@ -116,10 +116,12 @@ TEST(Profiler, LateTimesGoToTheScopesThatWereOpenThen) {
       }
       const rhi::Serial serial = must(rig.graph.submit());
       rig.profiler.end_frame();
+      while (const FrameProfile* profile = rig.profiler.take()) check(*profile);
       rig.probe.finished = std::max(rig.probe.finished, serial - std::min<rhi::Serial>(serial, random() % 4));
     }
     EXPECT_EQ(rig.probe.stalls, 0U);
     must(rig.profiler.finish());
+    while (const FrameProfile* profile = rig.profiler.take()) check(*profile);
     EXPECT_EQ(checked, 20U);
   }
 }

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <cstdint>
-
-#include "base/function_ref.hpp"
+#include "app/allocations.hpp"
 
 namespace limn::test {
 
-/// Calls to `operator new` during `work`, on any thread, apart from those that a driver or a Vulkan layer makes.
-uint64_t count_allocations(FunctionRef<void()> work);
+using app::count_allocations;
 
 }  // namespace limn::test

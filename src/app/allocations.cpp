@@ -1,7 +1,9 @@
-#include "support/allocations.hpp"
+#include "app/allocations.hpp"
 
 #include <execinfo.h>
+#include <link.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -22,24 +24,24 @@ std::atomic<int> counters = 0;
 
 bool in_this_program(const void* code) { return code >= __executable_start && code < etext; }
 
-/// Whether the nearest caller outside the standard library and fmt is this program, and not a driver.
-[[gnu::noinline]] bool called_by_us(const void* caller) {
-  if (in_this_program(caller)) return true;
-  std::array<void*, 16> stack{};
-  const int depth = backtrace(stack.data(), stack.size());
-  bool reached_caller = false;
-  for (int i = 0; i < depth; ++i) {
-    reached_caller |= stack[i] == caller;
-    if (!reached_caller) continue;
-    if (in_this_program(stack[i])) return true;
-    Dl_info info{};
-    if (dladdr(stack[i], &info) == 0) return false;
-    if (!std::strstr(info.dli_fname, "libstdc++") && !std::strstr(info.dli_fname, "libfmt")) return false;
-  }
-  return false;
+bool in_standard_library_or_fmt(void* code) {
+  dl_find_object found;  // Unlike `dladdr`, this searches no symbols.
+  if (_dl_find_object(code, &found) != 0) return false;
+  const char* name = found.dlfo_link_map->l_name;
+  return std::strstr(name, "libstdc++") || std::strstr(name, "libfmt");
 }
 
-void* allocate(std::size_t size, std::size_t alignment, const void* caller) {
+/// Whether the nearest caller outside the standard library and fmt is this program, and not a driver.
+[[gnu::noinline]] bool called_by_us(void* caller) {
+  if (in_this_program(caller)) return true;
+  if (!in_standard_library_or_fmt(caller)) return false;
+  std::array<void*, 16> stack{};
+  auto* const end = stack.begin() + backtrace(stack.data(), stack.size());
+  auto* const outside = std::find_if_not(std::find(stack.begin(), end, caller), end, in_standard_library_or_fmt);
+  return outside != end && in_this_program(*outside);
+}
+
+void* allocate(std::size_t size, std::size_t alignment, void* caller) {
   if (counters > 0 && called_by_us(caller)) ++count;
   void* memory = nullptr;
   if (posix_memalign(&memory, alignment < sizeof(void*) ? sizeof(void*) : alignment, size) != 0) throw std::bad_alloc();
@@ -57,7 +59,7 @@ void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
 void operator delete(void* memory, std::align_val_t) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t, std::align_val_t) noexcept { std::free(memory); }
 
-namespace limn::test {
+namespace limn::app {
 
 uint64_t count_allocations(FunctionRef<void()> work) {
   const uint64_t before = count;
@@ -67,4 +69,4 @@ uint64_t count_allocations(FunctionRef<void()> work) {
   return count - before;
 }
 
-}  // namespace limn::test
+}  // namespace limn::app
