@@ -22,7 +22,7 @@ Result<std::unique_ptr<Player>> Player::create(const EntryFile& file, const RunO
                                                sketch::SketchOptions console) {
   auto player = std::make_unique<Player>();
   if (!options.headless) {
-    const std::string title = file.name.empty() ? "Limn" : file.name + " - Limn";
+    const std::string title = (file.name.empty() ? "" : file.name + " - ") + "Limn (F1 to inspect)";
     LIMN_LET(player->window_, Window::open(title, options.session.size, options.session.backend));
     console.panel = &player->panel_;
   }

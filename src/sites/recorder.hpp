@@ -45,6 +45,9 @@ class Recorder {
   void reset();
   size_t draws() const { return draws_.size(); }
 
+  /// Sees each site of a sketch's program, with its arguments, before it is checked. It may run a script of its own.
+  std::function<Result<>(const Blueprint&, const Word* arguments)> observer;
+
  private:
   struct Setup {
     const Site* site;  ///< Only to compare: it may be gone before the pass runs.

@@ -96,7 +96,12 @@ bool Script::ready() const {
                              [&](const Site& site) { return executor_.engine().pipelines().settled(site.shader); });
 }
 
-Result<> Script::site(uint32_t call, const Word* frame) { return recorder_.record(sites_[call], frame); }
+Result<> Script::site(uint32_t call, const Word* frame) {
+  if (recorder_.observer && services_) [[unlikely]] {
+    LIMN_TRY(recorder_.observer(*sites_[call].blueprint, sites_[call].gather(frame)));
+  }
+  return recorder_.record(sites_[call], frame);
+}
 
 Result<> Script::call(Primitive primitive, const Word* arguments, Word* result) {
   switch (primitive) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-struct stbtt_fontinfo;
+struct stbtt_fontinfo;  // NOLINT(readability-identifier-naming)
 
 namespace limn::sketch {
 

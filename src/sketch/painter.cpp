@@ -157,7 +157,7 @@ void Painter::upload(std::span<const std::byte> texels, uint32_t first_row) {
   const std::span<const graph::Patch> needed(patches.begin() + (whole_rows == 0), patches.end() - rest.empty());
   graph::Graph& graph = executor_.graph();
   const graph::Texture sheet = executor_.recorder().contents(*executor_.store().texture(sheet_));
-  add_upload(graph, {"upload paint"}, sheet, graph.arena().copy(needed));
+  add_upload(graph, {.name = "upload paint", .tag = graph::PassTag::overlay}, sheet, graph.arena().copy(needed));
 }
 
 void Painter::replace(Ref& pinned, Ref texture) {

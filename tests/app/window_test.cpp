@@ -12,6 +12,7 @@ namespace limn::app {
 namespace {
 
 constexpr Rgb black{0, 0, 0};
+constexpr Rgb white{255, 255, 255};
 constexpr Rgb red{255, 0, 0};
 constexpr Rgb green{0, 255, 0};
 constexpr Rgb yellow{255, 255, 0};
@@ -249,7 +250,7 @@ TEST_P(OnEachBackend, PaintShowsInTheWindowAsInARender) {
   })");
   ASSERT_EQ(start({"render", "main.limn", "--backend", backend, "--size", "320x200", "-o", "still.png"}).status(), 0);
   const Picture still = png("still.png");
-  EXPECT_GT(count(still, {255, 255, 255}), 300U);
+  EXPECT_GT(count(still, white), 300U);
   EXPECT_TRUE(shows([&](const Picture& picture) { return picture.pixels == still.pixels; }));
 }
 
@@ -313,6 +314,113 @@ TEST_F(InAWindow, WhatAWidgetTakesNeverReachesTheProgramOrItsCamera) {
   EXPECT_TRUE(prints("moved true true\n")) << limn_->out();
   click(30, row(0));
   EXPECT_TRUE(prints("Ada 9 1\n")) << limn_->out();
+}
+
+TEST_P(OnEachBackend, KeysPauseStepRestartAndTakeScreenshots) {
+  open(R"(
+    fn setup() { print("setup"); }
+    fn frame() {
+      print(env.frame, env.key("f7"));
+      if (env.frame == 0) { shade (p, blend: .add) { return vec3f(0.5, 0, 0); } }
+      paint.rect(vec2f(), vec2f(f32(env.frame + 1), 1), vec3f(0, 1, 0));
+    })");
+  ASSERT_TRUE(prints("\n3 false\n"));
+  click(100, 100);
+  tool({"xdotool", "key", "F6"});
+  ASSERT_TRUE(shows([](const Picture& picture) { return picture.at(17, 178) == white; }));  // The sign of a pause.
+  tool({"xdotool", "key", "F5"});
+  ASSERT_TRUE(prints("setup\n0 false\n"));
+  for (const int frame : {1, 2}) {
+    tool({"xdotool", "key", "F7"});
+    ASSERT_TRUE(prints(fmt::format("{} false\n", frame)));
+  }
+  folder.write("main-001.png", "taken");
+  tool({"xdotool", "key", "F12"});
+  ASSERT_TRUE(eventually([&] { return limn_->err() == "wrote main-002.png\n"; })) << limn_->err();
+  EXPECT_TRUE(limn_->out().ends_with("setup\n0 false\n1 false\n2 false\n"));
+  const Picture screenshot = png("main-002.png");
+  EXPECT_EQ(count(screenshot, green), 3U);
+  EXPECT_EQ(count(screenshot, {188, 0, 0}), 320U * 200 - 3);
+  EXPECT_EQ(read("main-001.png"), "taken");
+  tool({"xdotool", "key", "F6"});
+  EXPECT_TRUE(prints("\n9 false\n"));
+}
+
+/// The inspector, in a window of 700 by 560 whose sketch prints what is pasted into its text field.
+class Inspecting : public OnEachBackend {
+ protected:
+  static constexpr int left = 320;
+  static constexpr int search_row = 91;
+  static constexpr int resource_row = 141;
+  static constexpr int view_top = 156;
+  static constexpr int value_row = 412;
+
+  void inspect(const std::string& source) {
+    open(source + R"(
+      var pasted = "";
+      fn frame() {
+        if (env.frame == 2) { print("ready"); }
+        let text = ui.text("", "");
+        if (text != "" && text != pasted) { print(text); pasted = text; }
+        work();
+      })",
+         "700x560");
+    ASSERT_TRUE(prints("ready\n")) << limn_->err();
+    click(100, 300);
+    tool({"xdotool", "key", "F1"});
+    ASSERT_TRUE(shows([](const Picture& picture) { return picture.at(left + 10, 16) != picture.at(left + 10, 4); }));
+  }
+
+  void choose_resource(int index) const {
+    click(left + 100, resource_row);
+    click(left + 100, resource_row + 26 + 19 * index);
+  }
+
+  /// Copies the line at this height, until it comes out as `text`.
+  bool reads(int y, const std::string& text) {
+    return eventually([&] {
+      click(left + 20, y);
+      click(100, row(0));
+      tool({"xdotool", "key", "ctrl+a", "ctrl+v", "Return", "sleep", "0.3"});
+      return limn_->out().find(text + "\n") != std::string::npos;
+    });
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(InAWindow, Inspecting, testing::Values("vulkan", "gles"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(Inspecting, ShowsAnyTextureWithTheValueUnderThePointer) {
+  inspect(R"(
+    let heat = texture(2, 2, format: .rg32float);
+    fn work() { shade (p in heat) { return vec4f(vec2f(p.xy) * vec2f(1, -2.5), 0, 1); } })");
+  choose_resource(1);
+  EXPECT_TRUE(shows([](const Picture& picture) { return count(picture, red) > 23000; }));
+  click(left + 230, view_top + 160);
+  EXPECT_TRUE(reads(value_row, "[1, 1]  (1, -2.5)")) << limn_->out();
+  tool({"xdotool", "key", "F1"});
+  EXPECT_TRUE(shows([](const Picture& picture) { return count(picture, red) == 0; }));
+}
+
+TEST_P(Inspecting, NamesTheSiteThatFirstWroteANan) {
+  inspect(R"(let seed = texture(300, 70);
+    let spread = texture(300, 70);
+    fn work() {
+      shade (p in seed) { return vec4f(1); }
+      let root = env.key("n") ? -1.0 : 1.0;
+      shade (p in seed, blend: .add) { return vec4f(sqrt(all(p.xy == vec2(299, 66)) ? root : 0)); }
+      shade (p in spread) { return seed[vec2(299, 66)]; }
+      shade (p in seed) { return vec4f(0); }
+    })");
+  click(left + 10, search_row);
+  tool({"xdotool", "sleep", "0.5"});
+  EXPECT_EQ(limn_->err(), "");
+  tool({"xdotool", "keydown", "n"});
+  ASSERT_TRUE(eventually([&] { return limn_->err().ends_with('\n'); }));
+  EXPECT_TRUE(limn_->err().starts_with(
+      "main.limn:6:7: warning[not-finite]: shade at main.limn:6 first wrote a NaN: at [299, 66] of `seed`, in frame"))
+      << limn_->err();
+  EXPECT_TRUE(shows([](const Picture& picture) { return picture.at(17, 538) == white; }));
 }
 
 TEST_F(InAWindow, PointerKeysTextAndFocusReachTheSketch) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "app/interface/error_list.hpp"
+#include "app/interface/inspector.hpp"
 #include "app/interface/overlay.hpp"
 #include "app/session.hpp"
 #include "sketch/panel.hpp"
@@ -28,13 +29,18 @@ class Interface {
   };
 
   bool has_widgets() const;
+  bool inspecting() const { return inspector_ && inspector_->is_open(); }
+  void read_keys(const sketch::Input& input);
   Result<> lay_out(const sketch::Input& input, uint32_t scale);
   void pass_on(const sketch::Input& input);
+  Result<> draw(Ref surface);
 
   sketch::Sketch& sketch_;
   sketch::Panel& panel_;
   std::unique_ptr<Overlay> overlay_;
   ErrorList errors_;
+  Transport transport_;
+  std::optional<Inspector> inspector_;
   bool widgets_hidden_ = false;
   bool showing_ = false;
   Taken taken_;
