@@ -3,15 +3,39 @@
 #include <ImfRgbaFile.h>
 #include <ImfStdIO.h>
 #include <png.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cctype>
-#include <cstring>
-#include <vector>
 
 #include "base/fail.hpp"
 
 namespace limn::app {
+namespace {
+
+/// libpng reports an error by jumping back here, so this holds nothing that needs destroying.
+bool write_png(png_structp png, png_infop info, std::span<const uint8_t> pixels, rhi::Extent size, bool keep_alpha,
+               std::string& bytes) {
+  if (setjmp(png_jmpbuf(png)) != 0) return false;
+  const auto append = [](png_structp writer, png_bytep data, size_t length) {
+    static_cast<std::string*>(png_get_io_ptr(writer))->append(reinterpret_cast<const char*>(data), length);
+  };
+  png_set_write_fn(png, &bytes, append, [](png_structp) {});
+  // On rendered pictures these take a half to a quarter of the time of the defaults, for up to an eighth more bytes.
+  png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
+  png_set_compression_level(png, 4);
+  png_set_compression_strategy(png, Z_DEFAULT_STRATEGY);
+  png_set_IHDR(png, info, size.width, size.height, 8, keep_alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB,
+               PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
+  png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+  png_write_info(png, info);
+  if (!keep_alpha) png_set_filler(png, 0, PNG_FILLER_AFTER);
+  for (size_t row = 0; row < size.height; ++row) png_write_row(png, &pixels[row * size.width * 4]);
+  png_write_end(png, nullptr);
+  return true;
+}
+
+}  // namespace
 
 Result<OutputName> OutputName::parse(std::string_view text) {
   OutputName name;
@@ -50,20 +74,13 @@ std::string OutputName::path(uint32_t frame) const {
 }
 
 Result<std::string> encode_png(std::span<const uint8_t> pixels, rhi::Extent size, bool keep_alpha) {
-  png_image image{.version = PNG_IMAGE_VERSION, .width = size.width, .height = size.height, .format = PNG_FORMAT_RGBA};
-  std::vector<uint8_t> colors;
-  if (!keep_alpha) {
-    colors.resize(pixels.size() / 4 * 3);
-    for (size_t i = 0; i < pixels.size() / 4; ++i) std::memcpy(&colors[3 * i], &pixels[4 * i], 3);
-    pixels = colors;
-    image.format = PNG_FORMAT_RGB;
-  }
-  png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::string bytes(length, '\0');
-  if (png_image_write_to_memory(&image, bytes.data(), &length, 0, pixels.data(), 0, nullptr) == 0) {
-    return fail_system("cannot-write", "cannot encode the PNG: {}", image.message);
-  }
-  bytes.resize(length);
+  std::string bytes;
+  bytes.reserve(pixels.size() + pixels.size() / 128 + size.height + 1024);  // So that nothing throws inside libpng.
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
+  png_infop info = png_create_info_struct(png);
+  const bool written = info && write_png(png, info, pixels, size, keep_alpha, bytes);
+  png_destroy_write_struct(&png, &info);
+  if (!written) return fail_system("cannot-write", "cannot encode a PNG of {}x{}", size.width, size.height);
   return bytes;
 }
 

@@ -124,6 +124,17 @@ TEST_F(Media, EachVideoFormatKeepsColoursFramesAndLength) {
   EXPECT_LT(read("out.mp4").find("moov"), read("out.mp4").find("mdat"));
 }
 
+TEST_F(Media, PaintShowsInEveryKindOfFile) {
+  save("fn frame() { paint.rect(vec2f(0), vec2f(16), vec3f(1)); }");
+  for (const std::string file : {"out.png", "out.exr", "out.mp4"}) {
+    render("--size 32x32 --frames 2 --validate -o " + file);
+    const std::vector<uint8_t> bytes = decode(file);
+    ASSERT_FALSE(bytes.empty());
+    EXPECT_GT(bytes.front(), 250) << file;
+    EXPECT_LT(bytes.back(), 5) << file;
+  }
+}
+
 TEST_F(Media, OddSizesAndTransparencyWorkButInAnMp4) {
   for (const std::string file : {"out.webm", "out.gif"}) {
     save("fn frame() { canvas.clear(); shade (p) { return vec4f(1, 1, 1, f32(p.xy.x > 15)); } }");
@@ -307,6 +318,25 @@ TEST_F(Media, ASoundFileGivesShadertoysRowsAtAnyRateAndLoops) {
     EXPECT_THAT(numbers(render("--backend null --size 2x2 --fps 10 --frames 16 -o out.png")),
                 near({512, 2, 0, 0, 5, 512, 2, tone_level, 0, 5.05}, 0.01));
   }
+}
+
+TEST_F(Media, TheSpeakersStartWhereTheClockIsAndFallSilentWhenItStands) {
+  ffmpeg("-f lavfi -i aevalsrc=(1+floor(n/2))/32768:s=44100:d=1 a.wav");
+  setenv("SDL_AUDIODRIVER", "disk", 1);
+  setenv("SDL_DISKAUDIOFILE", folder.path("heard.raw").c_str(), 1);
+  host = NativeMedia({.audible = true});
+  const auto sound = open("a.wav", sketch::MediaKind::sound);
+  sketch::MediaFrame frame;
+  must(sound->take(2.5, true, frame));
+  const size_t before = read("heard.raw").size();
+  ASSERT_TRUE(eventually([&] { return read("heard.raw").size() > before + 4 * sound_rate / 2; }));
+
+  const std::string bytes = read("heard.raw");
+  std::vector<int16_t> heard(bytes.size() / 2);
+  std::memcpy(heard.data(), bytes.data(), heard.size() * 2);
+  std::erase(heard, 0);
+  ASSERT_NEAR(heard.size() / 2, sound_rate / 8, 2);
+  for (size_t i = 0; i < heard.size(); ++i) ASSERT_EQ(heard[i], 1 + (sound_rate / 2 + i / 2) / 2) << i;
 }
 
 TEST_F(Media, TheMicrophoneIsHeardAndItsAbsenceIsOnlyAWarningLive) {

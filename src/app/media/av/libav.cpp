@@ -28,11 +28,9 @@ Frame make_picture(rhi::Extent size, AVPixelFormat format) {
   return picture;
 }
 
-Frame picture_of(std::span<const uint8_t> pixels, rhi::Extent size) {
-  Frame picture = make_picture(size, AV_PIX_FMT_RGBA);
-  const int row = 4 * picture->width;
-  av_image_copy_plane(picture->data[0], picture->linesize[0], pixels.data(), row, row, picture->height);
-  return picture;
+void copy_pixels(std::span<const uint8_t> pixels, AVFrame& picture) {
+  const int row = 4 * picture.width;
+  av_image_copy_plane(picture.data[0], picture.linesize[0], pixels.data(), row, row, picture.height);
 }
 
 Result<Scaler> make_scaler(const AVFrame& from, const AVFrame& to, const Subject& subject) {

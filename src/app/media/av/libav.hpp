@@ -51,8 +51,8 @@ struct Subject {
 
 /// Its pixels are not set.
 Frame make_picture(rhi::Extent size, AVPixelFormat format);
-/// A picture that holds a copy of tight rows of RGBA bytes.
-Frame picture_of(std::span<const uint8_t> pixels, rhi::Extent size);
+/// From tight rows of RGBA bytes.
+void copy_pixels(std::span<const uint8_t> pixels, AVFrame& picture);
 /// Converts pictures like `from` into pictures like `to`, as their sizes, formats, matrices, ranges and siting say.
 Result<Scaler> make_scaler(const AVFrame& from, const AVFrame& to, const Subject& subject);
 

@@ -60,7 +60,7 @@ class GifWriter final : public VideoWriter {
 
   Result<> add(std::span<const uint8_t> pixels) override {
     if (std::fwrite(pixels.data(), pixels.size(), 1, spool_.get()) != 1) return spool_failed();
-    LIMN_TRY(counter_.push("buffer@frames", picture_of(pixels, size_), frames_++));
+    LIMN_TRY(counter_.push("buffer@frames", picture_of(pixels), frames_++));
     return counter_.drain([](Frame) { return Result<>(); });
   }
 
@@ -79,7 +79,7 @@ class GifWriter final : public VideoWriter {
     if (std::fseek(spool_.get(), 0, SEEK_SET) != 0) return spool_failed();
     for (uint32_t frame = 0; frame < frames_; ++frame) {
       if (std::fread(pixels.data(), pixels.size(), 1, spool_.get()) != 1) return spool_failed();
-      LIMN_TRY(mapper.push("buffer@frames", picture_of(pixels, size_), frame));
+      LIMN_TRY(mapper.push("buffer@frames", picture_of(pixels), frame));
       LIMN_TRY(mapper.drain(encode));
       LIMN_TRY(on_progress(frame + 1));
     }
@@ -90,6 +90,12 @@ class GifWriter final : public VideoWriter {
 
  private:
   static void close(std::FILE* file) { std::fclose(file); }
+
+  Frame picture_of(std::span<const uint8_t> pixels) const {
+    Frame picture = make_picture(size_, AV_PIX_FMT_RGBA);
+    copy_pixels(pixels, *picture);
+    return picture;
+  }
 
   std::string source() const {
     return fmt::format("buffer@frames=video_size={}x{}:pix_fmt=rgba:time_base=1:pixel_aspect=1", size_.width,

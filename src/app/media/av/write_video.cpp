@@ -14,7 +14,6 @@ class YuvWriter final : public VideoWriter {
       : encoder_(settings),
         rgb_(make_picture(settings.size, AV_PIX_FMT_RGBA)),
         yuv_(make_picture(settings.size, settings.keep_alpha ? AV_PIX_FMT_YUVA420P : AV_PIX_FMT_YUV420P)) {
-    rgb_->linesize[0] = 4 * rgb_->width;
     yuv_->colorspace = AVCOL_SPC_BT709;
     yuv_->color_range = AVCOL_RANGE_MPEG;
     yuv_->color_primaries = AVCOL_PRI_BT709;
@@ -28,7 +27,7 @@ class YuvWriter final : public VideoWriter {
   }
 
   Result<> add(std::span<const uint8_t> pixels) override {
-    std::ranges::copy(pixels, rgb_->data[0]);
+    copy_pixels(pixels, *rgb_);
     LIMN_TRY(encoder_.subject().check(av_frame_make_writable(yuv_.get())));
     LIMN_TRY(encoder_.subject().check(sws_scale_frame(scaler_.get(), yuv_.get(), rgb_.get())));
     return encoder_.add(*yuv_);
