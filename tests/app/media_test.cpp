@@ -157,6 +157,15 @@ TEST_F(Media, AGifsPaletteSuitsAllItsFramesAndItsDelaysSuitBrowsers) {
   EXPECT_EQ(decode("out.gif"), decode("f-%d.png"));  // They have fewer than 256 colours between them.
 }
 
+TEST_F(Media, ALongGifsPaletteStillHasTheColoursOfItsFirstAndLastFrames) {
+  save("fn frame() { shade (p) { return vec3f(f32(env.frame == 0), f32(env.frame == 19), 0.5) * f32(p.xy.x == 1); } }");
+  render("--size 512x512 --frames 20 --fps 25 -o out.gif");
+  const std::vector<uint8_t> bytes = decode("out.gif");
+  ASSERT_EQ(bytes.size(), 20 * 512 * 512 * 3);
+  EXPECT_THAT(Numbers(&bytes[3], &bytes[6]), ElementsAre(255, 0, 188));
+  EXPECT_THAT(Numbers(&bytes[19 * 512 * 512 * 3 + 3], &bytes[19 * 512 * 512 * 3 + 6]), ElementsAre(0, 255, 188));
+}
+
 TEST_F(Media, OnlyVideoAndSoundNeedLibav) {
   save("fn frame() {}");
   std::filesystem::copy_file(LIMN_PROGRAM, folder.path("limn"));

@@ -1,5 +1,5 @@
 pkg_check_modules(libav REQUIRED IMPORTED_TARGET libavcodec libavdevice libavfilter libavformat libavutil libswresample
-                  libswscale)
+                  libswscale imagequant)
 
 # All use of libav is in this module, which `limn` loads when it first needs it: see av.hpp.
 file(GLOB sources CONFIGURE_DEPENDS av/*.cpp)

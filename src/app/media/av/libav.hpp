@@ -18,7 +18,7 @@ template <auto Free>
 struct Deleter {
   template <class T>
   void operator()(T* object) const {
-    if constexpr (std::is_invocable_v<decltype(Free), T**>) {
+    if constexpr (requires { Free(&object); }) {
       Free(&object);
     } else {
       Free(object);

@@ -1,4 +1,5 @@
 #include "app/media/av/encoder.hpp"
+#include "app/media/av/palette.hpp"
 
 extern "C" {
 #include <libavfilter/buffersink.h>
@@ -13,37 +14,46 @@ namespace {
 
 constexpr Encoder::Recipe gif{"gif", "loop=0", "gif", ""};
 
-/// A graph of libavfilter's whose sources are `buffer@NAME`, and whose sink is `buffersink@out`.
-class Filters {
+/// Dithers pictures to a palette. Only what has changed is dithered anew, so what stands still stays still.
+class Ditherer {
  public:
-  explicit Filters(const Subject& subject) : subject_(subject) {}
+  explicit Ditherer(Encoder& encoder) : encoder_(encoder), subject_(encoder.subject()) {}
 
-  Result<> open(const std::string& description) {
+  Result<> open(rhi::Extent size, Frame palette) {
+    const std::string description = fmt::format(
+        "buffer@frames=video_size={0}x{1}:{2}[frames];buffer@palette=video_size=16x16:{2}[palette];"
+        "[frames][palette]paletteuse=dither=floyd_steinberg:diff_mode=rectangle,buffersink@out",
+        size.width, size.height, "pix_fmt=rgba:time_base=1:pixel_aspect=1");
     LIMN_TRY(subject_.check(avfilter_graph_parse_ptr(graph_.get(), description.c_str(), nullptr, nullptr, nullptr)));
-    return subject_.check(avfilter_graph_config(graph_.get(), nullptr));
+    LIMN_TRY(subject_.check(avfilter_graph_config(graph_.get(), nullptr)));
+    palette->pts = 0;
+    LIMN_TRY(push("buffer@palette", palette.get()));
+    return push("buffer@palette", nullptr);
   }
 
-  /// No picture ends the source.
-  Result<> push(const char* source, Frame picture, int64_t number = 0) {
-    if (picture) picture->pts = number;
-    return subject_.check(av_buffersrc_add_frame(avfilter_graph_get_filter(graph_.get(), source), picture.get()));
-  }
-
-  /// Hands over all the pictures that are ready.
-  Result<> drain(FunctionRef<Result<>(Frame)> take) {
+  /// Encodes all the pictures that this makes ready. No picture ends the film.
+  Result<> add(Frame picture) {
+    if (picture) picture->pts = frames_++;
+    LIMN_TRY(push("buffer@frames", picture.get()));
     while (true) {
-      Frame picture(need(av_frame_alloc()));
+      const Frame dithered(need(av_frame_alloc()));
       const int status =
-          av_buffersink_get_frame(avfilter_graph_get_filter(graph_.get(), "buffersink@out"), picture.get());
+          av_buffersink_get_frame(avfilter_graph_get_filter(graph_.get(), "buffersink@out"), dithered.get());
       if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return {};
       LIMN_TRY(subject_.check(status));
-      LIMN_TRY(take(std::move(picture)));
+      LIMN_TRY(encoder_.add(*dithered));
     }
   }
 
  private:
+  Result<> push(const char* source, AVFrame* picture) {
+    return subject_.check(av_buffersrc_add_frame(avfilter_graph_get_filter(graph_.get(), source), picture));
+  }
+
+  Encoder& encoder_;
   const Subject& subject_;
   Owned<AVFilterGraph, avfilter_graph_free> graph_{need(avfilter_graph_alloc())};
+  int64_t frames_ = 0;
 };
 
 /// One palette serves the whole film, so that nothing flickers. It is known only after the last frame, so the frames
@@ -54,53 +64,34 @@ class GifWriter final : public VideoWriter {
 
   Result<> open(double fps) {
     if (!spool_) return spool_failed();
-    LIMN_TRY(counter_.open(source() + ",palettegen,buffersink@out"));
     return encoder_.open(gif, *make_picture(size_, AV_PIX_FMT_PAL8), std::min(fps, max_gif_fps));
   }
 
   Result<> add(std::span<const uint8_t> pixels) override {
     if (std::fwrite(pixels.data(), pixels.size(), 1, spool_.get()) != 1) return spool_failed();
-    LIMN_TRY(counter_.push("buffer@frames", picture_of(pixels), frames_++));
-    return counter_.drain([](Frame) { return Result<>(); });
+    palette_.add(pixels);
+    ++frames_;
+    return {};
   }
 
   Result<> finish(OnProgress on_progress) override {
-    Filters mapper(encoder_.subject());
-    // Only what has changed is dithered anew, so what stands still stays still.
-    LIMN_TRY(mapper.open(source() +
-                         "[frames];buffer@palette=video_size=16x16:pix_fmt=bgra:time_base=1:pixel_aspect=1[palette];"
-                         "[frames][palette]paletteuse=dither=sierra2_4a:diff_mode=rectangle,buffersink@out"));
-    LIMN_TRY(counter_.push("buffer@frames", nullptr));
-    LIMN_TRY(counter_.drain([&](Frame palette) { return mapper.push("buffer@palette", std::move(palette)); }));
-    LIMN_TRY(mapper.push("buffer@palette", nullptr));
-
-    const auto encode = [&](Frame picture) { return encoder_.add(*picture); };
+    Ditherer ditherer(encoder_);
+    LIMN_TRY(ditherer.open(size_, palette_.make()));
     std::vector<uint8_t> pixels(size_t{4} * size_.width * size_.height);
     if (std::fseek(spool_.get(), 0, SEEK_SET) != 0) return spool_failed();
     for (uint32_t frame = 0; frame < frames_; ++frame) {
       if (std::fread(pixels.data(), pixels.size(), 1, spool_.get()) != 1) return spool_failed();
-      LIMN_TRY(mapper.push("buffer@frames", picture_of(pixels), frame));
-      LIMN_TRY(mapper.drain(encode));
+      Frame picture = make_picture(size_, AV_PIX_FMT_RGBA);
+      copy_pixels(pixels, *picture);
+      LIMN_TRY(ditherer.add(std::move(picture)));
       LIMN_TRY(on_progress(frame + 1));
     }
-    LIMN_TRY(mapper.push("buffer@frames", nullptr));
-    LIMN_TRY(mapper.drain(encode));
+    LIMN_TRY(ditherer.add(nullptr));
     return encoder_.finish();
   }
 
  private:
   static void close(std::FILE* file) { std::fclose(file); }
-
-  Frame picture_of(std::span<const uint8_t> pixels) const {
-    Frame picture = make_picture(size_, AV_PIX_FMT_RGBA);
-    copy_pixels(pixels, *picture);
-    return picture;
-  }
-
-  std::string source() const {
-    return fmt::format("buffer@frames=video_size={}x{}:pix_fmt=rgba:time_base=1:pixel_aspect=1", size_.width,
-                       size_.height);
-  }
 
   Failure spool_failed() const {
     return encoder_.subject().fail(fmt::format("its frames cannot be kept in /tmp: {}", std::strerror(errno)));
@@ -108,7 +99,7 @@ class GifWriter final : public VideoWriter {
 
   Encoder encoder_;
   rhi::Extent size_;
-  Filters counter_{encoder_.subject()};
+  PaletteMaker palette_;
   Owned<std::FILE, close> spool_{std::tmpfile()};
   uint32_t frames_ = 0;
 };
