@@ -344,7 +344,7 @@ TEST_F(Media, TheSpeakersStartWhereTheClockIsAndFallSilentWhenItStands) {
   std::vector<int16_t> heard(bytes.size() / 2);
   std::memcpy(heard.data(), bytes.data(), heard.size() * 2);
   std::erase(heard, 0);
-  ASSERT_NEAR(heard.size() / 2, sound_rate / 8, 2);
+  ASSERT_NEAR(heard.size(), 2 * sound_rate / 8.0, 4);
   for (size_t i = 0; i < heard.size(); ++i) ASSERT_EQ(heard[i], 1 + (sound_rate / 2 + i / 2) / 2) << i;
 }
 

@@ -62,7 +62,7 @@ template <class Signal>
 class AudioSource final : public sketch::MediaSource {
  public:
   template <class... Arguments>
-  explicit AudioSource(Arguments... arguments)
+  explicit AudioSource(const Arguments&... arguments)
       : opening_(std::async(std::launch::async,
                             [this, arguments...] { return signal_.open(stop_.get_token(), arguments...); })) {}
   ~AudioSource() override { stop_.request_stop(); }
@@ -163,8 +163,8 @@ class SoundFile {
 
 }  // namespace
 
-Source play_sound(sketch::MediaRequest file, bool audible) {
-  return std::make_unique<AudioSource<SoundFile>>(std::move(file), audible);
+Source play_sound(const sketch::MediaRequest& file, bool audible) {
+  return std::make_unique<AudioSource<SoundFile>>(file, audible);
 }
 Source listen_to_microphone() { return std::make_unique<AudioSource<Microphone>>(); }
 

@@ -8,7 +8,7 @@ using Source = std::unique_ptr<sketch::MediaSource>;
 
 Source play_video(sketch::MediaRequest file);
 Source watch_camera(CameraName camera);
-Source play_sound(sketch::MediaRequest file, bool audible);
+Source play_sound(const sketch::MediaRequest& file, bool audible);
 Source listen_to_microphone();
 
 }  // namespace limn::app
