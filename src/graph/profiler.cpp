@@ -169,8 +169,12 @@ Profiler::Timing* Profiler::next_timing(uint32_t stamps) {
   Timing& timing = timings_[timings_begun_ % timings_.size()];
   if (timing.capacity < stamps) {
     const uint32_t capacity = std::max(std::bit_ceil(stamps), 64U);
+    if (capacity >= refused_capacity_) return nullptr;
     const Result<rhi::Timer> timer = device_.create_timer(capacity);
-    if (!timer) return nullptr;
+    if (!timer) {
+      refused_capacity_ = capacity;
+      return nullptr;
+    }
     device_.destroy(std::exchange(timing.timer, *timer));
     timing.capacity = capacity;
   }

@@ -120,6 +120,7 @@ class Profiler {
   std::array<Timing, 6> timings_;
   uint64_t timings_begun_ = 0;
   uint64_t timings_read_ = 0;
+  uint32_t refused_capacity_ = UINT32_MAX;  ///< Asking again would allocate an error in every frame.
 
   FrameProfile* open_ = nullptr;
   Clock::duration waited_before_{};
