@@ -77,12 +77,21 @@ Result<Ref> Feeds::open(const MediaRequest& request, bool builds_state) {
 }
 
 Result<> Feeds::refresh() {
+  // A paused program asks for nothing, yet is going to want what it had, and as it was.
+  if (context_.senses.input().paused) return {};
   bool released = false;
   for (Feed& feed : feeds_) released |= feed.age();
   if (released) context_.executor.heap().collect();
   feeds_.remove_if([](const Feed& feed) { return feed.texture == 0; });
   for (Feed& feed : feeds_) {
     if (feed.source) LIMN_TRY(update(feed, context_.options.offline));
+  }
+  return {};
+}
+
+Result<> Feeds::catch_up() {
+  for (Feed& feed : feeds_) {
+    if (feed.texture != 0 && feed.source && feed.is_file()) LIMN_TRY(update(feed, true));
   }
   return {};
 }

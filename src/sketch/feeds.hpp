@@ -22,6 +22,8 @@ class Feeds {
   /// Brings in the newest frames. It is for between the freezing of time and the first work of a frame.
   /// A source's error comes once. Live, that of a device is only a warning.
   Result<> refresh();
+  /// For when time has jumped, before any work of the frame: waits for each file's frame at the new time.
+  Result<> catch_up();
 
  private:
   class Feed;

@@ -156,6 +156,7 @@ class Sketch::Loop {
     if (std::exchange(stopped_, false)) errors_.pop_back();
     context_.senses.rewind();
     version_->forget_state();
+    if (Result<> fed = context_.feeds.catch_up(); !fed) stop(std::move(fed.error()));
   }
 
   void stop(Diagnostic error) {

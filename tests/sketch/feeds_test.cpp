@@ -148,6 +148,28 @@ TEST_F(Feeds, ASourceOutlivesSavesAndClosesOnceNothingUsesIt) {
   EXPECT_EQ(media.live, 1);
 }
 
+TEST_F(Feeds, APauseKeepsSourcesOpenAndTheirTexturesStill) {
+  start("fn frame() { _ = media.camera(); }");
+  frames();
+  const double time = std::exchange(media.last_time, -1);
+  input.paused = true;
+  frames(4);
+  EXPECT_EQ(media.last_time, -1);
+  input.paused = false;
+  frames();
+  EXPECT_GT(media.last_time, time);
+  EXPECT_EQ(media.opened.size(), 1);
+}
+
+TEST_F(Feeds, AfterARestartAFileIsAtItsBeginning) {
+  start(R"(let v = media.video("a.mp4"); fn frame() {})");
+  frames(3);
+  sketch->restart();
+  frames();
+  EXPECT_EQ(media.last_time, 0);
+  EXPECT_EQ(media.waits, 2);
+}
+
 TEST_F(Feeds, AFileIsOpenedAgainWhenItsBytesChange) {
   start(R"(let v = media.video("a.mp4"); fn frame() {})");
   save("a.mp4", "first");
