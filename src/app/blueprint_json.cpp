@@ -16,6 +16,7 @@ constexpr std::array binding_kinds{"texture", "sampler", "storage-texture", "sto
 constexpr std::array slot_kinds{"uniform-buffer",  "storage-buffer", "texture",
                                 "storage-texture", "sampler",        "comparison-sampler"};
 constexpr std::array accesses{"read", "write", "read-write", "atomic"};
+constexpr std::array domains{"range", "unsigned-range", "texture", "groups"};
 constexpr std::array attributes{"position", "normal", "tangent", "uv", "color"};
 constexpr std::array topologies{"triangle-list", "triangle-strip", "line-list", "line-strip", "point-list"};
 constexpr std::array culls{"none", "front", "back"};
@@ -83,9 +84,31 @@ Json describe_draw(const DrawState& draw) {
             {"discards", draw.discards},       {"topology", spell(topologies, draw.topology)},
             {"cull", spell(culls, draw.cull)}, {"depth", spell(depths, draw.depth)},
             {"samples", draw.samples}};
+  if (draw.gpu_counts) json["gpu_counts"] = true;
   if (draw.compare) json["compare"] = spell(compares, *draw.compare);
   if (draw.blend) json["blend"] = spell(blends, *draw.blend);
   return json;
+}
+
+Json describe_compute(const ComputeState& compute) {
+  const auto choice = [](const WorkgroupChoice& each) -> Json {
+    return {{"shape", each.shape}, {"least_items", each.least_items}, {"least_texel_bytes", each.least_texel_bytes}};
+  };
+  return {{"domain", spell(domains, compute.domain)},
+          {"workgroups", list_of(compute.workgroups, choice)},
+          {"items_per_invocation", compute.items_per_invocation},
+          {"workgroup_bytes", compute.workgroup_bytes},
+          {"gpu_counts", compute.gpu_counts}};
+}
+
+Json describe_writes(const Binding& binding) {
+  Json read_after = Json::array();
+  for (uint64_t rest = binding.read_after; rest != 0; rest &= rest - 1) read_after.push_back(std::countr_zero(rest));
+  return {{"flips", binding.flips},
+          {"own_only", binding.own_only},
+          {"fills", binding.fills},
+          {"pushes", binding.pushes},
+          {"read_after", read_after}};
 }
 
 Json describe_site(const Blueprint& site) {
@@ -98,11 +121,15 @@ Json describe_site(const Blueprint& site) {
               {"stages", describe_stages(each.stages)},
               {"argument", each.argument}};
     if (each.kind == BindingKind::sampler) json["texture"] = each.texture;
+    if (each.is_written()) json["writes"] = describe_writes(each);
+    if (each.raw) json["least_bytes"] = each.least_bytes;
+    if (each.format) json["format"] = format_info(*each.format).name;
     return json;
   };
-  return {{"uniforms", describe_block(site.uniforms)},
-          {"bindings", list_of(site.bindings, binding)},
-          {"draw", describe_draw(site.draw.value())}};
+  return {
+      {"uniforms", describe_block(site.uniforms)},
+      {"bindings", list_of(site.bindings, binding)},
+      {site.draw ? "draw" : "compute", site.draw ? describe_draw(*site.draw) : describe_compute(site.compute.value())}};
 }
 
 Json describe_slot(const Slot& slot) {

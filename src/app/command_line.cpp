@@ -90,6 +90,9 @@ void add_session(CLI::App& command, SessionOptions& options) {
   command.add_option("--set", options.settings, "Sets a @slider, @toggle or @color variable; can be repeated")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
+  command.add_option("--compute", options.compute, "What runs each parallel for")
+      ->check(CLI::IsMember({"gpu", "vm"}))
+      ->capture_default_str();
   command.add_option("--time-limit", options.time_limit, "For the CPU code of one frame; 0 lifts it")
       ->type_name("SECONDS")
       ->check(between(0, 1e6))

@@ -22,6 +22,7 @@ struct SessionOptions {
   rhi::BackendKind backend = rhi::BackendKind::vulkan;
   std::vector<std::string> settings;
   bool validate = false;
+  std::string compute = "gpu";
   double time_limit = 0;  ///< In seconds.
 };
 

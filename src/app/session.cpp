@@ -45,6 +45,7 @@ Result<std::unique_ptr<Session>> Session::create(const EntryFile& file, const Se
   console.entry = file.name;
   console.media = &session->media_;
   console.offline = offline;
+  console.kernels_on_vm = options.compute == "vm";
   console.settings = options.settings;
   console.time_limit = std::chrono::duration<double>(options.time_limit);
   LIMN_LET(session->sketch_,

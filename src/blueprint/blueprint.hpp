@@ -27,6 +27,19 @@ struct SiteArguments {
   static constexpr uint32_t geometry = 0;   ///< A mesh if `DrawState::uses_mesh`, else a vertex count (i32).
   static constexpr uint32_t instances = 1;  ///< i32
   static constexpr uint32_t first_target = 2;
+
+  /// A kernel has no targets, and starts with three words that its `ComputeDomain` explains.
+  static constexpr uint32_t domain_words = 3;
+  /// If the GPU gives a site's counts, this is a buffer with a `GpuCounts` in place of them.
+  static constexpr uint32_t gpu_counts = 1;
+};
+
+/// What a generated kernel leaves for the site that follows it.
+struct GpuCounts {
+  static constexpr uint32_t words = 8;
+  /// A draw's arguments, or a kernel's three counts of groups, come first. These follow the latter.
+  static constexpr uint32_t first = 3;
+  static constexpr uint32_t end = 4;
 };
 
 enum class UniformOrigin : uint8_t {
@@ -70,8 +83,8 @@ inline void pack(const UniformBlock& layout, const Word* arguments, std::byte* b
 enum class BindingKind : uint8_t { texture, sampler, storage_texture, storage_buffer };
 enum class BindingAccess : uint8_t { read, write, read_write, atomic };
 
-/// A texture is a 2D float texture, and its argument is the reference.
-/// A sampler's arguments are a `Filter` and a `Wrap`, and it serves one texture only.
+/// The argument of a float texture or of a buffer is its reference. One that is only read is seen as it was before the
+/// site. A sampler's arguments are a `Filter` and a `Wrap`, and it serves one texture only.
 struct Binding {
   std::string name;
   BindingKind kind;
@@ -81,6 +94,20 @@ struct Binding {
   /// For a sampler, the binding of its texture. If the device cannot filter that texture, the runtime binds a nearest
   /// sampler and sets to true the boolean specialisation constant whose id is `texture`; the shader then filters.
   uint32_t texture = 0;
+
+  /// The kernel writes the resource's next generation, while another binding reads this one. Otherwise it is in place.
+  bool flips = false;
+  bool own_only = false;    ///< Each invocation writes no element but its own.
+  bool fills = false;       ///< And stores all of that.
+  bool pushes = false;      ///< Onto an append list.
+  uint64_t read_after = 0;  ///< Of one that is written: a bit for each binding that may be read after that.
+
+  // These are for WGSL's own variables, which a `dispatch` binds.
+  bool raw = false;
+  uint32_t least_bytes = 0;
+  std::optional<TextureFormat> format;  ///< Without one, the runtime puts the texture's in the code.
+
+  bool is_written() const { return access != BindingAccess::read; }
 };
 
 /// An attribute's shader location is its value.
@@ -102,22 +129,41 @@ struct DrawState {
   std::optional<Compare> compare;  ///< If absent, the convention's.
   std::optional<Blend> blend;      ///< If absent, `alpha` onto the canvas; `replace` onto a texture and in `feedback`.
   uint32_t samples = 1;
+  bool gpu_counts = false;
 };
 
-enum class ComputeDomain : uint8_t { range, texture, groups };
+/// With the words that it takes.
+enum class ComputeDomain : uint8_t {
+  range,           ///< The first index and the end, as i32.
+  unsigned_range,  ///< The same as u32.
+  texture,         ///< The three sides of its size.
+  groups,          ///< How many workgroups there are along each axis.
+};
 using WorkgroupShape = std::array<uint32_t, 3>;
 
-/// The code of a kernel for one choice of formats for its storage textures, in binding order.
-struct StorageVariant {
-  std::vector<TextureFormat> formats;
-  std::vector<uint32_t> spirv;
+/// A runtime takes the first that suits the work and fits the device, and else the last that fits.
+struct WorkgroupChoice {
+  WorkgroupShape shape;
+  uint32_t least_items = 0;
+  uint32_t least_texel_bytes = 0;  ///< Of the widest texture that is written.
 };
 
+/// The code has the first of `workgroups`, and means the same with any other put in its place.
 struct ComputeState {
+  /// The invocations of a range lie in rows of this many, since no axis can take them all.
+  static constexpr uint32_t row_length = 1U << 20U;
+  /// Invocations that take several items take them this far apart, so that neighbours touch neighbouring memory.
+  static constexpr uint32_t lanes = 32;
+  /// Of a kernel whose counts the GPU gives.
+  static constexpr uint32_t counted_group_size = 64;
+
   ComputeDomain domain = ComputeDomain::range;
-  std::vector<uint32_t> writes;  ///< Bindings.
-  std::vector<StorageVariant> variants;
-  std::vector<WorkgroupShape> workgroups;  ///< The first is the default.
+  std::vector<WorkgroupChoice> workgroups;
+  uint32_t items_per_invocation = 1;
+  uint32_t workgroup_bytes = 0;
+  bool gpu_counts = false;
+  bool makes_objects = false;  ///< Its code for the VM needs the heap, and so runs on one thread.
+  bool generated = false;      ///< The compiler or `std/` wrote it, and not the author.
 };
 
 // Named programs and plain entry points have no host code, so their blueprints describe them to whoever draws.
@@ -194,6 +240,9 @@ struct CodeTargets {
   bool spirv = true;
   bool wgsl = false;
   bool glsl = false;
+  // What the device is known to have, which makes for faster code with the same meaning.
+  bool float_atomics = false;
+  bool subgroups = false;
 
   bool operator==(const CodeTargets&) const = default;
 };

@@ -2,15 +2,18 @@
 
 #include "blueprint/primitives.hpp"
 #include "blueprint/primitives/assets.hpp"
+#include "blueprint/primitives/buffers.hpp"
 #include "blueprint/primitives/frame.hpp"
 #include "blueprint/primitives/input.hpp"
 #include "blueprint/primitives/resources.hpp"
 #include "blueprint/primitives/text.hpp"
 
 // X(name, argument words, result words, effect). The comments in each part give the signatures.
-#define LIMN_PRIMITIVES(X) \
-  LIMN_TEXT_PRIMITIVES(X)  \
-  LIMN_RESOURCE_PRIMITIVES(X) LIMN_FRAME_PRIMITIVES(X) LIMN_INPUT_PRIMITIVES(X) LIMN_ASSET_PRIMITIVES(X)
+#define LIMN_PRIMITIVES(X)                                                                              \
+  LIMN_TEXT_PRIMITIVES(X)                                                                               \
+  LIMN_RESOURCE_PRIMITIVES(X)                                                                           \
+  LIMN_BUFFER_PRIMITIVES(X) LIMN_KERNEL_PRIMITIVES(X) LIMN_FRAME_PRIMITIVES(X) LIMN_INPUT_PRIMITIVES(X) \
+      LIMN_ASSET_PRIMITIVES(X)
 
 /// For the `case` labels of a whole part.
 #define LIMN_PRIMITIVE_CASE(name, ...) case Primitive::name:

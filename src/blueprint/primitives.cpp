@@ -7,6 +7,7 @@
 namespace limn {
 namespace {
 
+constexpr uint32_t any = PrimitiveInfo::any;
 constexpr std::array primitives{
 #define LIMN_ROW(name, arguments, results, effect) PrimitiveInfo{#name, arguments, results, PrimitiveEffect::effect},
     LIMN_PRIMITIVES(LIMN_ROW)
@@ -44,7 +45,10 @@ std::span<const HostEnum> host_enums() {
   static constexpr auto wraps = names("clamp", "repeat", "mirror");
   static constexpr auto shapes = names("cube", "sphere", "plane", "torus");
   static constexpr auto stops = names("assertion", "argument");
-  static const std::array<HostEnum, 10> enums{{{"Format", formats},
+  static constexpr auto buffers = names("buffer", "workspace", "atomics", "append_list");
+  static constexpr auto atomics =
+      names("add", "sub", "min", "max", "bit_and", "bit_or", "bit_xor", "exchange", "compare_exchange");
+  static const std::array<HostEnum, 12> enums{{{"Format", formats},
                                                {"Blend", blends},
                                                {"Compare", compares},
                                                {"Cull", culls},
@@ -53,7 +57,9 @@ std::span<const HostEnum> host_enums() {
                                                {"Filter", filters},
                                                {"Wrap", wraps},
                                                {"ShapeKind", shapes},
-                                               {"StopReason", stops}}};
+                                               {"StopReason", stops},
+                                               {"BufferKind", buffers},
+                                               {"AtomicOp", atomics}}};
   return enums;
 }
 

@@ -16,6 +16,7 @@ using Ref = Word;
 
 enum class PrimitiveEffect : uint8_t {
   query,   ///< Changes nothing and gives the same all frame, so a site may capture its result.
+  reads,   ///< Changes nothing, and is quick.
   acts,    ///< Makes something, or acts on the world outside the program.
   writes,  ///< Changes the object that is its first argument.
 };
@@ -24,6 +25,9 @@ enum class PrimitiveEffect : uint8_t {
 enum class Primitive : uint8_t;
 
 struct PrimitiveInfo {
+  /// For a count of words that depends on the type of an element.
+  static constexpr uint32_t any = UINT32_MAX;
+
   std::string_view name;
   uint32_t argument_words;
   uint32_t result_words;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "blueprint/blueprint.hpp"
+#include "blueprint/buffers.hpp"
 #include "blueprint/bytecode.hpp"
 
 namespace limn {
@@ -51,7 +52,8 @@ struct Export {
 struct Program {
   Bytecode bytecode;
   std::vector<Blueprint> blueprints;
-  std::vector<Variable> variables;  ///< In the order in which they are initialised.
+  std::vector<ElementLayout> layouts;  ///< Of the buffers that it can make.
+  std::vector<Variable> variables;     ///< In the order in which they are initialised.
   std::optional<StateCode> setup;
   std::vector<Export> exports;
 

@@ -7,6 +7,8 @@
 #include "compiler/back/code.hpp"
 #include "compiler/front/check.hpp"
 #include "compiler/ir/validator.hpp"
+#include "compiler/passes/buffer_pointers.hpp"
+#include "compiler/passes/element_layout.hpp"
 #include "compiler/passes/extract_sites.hpp"
 #include "compiler/passes/gpu_rules.hpp"
 #include "compiler/passes/link.hpp"
@@ -38,11 +40,13 @@ void translate(front::Inputs& inputs, ir::Module& module, Program& program, Diag
   const CompileOptions& options = inputs.options;
   front::check(inputs, module, diagnostics);
   if (!diagnostics.failed()) validate(module.functions, diagnostics);
-  if (!diagnostics.failed()) passes::check_gpu_rules(module, diagnostics);
+  if (diagnostics.failed()) return;
+  if (module.types.has_buffers()) passes::remove_buffer_pointers(module);
+  passes::check_gpu_rules(module, diagnostics);
   if (diagnostics.failed()) return;
   check_entries(module, diagnostics);
 
-  std::vector<passes::ExtractedSite> sites = passes::extract_sites(module, diagnostics);
+  std::vector<passes::ExtractedSite> sites = passes::extract_sites(module, options.targets, diagnostics);
   if (diagnostics.failed()) return;
   for (passes::ExtractedSite& site : sites) {
     if (!options.check_only)
@@ -50,6 +54,11 @@ void translate(front::Inputs& inputs, ir::Module& module, Program& program, Diag
     program.blueprints.push_back(std::move(site.blueprint));
   }
 
+  for (const ir::TypeRef element : module.buffer_elements)
+    program.layouts.push_back(passes::describe_element(module.types, element));
+  for (size_t id = 0; module.types.has_buffers() && id < module.functions.size(); ++id) {
+    if (module.functions[id].on_host) passes::lower_buffers_on_host(module, module.functions[id]);
+  }
   passes::describe_state(module, program, diagnostics);
   if (diagnostics.failed()) return;
   // The host's passes rewrite the functions that it reaches, and entry points may need those as they were.

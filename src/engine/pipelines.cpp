@@ -1,6 +1,7 @@
 #include "engine/pipelines.hpp"
 
 #include <algorithm>
+#include <spirv/unified1/spirv.hpp>
 
 #include "base/fail.hpp"
 
@@ -9,7 +10,8 @@ namespace {
 
 using Layouts = std::array<rhi::BindLayout, 2>;
 
-rhi::BindLayoutEntry layout_entry(const Blueprint& blueprint, uint32_t index, const PipelineState& state) {
+rhi::BindLayoutEntry layout_entry(const rhi::Device& device, const Blueprint& blueprint, uint32_t index,
+                                  const PipelineState& state) {
   const Binding& binding = blueprint.bindings[index];
   rhi::BindLayoutEntry entry{.stages = binding.stages};
   switch (binding.kind) {
@@ -24,8 +26,15 @@ rhi::BindLayoutEntry layout_entry(const Blueprint& blueprint, uint32_t index, co
     case BindingKind::sampler:
       entry.type = state.filters(binding.texture) ? rhi::BindingType::sampler : rhi::BindingType::nearest_sampler;
       break;
-    case BindingKind::storage_texture: entry.type = rhi::BindingType::storage_texture; break;
+    case BindingKind::storage_texture:
+      entry.type = rhi::BindingType::storage_texture;
+      entry.format =
+          state.targets
+              .formats[std::ranges::count(std::span(blueprint.bindings).first(index), binding.kind, &Binding::kind)];
+      break;
     case BindingKind::storage_buffer:
+      if (!has_storage(device))
+        return {.type = rhi::BindingType::texture, .stages = binding.stages, .sample_type = SampleType::uint};
       entry.type = binding.access == BindingAccess::read ? rhi::BindingType::read_only_storage_buffer
                                                          : rhi::BindingType::storage_buffer;
       break;
@@ -47,9 +56,20 @@ Result<> create_layouts(rhi::Device& device, const Blueprint& blueprint, const P
                 blueprint.bindings.size(), PipelineState::max_bindings);
   }
   std::vector<rhi::BindLayoutEntry> entries(blueprint.bindings.size());
-  for (uint32_t index = 0; index < entries.size(); ++index) entries[index] = layout_entry(blueprint, index, state);
+  for (uint32_t index = 0; index < entries.size(); ++index)
+    entries[index] = layout_entry(device, blueprint, index, state);
   LIMN_LET(layouts[resource_group], device.create_bind_layout({blueprint.label, entries}));
   return {};
+}
+
+std::vector<uint32_t> with_workgroup(std::vector<uint32_t> spirv, WorkgroupShape shape) {
+  constexpr size_t header_words = 5;
+  for (size_t at = header_words; at < spirv.size(); at += spirv[at] >> spv::WordCountShift) {
+    if ((spirv[at] & spv::OpCodeMask) == spv::OpExecutionMode && spirv[at + 2] == spv::ExecutionModeLocalSize) {
+      std::ranges::copy(shape, &spirv[at + 3]);
+    }
+  }
+  return spirv;
 }
 
 rhi::DepthState depth_state(const DrawState& draw, bool attached) {
@@ -96,6 +116,8 @@ Result<rhi::Pipeline> start_build(rhi::Device& device, const Blueprint& blueprin
 
 }  // namespace
 
+bool has_storage(const rhi::Device& device) { return device.adapter().capabilities.has(rhi::Capability::compute); }
+
 Result<rhi::Shader> create_shader(rhi::Device& device, const Blueprint& blueprint) {
   const ShaderCode& code = blueprint.code;
   std::vector<rhi::GlslEntry> glsl(code.glsl.size());
@@ -136,20 +158,24 @@ Result<Pipelines::Variant*> Pipelines::find_or_start(Shader& shader, const Pipel
   if (found != shader.variants.end()) return &*found;
 
   const Blueprint& blueprint = shader.blueprint;
-  if (!shader.module) {
+  Variant variant{state};
+  if (blueprint.compute) {
+    LIMN_LET(variant.module,
+             device_.create_shader({blueprint.label, with_workgroup(blueprint.code.spirv, state.workgroup)}));
+  } else if (!shader.module) {
     LIMN_LET(shader.module, create_shader(device_, blueprint));
   }
-  Pipeline pipeline;
-  Result<rhi::Pipeline> handle = create_layouts(device_, blueprint, state, pipeline.layouts).and_then([&] {
-    return start_build(device_, blueprint, shader.module, state, pipeline.layouts);
+  Result<rhi::Pipeline> handle = create_layouts(device_, blueprint, state, variant.pipeline.layouts).and_then([&] {
+    return start_build(device_, blueprint, variant.module ? variant.module : shader.module, state,
+                       variant.pipeline.layouts);
   });
   if (!handle) {
-    destroy(pipeline);
+    destroy(variant);
     return Failure(std::move(handle.error()));
   }
-  pipeline.handle = *handle;
+  variant.pipeline.handle = *handle;
   ++builds_;
-  return &shader.variants.emplace_back(Variant{state, pipeline});
+  return &shader.variants.emplace_back(variant);
 }
 
 Result<Pipeline> Pipelines::need(ShaderId shader, const PipelineState& state) {
@@ -165,7 +191,7 @@ Result<> Pipelines::wait_for_needed() {
     for (auto variant = shader.variants.begin(); variant != shader.variants.end(); ++variant) {
       if (!variant->needed || variant->built) continue;
       if (Result<> built = device_.wait(variant->pipeline.handle); !built) {
-        destroy(variant->pipeline);  // So that the next need tries again.
+        destroy(*variant);  // So that the next need tries again.
         shader.variants.erase(variant);
         built.error().place = shader.blueprint.place;
         return built;
@@ -215,8 +241,13 @@ void Pipelines::destroy(rhi::Pipeline handle, std::span<const rhi::BindLayout> l
   }
 }
 
+void Pipelines::destroy(const Variant& variant) {
+  destroy(variant.pipeline.handle, variant.pipeline.layouts);
+  device_.destroy(variant.module);
+}
+
 void Pipelines::destroy(const Shader& shader) {
-  for (const Variant& variant : shader.variants) destroy(variant.pipeline);
+  for (const Variant& variant : shader.variants) destroy(variant);
   device_.destroy(shader.module);
 }
 

@@ -36,7 +36,8 @@ struct TargetLayout {
 struct PipelineState {
   static constexpr uint32_t max_bindings = 64;
 
-  TargetLayout targets;
+  TargetLayout targets;  ///< Of a kernel: its storage textures, in the order of their bindings.
+  WorkgroupShape workgroup{};
   Blend blend = Blend::replace;
   MeshLayout mesh;
   uint64_t unfilterable = 0;  ///< A bit for each binding whose texture has a sampler and cannot be filtered.
@@ -55,6 +56,8 @@ struct Pipeline {
 constexpr Compare usual_compare(DepthConvention depth) {
   return depth == DepthConvention::reversed ? Compare::greater : Compare::less;
 }
+/// Whether the device has storage buffers. If not, textures stand in for those that draws read.
+bool has_storage(const rhi::Device& device);
 Result<rhi::Shader> create_shader(rhi::Device& device, const Blueprint& blueprint);
 /// Null if the blueprint lacks that stage.
 rhi::Stage stage_of(const Blueprint& blueprint, rhi::Shader module, ShaderStage stage);
@@ -96,6 +99,7 @@ class Pipelines {
   struct Variant {
     PipelineState state;
     Pipeline pipeline;
+    rhi::Shader module;  ///< Only a kernel has its own, with its workgroup in it.
     bool needed = false;
     bool built = false;
   };
@@ -108,7 +112,7 @@ class Pipelines {
   };
 
   Result<Variant*> find_or_start(Shader& shader, const PipelineState& state);
-  void destroy(const Pipeline& pipeline) { destroy(pipeline.handle, pipeline.layouts); }
+  void destroy(const Variant& variant);
   void destroy(const Shader& shader);
 
   rhi::Device& device_;

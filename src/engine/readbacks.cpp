@@ -1,6 +1,6 @@
 #include "engine/readbacks.hpp"
 
-#include <algorithm>
+#include <cstring>
 
 #include "base/fail.hpp"
 
@@ -25,12 +25,12 @@ Readbacks::~Readbacks() {
   readbacks_.for_each([&](ReadbackId id, const Readback&) { cancel(id); });
 }
 
-Result<ReadbackId> Readbacks::open(const Shape& shape) {
+Result<ReadbackId> Readbacks::open(const Shape& shape, uint64_t offset) {
   if (shape.content_bytes() == 0) return fail("bad-shape", "there is nothing to read back from {}", to_string(shape));
   const Rows rows(shape);
   LIMN_LET(const auto loan,
            transients_.borrow("readback", buffer_shape(rows.count * rows.stride), rhi::Usage::readback));
-  return unsubmitted_.emplace_back(readbacks_.add({shape, loan}));
+  return unsubmitted_.emplace_back(readbacks_.add({shape, offset, loan}));
 }
 
 void Readbacks::encode(rhi::Encoder& encoder, ReadbackId id, const Allocation& source) const {
@@ -38,7 +38,7 @@ void Readbacks::encode(rhi::Encoder& encoder, ReadbackId id, const Allocation& s
   if (!readback) return;
   const Shape& shape = readback->source;
   const rhi::Buffer target = readback->loan.allocation.buffer;
-  if (shape.is_buffer()) return encoder.copy(source.buffer, 0, target, 0, shape.bytes);
+  if (shape.is_buffer()) return encoder.copy(source.buffer, readback->offset, target, 0, shape.bytes);
   encoder.copy(rhi::TexturePoint{source.texture}, rhi::BufferRows{target, 0, static_cast<uint32_t>(Rows(shape).stride)},
                shape.size());
 }
@@ -60,7 +60,7 @@ Result<> Readbacks::take(ReadbackId id, std::span<std::byte> contents) {
     LIMN_LET(const auto mapped, device_.mapped(readback->loan.allocation.buffer));
     const Rows rows(readback->source);
     for (uint64_t row = 0; row < rows.count; ++row) {
-      std::ranges::copy(mapped.subspan(row * rows.stride, rows.bytes), contents.data() + row * rows.bytes);
+      std::memcpy(&contents[row * rows.bytes], &mapped[row * rows.stride], rows.bytes);
     }
     return {};
   };

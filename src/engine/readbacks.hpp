@@ -20,7 +20,8 @@ class Readbacks {
   Readbacks& operator=(const Readbacks&) = delete;
 
   /// Makes room for the contents of a resource of this shape. The transaction must go on to `encode` it.
-  Result<ReadbackId> open(const Shape& shape);
+  /// Of a buffer, it may be a part that starts at `offset`.
+  Result<ReadbackId> open(const Shape& shape, uint64_t offset = 0);
   /// `source` is ready as a `copy_source`.
   void encode(rhi::Encoder& encoder, ReadbackId id, const Allocation& source) const;
 
@@ -37,6 +38,7 @@ class Readbacks {
  private:
   struct Readback {
     Shape source;
+    uint64_t offset;
     Transients::Loan loan;
     rhi::Serial serial = 0;  ///< Zero until it is submitted.
     Result<> mapping;

@@ -95,6 +95,14 @@ void CopyCommands::write(const CopyTarget& texture, rhi::Rect rect, std::span<co
                                     pixels);
 }
 
+void CopyCommands::write(const CopyTarget& buffer, uint64_t offset, std::span<const std::byte> bytes) {
+  if (execution_.admit(buffer)) execution_.encoder_.write_buffer(Execution::open(buffer).buffer, offset, bytes);
+}
+
+void CopyCommands::clear(const CopyTarget& buffer, uint64_t bytes) {
+  if (execution_.admit(buffer)) execution_.encoder_.clear_buffer(Execution::open(buffer).buffer, 0, bytes);
+}
+
 void CopyCommands::read_back(const CopySource& source, engine::ReadbackId readback) {
   if (!execution_.admit(source)) return;
   execution_.engine_.readbacks().encode(execution_.encoder_, readback, Execution::open(source));

@@ -90,6 +90,8 @@ class CopyCommands {
   void copy(const CopySource& source, const CopyTarget& target, const engine::Shape& extent);
   /// `pixels` has tight rows.
   void write(const CopyTarget& texture, rhi::Rect rect, std::span<const std::byte> pixels);
+  void write(const CopyTarget& buffer, uint64_t offset, std::span<const std::byte> bytes);
+  void clear(const CopyTarget& buffer, uint64_t bytes);
   void read_back(const CopySource& source, engine::ReadbackId readback);
 
  private:

@@ -56,6 +56,17 @@ Resource copy_overlap(Graph& graph, Label label, Resource source, Resource targe
   return written;
 }
 
+engine::ReadbackId read_back(Graph& graph, Label label, Version source, const engine::Shape& shape, uint64_t offset) {
+  CopyPass pass = graph.add_copy_pass(label);
+  pass.read(source, rhi::Usage::copy_source);
+  pass.has_side_effects();
+  Result<engine::ReadbackId> id = graph.engine().readbacks().open(shape, offset);
+  if (!succeeded(pass, id)) return {};
+  pass.run([source](Preparer& preparer) { return preparer.use<CopySource>(source); },
+           [id = *id](CopyCommands& commands, const CopySource& prepared) { commands.read_back(prepared, id); });
+  return *id;
+}
+
 }  // namespace
 
 Texture add_fullscreen_pass(Graph& graph, Label label, const Fullscreen& fullscreen) {
@@ -101,15 +112,31 @@ Texture add_upload(Graph& graph, Label label, Texture target, std::span<const Pa
   return pass.write(target, rhi::Usage::copy_target, covers ? Mode::overwrite : Mode::modify);
 }
 
-engine::ReadbackId add_readback(Graph& graph, Label label, Version source) {
+Buffer add_upload(Graph& graph, Label label, Buffer target, std::span<const BufferPatch> patches) {
+  const bool covers = patches.size() == 1 && patches[0].bytes.size() == graph.shape(target).bytes;
   CopyPass pass = graph.add_copy_pass(label);
-  pass.read(source, rhi::Usage::copy_source);
-  pass.has_side_effects();
-  Result<engine::ReadbackId> id = graph.engine().readbacks().open(graph.shape(source));
-  if (!succeeded(pass, id)) return {};
-  pass.run([source](Preparer& preparer) { return preparer.use<CopySource>(source); },
-           [id = *id](CopyCommands& commands, const CopySource& prepared) { commands.read_back(prepared, id); });
-  return *id;
+  pass.run([target](Preparer& preparer) { return preparer.use<CopyTarget>(target); },
+           [patches](CopyCommands& commands, const CopyTarget& buffer) {
+             for (const BufferPatch& patch : patches) commands.write(buffer, patch.offset, patch.bytes);
+           });
+  return pass.write(target, rhi::Usage::copy_target, covers ? Mode::overwrite : Mode::modify);
+}
+
+Buffer add_clear(Graph& graph, Label label, Buffer target) {
+  CopyPass pass = graph.add_copy_pass(label);
+  pass.run([target](Preparer& preparer) { return preparer.use<CopyTarget>(target); },
+           [bytes = graph.shape(target).bytes](CopyCommands& commands, const CopyTarget& buffer) {
+             commands.clear(buffer, bytes);
+           });
+  return pass.write(target, rhi::Usage::copy_target, Mode::overwrite);
+}
+
+engine::ReadbackId add_readback(Graph& graph, Label label, Version source) {
+  return read_back(graph, label, source, graph.shape(source), 0);
+}
+
+engine::ReadbackId add_readback(Graph& graph, Label label, Buffer source, uint64_t offset, uint64_t bytes) {
+  return read_back(graph, label, source, engine::buffer_shape(bytes), offset);
 }
 
 }  // namespace limn::graph

@@ -27,7 +27,17 @@ struct Patch {
 /// The patches and their pixels must last until the frame ends.
 Texture add_upload(Graph& graph, Label label, Texture target, std::span<const Patch> patches);
 
+struct BufferPatch {
+  uint64_t offset;
+  std::span<const std::byte> bytes;
+};
+/// As for a texture. The patches must not overlap.
+Buffer add_upload(Graph& graph, Label label, Buffer target, std::span<const BufferPatch> patches);
+/// Fills it with zeros.
+Buffer add_clear(Graph& graph, Label label, Buffer target);
+
 /// Null if the frame has failed.
 engine::ReadbackId add_readback(Graph& graph, Label label, Version source);
+engine::ReadbackId add_readback(Graph& graph, Label label, Buffer source, uint64_t offset, uint64_t bytes);
 
 }  // namespace limn::graph

@@ -1,15 +1,12 @@
 #include "graph/preparer.hpp"
 
 namespace limn::graph {
-namespace {
 
-rhi::Usage usage_of(const Binding& binding) {
-  if (binding.kind == BindingKind::texture) return rhi::Usage::sampled;
-  const bool reads_buffer = binding.kind == BindingKind::storage_buffer && binding.access == BindingAccess::read;
+rhi::Usage usage_of(const rhi::Device& device, const Binding& binding) {
+  if (binding.kind == BindingKind::texture || !engine::has_storage(device)) return rhi::Usage::sampled;
+  const bool reads_buffer = binding.kind == BindingKind::storage_buffer && !binding.is_written();
   return reads_buffer ? rhi::Usage::storage_read : rhi::Usage::storage;
 }
-
-}  // namespace
 
 void Preparer::begin_frame() {
   allocations_.assign(frame_.resources.size(), {});
@@ -50,7 +47,10 @@ Result<> Preparer::bind_inputs(const Blueprint& blueprint, std::span<const Input
   bound_.assign(inputs.size(), {});
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (blueprint.bindings[i].kind == BindingKind::sampler) continue;
-    LIMN_LET(bound_[i].allocation, allocation(inputs[i].resource, usage_of(blueprint.bindings[i])));
+    LIMN_LET(bound_[i].allocation, allocation(inputs[i].resource, usage_of(engine_.device(), blueprint.bindings[i])));
+    if (blueprint.bindings[i].kind != BindingKind::storage_texture) continue;
+    state.targets.formats.at(state.targets.count++) =
+        frame_.outline.resources[inputs[i].resource.resource].shape.format;
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (blueprint.bindings[i].kind != BindingKind::sampler) continue;
@@ -67,7 +67,7 @@ Result<> Preparer::bind_inputs(const Blueprint& blueprint, std::span<const Input
 Result<BoundProgram> Preparer::program(const ProgramDesc& desc) {
   const Blueprint* blueprint = engine_.pipelines().find(desc.shader);
   if (!blueprint) return fail("destroyed-resource", "uses a shader that has been released");
-  engine::PipelineState state{targets_, desc.blend, desc.mesh};
+  engine::PipelineState state{targets_, desc.workgroup, desc.blend, desc.mesh};
   LIMN_TRY(bind_inputs(*blueprint, desc.inputs, state));
   LIMN_LET(const engine::Pipeline pipeline, engine_.pipelines().need(desc.shader, state));
 

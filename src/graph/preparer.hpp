@@ -23,7 +23,11 @@ struct ProgramDesc {
   rhi::Buffer arena;              ///< Where its uniform blocks lie, if it has any.
   Blend blend = Blend::replace;
   engine::MeshLayout mesh;
+  WorkgroupShape workgroup{};  ///< For a kernel.
 };
+
+/// How a pass must declare what it gives to a binding that is no sampler.
+rhi::Usage usage_of(const rhi::Device& device, const Binding& binding);
 
 /// What one binding of a named program's group gets: a declared resource, a block of the uniform arena, or a sampler.
 struct GroupInput {

@@ -3,8 +3,10 @@
 #include <bit>
 
 #include "graph/passes.hpp"
+#include "sites/buffer_calls.hpp"
+#include "sites/gpu_kernels.hpp"
 #include "sites/presenter.hpp"
-#include "sites/snapshots.hpp"
+#include "sites/vm_kernels.hpp"
 
 namespace limn::sites {
 namespace {
@@ -25,19 +27,30 @@ Result<std::unique_ptr<Executor>> Executor::create(engine::Engine& engine, const
 Executor::Executor(engine::Engine& engine, const ExecutorOptions& options)
     : engine_(engine),
       offline_(options.offline),
+      notice_of_vm_(options.kernels_on_vm ? nullptr : options.on_notice),
       graph_(std::make_unique<graph::Graph>(engine)),
-      store_(std::make_unique<Store>(engine, rhi::Extent{options.size.width, options.size.height})),
+      store_(std::make_unique<Store>(engine, rhi::Extent{options.size.width, options.size.height},
+                                     options.kernels_on_vm || !engine::has_storage(engine.device()))),
       recorder_(std::make_unique<Recorder>(
           *graph_, *store_,
           [this](Ref source, graph::Texture target) { return presenter_->fill_samples(source, target); })),
       snapshots_(std::make_unique<Snapshots>(*graph_, *store_, options.offline)),
+      buffer_calls_(std::make_unique<BufferCalls>(store_->buffers(), store_->heap(), *recorder_, *snapshots_,
+                                                  [this](BufferPart& part) { return fetch(part); })),
+      gpu_kernels_(std::make_unique<GpuKernels>(*graph_, *store_, *recorder_, targets(), options.workgroup)),
+      vm_kernels_(std::make_unique<VmKernels>(*graph_, *store_, *recorder_, std::bind_front(&Executor::read_back, this),
+                                              options.jobs)),
       presenter_(std::make_unique<Presenter>(*this, *store_, *graph_)) {}
 
 Executor::~Executor() = default;
 
 CodeTargets Executor::targets() const {
-  const bool gles = engine_.device().adapter().backend == rhi::BackendKind::gles;
-  return {.spirv = !gles, .glsl = gles};
+  const rhi::Adapter& adapter = engine_.device().adapter();
+  const bool gles = adapter.backend == rhi::BackendKind::gles;
+  return {.spirv = !gles,
+          .glsl = gles,
+          .float_atomics = adapter.capabilities.has(rhi::Capability::float_atomics),
+          .subgroups = adapter.capabilities.has(rhi::Capability::subgroups)};
 }
 
 vm::Heap& Executor::heap() { return store_->heap(); }
@@ -70,10 +83,11 @@ Result<> Executor::refill_mesh(Ref mesh, std::span<const VertexRecord> vertices,
 Result<> Executor::begin_frame(rhi::Extent size) {
   LIMN_TRY(engine_.device().begin_frame());
   if (awaited_ <= received_) snapshots_->next_frame();  // A program that waits has not lost interest.
+  store_->buffers().next_frame();
   size.layers = 1;
   const bool resizes = size.width != 0 && size.height != 0 && size != canvas_size();
   // Work that was recorded outside a frame must not be caught halfway by a snapshot or a resize.
-  if (!store_->touched().empty()) LIMN_TRY(submit_transaction());
+  if (!store_->touched().empty() || !store_->buffers().touched().empty()) LIMN_TRY(submit_transaction());
   received_ = offline_ ? engine_.device().submitted() : engine_.device().completed();
   LIMN_TRY(snapshots_->receive(offline_ || resizes));
   return resizes ? resize(size) : Result<>();
@@ -122,12 +136,7 @@ Result<Ref> Executor::present(const rhi::SurfaceTexture& surface) {
 Result<> Executor::submit() {
   store_->heap().tidy();
   recorder_->flush();
-  if (requested_ && !offline_) {
-    for (Texture& texture : store_->textures()) {
-      const bool small = texture.id && texture.shape.content_bytes() <= small_resource_bytes;
-      if (small && texture.mirror.wants_snapshot()) snapshots_->watch(texture);
-    }
-  }
+  if (requested_ && !offline_) snapshots_->watch_small(small_resource_bytes);
   snapshots_->request_watched(requested_);
   Result<> submitted = submit_transaction();
   if (std::exchange(requested_, false)) awaited_ = engine_.device().submitted();
@@ -146,7 +155,8 @@ Result<> Executor::submit_transaction() {
 void Executor::end_transaction(bool committed) {
   recorder_->reset();
   snapshots_->end_transaction(committed);
-  store_->end_transaction(committed, [&](const Texture& texture) { snapshots_->forget(texture); });
+  store_->end_transaction(committed, [&](Texture& texture) { snapshots_->forget(&texture); });
+  store_->buffers().end_transaction(committed, [&](BufferPart& part) { snapshots_->forget(&part); });
   retired_programs_.clear();
 }
 
@@ -157,7 +167,7 @@ graph::Graph& Executor::graph() {
 
 bool Executor::arrived() {
   if (requested_ || awaited_ > received_) return false;
-  for (Texture& texture : store_->textures()) texture.mirror.note_sync();
+  snapshots_->note_sync();
   return true;
 }
 
@@ -166,7 +176,7 @@ Result<> Executor::sync() {
   recorder_->flush();
   snapshots_->request_watched(true);
   LIMN_TRY(submit_transaction());
-  for (Texture& texture : store_->textures()) texture.mirror.note_sync();
+  snapshots_->note_sync();
   LIMN_TRY(engine_.device().wait(engine_.device().submitted()));
   return snapshots_->receive(true);
 }
@@ -187,23 +197,47 @@ Result<Texture*> Executor::find_texel(const Word* arguments) {
   return texture;
 }
 
+/// A sync brings back only what was being read. The rest is fetched now, at the price of one more transaction.
+template <class Source>
+Result<> Executor::fetch(Source& source) {
+  if (defers_reads_) return vm::not_yet();
+  recorder_->flush();
+  snapshots_->request_committed(&source);
+  LIMN_TRY(submit_transaction());
+  return snapshots_->receive(true);
+}
+
 Result<std::array<float, 4>> Executor::read_texel(Texture& texture, uint32_t x, uint32_t y) {
   snapshots_->watch(texture);
-  if (texture.mirror.owes_snapshot()) {
-    if (defers_reads_) return vm::not_yet();
-    // A sync brings back only what was being read. The rest is fetched now, at the price of one more transaction.
-    recorder_->flush();
-    snapshots_->request_committed(texture);
-    LIMN_TRY(submit_transaction());
-    LIMN_TRY(snapshots_->receive(true));
-  }
+  if (texture.mirror.owes_snapshot()) LIMN_TRY(fetch(texture));
   return texture.mirror.read(x, y);
 }
 
-Result<> Executor::read_back(graph::Texture source, std::span<std::byte> pixels) {
-  const engine::ReadbackId readback = add_readback(*graph_, {"read canvas"}, source);
+Result<> Executor::read_back(graph::Version source, std::span<std::byte> bytes) {
+  const engine::ReadbackId readback = add_readback(*graph_, {"read back"}, source);
   LIMN_TRY(submit_transaction());
-  return engine_.readbacks().take(readback, pixels);
+  return engine_.readbacks().take(readback, bytes);
+}
+
+Result<> Executor::run_kernel(Site& site, const Word* frame) {
+  const Blueprint& blueprint = *site.blueprint;
+  LIMN_LET(const KernelRequest request, check_kernel(*store_, engine_.device(), blueprint, site.gather(frame)));
+  if (request.is_empty()) return {};
+  if (!store_->buffers().on_vm()) return gpu_kernels_->record(site, frame, request);
+  if (blueprint.compute->domain == ComputeDomain::groups) {
+    if (!engine::has_storage(engine_.device()))
+      return fail("missing-capability", "`dispatch` needs `compute`, which this device lacks");
+    LIMN_TRY(gpu_kernels_->record(site, frame, request));
+    return vm_kernels_->fetch_outputs(request);
+  }
+  if (notice_of_vm_ && !blueprint.compute->generated) {
+    std::exchange(notice_of_vm_,
+                  nullptr)({.id = "runs-on-cpu",
+                            .message = "this device has no compute, so each `parallel for` runs on the CPU",
+                            .place = blueprint.place,
+                            .severity = Severity::warning});
+  }
+  return vm_kernels_->begin(request);
 }
 
 Result<std::vector<uint8_t>> Executor::read_encoded_canvas() {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,22 +13,36 @@
 #include "rhi/surface.hpp"
 #include "vm/heap.hpp"
 
+namespace limn {
+class Jobs;
+}
+
 namespace limn::graph {
 class Graph;
+struct Version;
 struct Texture;
 }  // namespace limn::graph
 
 namespace limn::sites {
 
+class BufferCalls;
+class GpuKernels;
 class Presenter;
 class Recorder;
 class Snapshots;
 class Store;
+class VmKernels;
+struct Site;
 struct Texture;
 
 struct ExecutorOptions {
   rhi::Extent size{1280, 720};  ///< Of the canvas, until a frame gives another.
   bool offline = false;         ///< Frames wait for snapshots, which are then exactly one frame old.
+  bool kernels_on_vm = false;   ///< They are in any case on a device with no compute.
+  Jobs* jobs = nullptr;         ///< For those.
+  /// Which of its candidates each kernel takes, or the last. Otherwise the work decides.
+  std::optional<uint32_t> workgroup;
+  std::function<void(const Diagnostic&)> on_notice;
 };
 
 /// What a transaction held.
@@ -35,7 +51,7 @@ struct Counts {
   uint32_t passes = 0;  ///< Physical passes, with clears, copies and presenting.
 };
 
-/// The GPU side of one sketch: its canvas, textures and meshes, and the work that its scripts record.
+/// The GPU side of one sketch: its canvas, textures, meshes and buffers, and the work that its scripts record.
 ///
 ///     executor.begin_frame(size);
 ///     if (!script.machine().call(frame)) executor.drop();
@@ -70,8 +86,8 @@ class Executor {
   /// Waits for a free frame, collects finished snapshots, and resizes the canvas and all that follows it.
   /// A size with no pixels keeps the last one.
   Result<> begin_frame(rhi::Extent size);
-  /// Forgets all that scripts did to textures since the last submission, be it a frame's or a `gpu.sync()`'s.
-  /// A `fresh_canvas` is undone even past a sync. The frame goes on, so it can still present.
+  /// Forgets all that scripts did to textures and buffers since the last submission, be it a frame's or a
+  /// `gpu.sync()`'s. A `fresh_canvas` is undone even past a sync. The frame goes on, so it can still present.
   void drop();
   /// Copies the canvas to the surface, opaque and encoded as sRGB. Gives the surface as a `Texture`, which a script can
   /// draw an overlay onto until the transaction ends.
@@ -119,14 +135,19 @@ class Executor {
   /// Checks the arguments (Texture, vec2i).
   Result<Texture*> find_texel(const Word* arguments);
   Result<std::array<float, 4>> read_texel(Texture& texture, uint32_t x, uint32_t y);
-  Result<> read_back(graph::Texture source, std::span<std::byte> pixels);
+  /// Gets the snapshot that a texture, or a part of a buffer, is owed.
+  template <class Source>
+  Result<> fetch(Source& source);
+  Result<> read_back(graph::Version source, std::span<std::byte> bytes);
+  Result<> run_kernel(Site& site, const Word* frame);
 
   engine::Engine& engine_;
   bool offline_;
   bool requested_ = false;  ///< By `request_results`, in this frame.
   bool defers_reads_ = false;
-  rhi::Serial awaited_ = 0;   ///< The submission that brings those results.
-  rhi::Serial received_ = 0;  ///< The snapshots of the submissions up to this have come.
+  rhi::Serial awaited_ = 0;                              ///< The submission that brings those results.
+  rhi::Serial received_ = 0;                             ///< The snapshots of the submissions up to this have come.
+  std::function<void(const Diagnostic&)> notice_of_vm_;  ///< Until it is given.
   Counts counts_;
   Ref picture_ = 0;
   /// Those of destroyed scripts, whose blueprints this transaction's passes may refer to.
@@ -135,6 +156,9 @@ class Executor {
   std::unique_ptr<Store> store_;
   std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<Snapshots> snapshots_;
+  std::unique_ptr<BufferCalls> buffer_calls_;
+  std::unique_ptr<GpuKernels> gpu_kernels_;
+  std::unique_ptr<VmKernels> vm_kernels_;
   std::unique_ptr<Presenter> presenter_;
 };
 

@@ -40,6 +40,17 @@ Color Mirror::read(uint32_t x, uint32_t y) const {
   return decode_texel(shape_.format, &(pixels_.empty() ? *source_ : pixels_)[texel * texel_bytes()]);
 }
 
+void Mirror::copy_to(std::span<std::byte> texels) const {
+  if (!staged_.cleared && !staged_.base) {
+    std::copy_n((pixels_.empty() ? *source_ : pixels_).data(), texels.size(), texels.data());
+    return;
+  }
+  for (uint32_t y = 0; y < shape_.height; ++y) {
+    for (uint32_t x = 0; x < shape_.width; ++x)
+      encode_texel(shape_.format, read(x, y), &texels[(size_t{y} * shape_.width + x) * texel_bytes()]);
+  }
+}
+
 void Mirror::write(uint32_t x, uint32_t y, const Color& color) {
   if (stamps_.empty()) {
     stamps_.resize(size_t{shape_.width} * shape_.height);

@@ -20,6 +20,10 @@ class Mirror {
   Mirror(const engine::Shape& shape, const Color& blank, engine::SharedBytes source);
 
   Color read(uint32_t x, uint32_t y) const;
+  /// Whether the GPU has written nothing that this does not show.
+  bool is_known() const { return staged_.cleared || staged_.drawn < known_; }
+  /// All that `read` gives, as texels in tight rows.
+  void copy_to(std::span<std::byte> texels) const;
   void write(uint32_t x, uint32_t y, const Color& color);
   void clear(const Color& color);
   /// A site draws into the texture. The CPU's writes have been taken.

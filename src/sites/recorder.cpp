@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "graph/passes.hpp"
+#include "graph/profiler.hpp"
+#include "sites/buffer_transfers.hpp"
 
 namespace limn::sites {
 
@@ -20,7 +22,7 @@ void Recorder::clear(Texture& texture, const Color& color) {
 
 void Recorder::write(Texture& texture, uint32_t x, uint32_t y, const Color& color) {
   close_pass_using(texture);
-  store_.touch(texture).staged.samples_current = false;
+  store_.touch(texture).staged.samples_current = texture.staged.vm_current = false;
   texture.mirror.write(x, y, color);
 }
 
@@ -37,6 +39,8 @@ graph::Texture Recorder::contents(Texture& texture) {
   return graph_.import(store_.readable(texture));
 }
 
+graph::Version Recorder::contents(Buffer& buffer) { return sites::contents(graph_, store_.buffers(), buffer); }
+
 Result<> Recorder::begin_run(Site& site, const Word* frame) {
   size_t& recent = recent_setup(site, frame);
   if (matches(recent, site, frame)) {
@@ -50,7 +54,7 @@ Result<> Recorder::begin_run(Site& site, const Word* frame) {
   recent = setups_.size() - 1;
   use_setup(recent, site, frame);
   draws_.add(site, frame, request.count, request.instances);
-  if (site.blueprint->kind == SiteKind::feedback) forget_setups();
+  if (site.blueprint->kind == SiteKind::feedback || site.blueprint->draw->gpu_counts) forget_setups();
   return graph_.status();
 }
 
@@ -93,7 +97,9 @@ Result<> Recorder::add_setup(Site& site, const Word* frame, const Request& reque
   Setup& setup = setups_.emplace_back(
       Setup{&site, &blueprint, site.shader, request.blend, draws_.arena(), keys_.size(), first_input});
   for (const Site::Key& key : site.keys) keys_.push_back(frame[key.position]);
-  declare_textures(setup, arguments);
+  declare_inputs(setup, arguments);
+  if (request.gpu_counts)
+    setup.counts = {pass_.reads.emplace_back(contents(*request.gpu_counts), rhi::Usage::indirect).first};
   if (request.mesh) {
     declare_mesh(*request.mesh);
     setup.mesh_count = request.count;
@@ -127,6 +133,8 @@ void Recorder::gather_inputs(const Blueprint& blueprint, const Word* arguments) 
     const Word* words = arguments + binding.argument;
     if (binding.kind == BindingKind::sampler) {
       inputs_.push_back({{}, static_cast<Filter>(words[0]), static_cast<Wrap>(words[1])});
+    } else if (binding.kind == BindingKind::storage_buffer) {
+      inputs_.push_back({contents(*store_.buffers().find(words[0]))});
     } else {
       inputs_.push_back({contents(*store_.texture(words[0]))});
     }
@@ -157,6 +165,7 @@ void Recorder::open_pass(uint32_t samples, const Request& request) {
                                     ? Attachment{target, own, load}
                                     : Attachment{target, graph_.import(store_.samples_of(*target)), load, own});
     target->staged.samples_current = samples > 1;
+    target->staged.vm_current = false;
     target->last_pass = pass_.number;
     target->mirror.note_draw();
   }
@@ -172,14 +181,18 @@ void Recorder::attach_depth(const DrawState& draw, Texture& target) {
   target.staged.depth_samples = draw.samples;
 }
 
-void Recorder::declare_textures(const Setup& setup, const Word* arguments) {
+void Recorder::declare_inputs(const Setup& setup, const Word* arguments) {
   const Blueprint& blueprint = *setup.blueprint;
   for (size_t i = 0; i < blueprint.bindings.size(); ++i) {
     const graph::Version input = inputs_[setup.first_input + i].resource;
     if (!input) continue;
-    Texture& texture = *store_.texture(arguments[blueprint.bindings[i].argument]);
-    const bool declared = std::exchange(texture.last_pass, pass_.number) == pass_.number;
-    if (!declared || blueprint.kind == SiteKind::feedback) pass_.reads.emplace_back(input, rhi::Usage::sampled);
+    const Binding& binding = blueprint.bindings[i];
+    const Ref ref = arguments[binding.argument];
+    uint64_t& last_pass =
+        binding.kind == BindingKind::texture ? store_.texture(ref)->last_pass : store_.buffers().find(ref)->last_pass;
+    const bool declared = std::exchange(last_pass, pass_.number) == pass_.number;
+    if (!declared || blueprint.kind == SiteKind::feedback)
+      pass_.reads.emplace_back(input, graph::usage_of(graph_.engine().device(), binding));
   }
 }
 
@@ -200,6 +213,9 @@ void Recorder::close_pass() {
   if (pass_.attachments.empty()) return;
   const Blueprint& first_site = *setups_[pass_.first_setup].blueprint;
   graph::ScenePass pass = graph_.add_scene_pass({first_site.label, &first_site.place});
+  for (const Setup& setup : std::span(setups_).subspan(pass_.first_setup + 1)) {
+    graph_.profiler().note_site(setup.blueprint->label, setup.blueprint->place);
+  }
   for (const auto& [resource, usage] : pass_.reads) pass.read(resource, usage);
   for (Attachment& attachment : pass_.attachments) {
     attachment.resolved ? pass.color(attachment.color, attachment.load, attachment.resolved)
@@ -226,6 +242,10 @@ void Recorder::flush() {
   close_pass();
   for (Texture* texture : store_.touched()) {
     if (texture->mirror.has_writes()) contents(*texture);
+  }
+  for (Buffer* buffer : store_.buffers().touched()) {
+    if (buffer->header.mirror.has_writes() || buffer->items.mirror.has_writes())
+      send_writes(graph_, store_.buffers(), *buffer);
   }
 }
 
@@ -258,6 +278,9 @@ Result<> Recorder::prepare(graph::Preparer& preparer, Range setups) {
       setup.program = *program;
     }
     LIMN_LET(setup.geometry, preparer.geometry(setup.vertices, setup.indices));
+    if (setup.counts) {
+      LIMN_LET(setup.indirect, preparer.use<graph::Indirect>(setup.counts));
+    }
     previous = &setup;
   }
   return {};
@@ -270,7 +293,8 @@ void Recorder::execute(graph::RasterCommands& commands, Range runs) const {
     const Setup& setup = setups_[runs_[i].setup];
     commands.use(setup.program);
     commands.use(setup.geometry);
-    commands.draw(draws_.range(runs_[i].first_draw, end_of_draws));
+    const std::span<const rhi::RunDraw> draws = draws_.range(runs_[i].first_draw, end_of_draws);
+    setup.counts ? commands.draw(draws[0].offset, setup.indirect) : commands.draw(draws);
   }
 }
 

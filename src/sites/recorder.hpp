@@ -37,6 +37,12 @@ class Recorder {
   void write(Texture& texture, uint32_t x, uint32_t y, const Color& color);
   /// The texture with all that has been recorded for it.
   graph::Texture contents(Texture& texture);
+  graph::Version contents(Buffer& buffer);
+  /// Must come before the CPU changes the buffer.
+  Buffer& touch(Buffer& buffer) {
+    if (buffer.last_pass == pass_.number) close_pass();
+    return store_.buffers().touch(buffer);
+  }
 
   /// Declares all that has been recorded.
   void flush();
@@ -60,6 +66,8 @@ class Recorder {
     uint32_t mesh_count = 0;  ///< Zero if the count is an argument.
     graph::Buffer vertices;
     graph::Buffer indices;
+    graph::Buffer counts;  ///< If the GPU gives them. The setup then has one draw.
+    graph::Indirect indirect;
     graph::BoundProgram program;
     graph::Geometry geometry;
   };
@@ -120,7 +128,7 @@ class Recorder {
   void step_generation(const DrawState& draw, const Request& request);
   void open_pass(uint32_t samples, const Request& request);
   void attach_depth(const DrawState& draw, Texture& target);
-  void declare_textures(const Setup& setup, const Word* arguments);
+  void declare_inputs(const Setup& setup, const Word* arguments);
   void declare_mesh(Mesh& mesh);
   void close_pass_using(const Texture& texture);
   void forget_pass();

@@ -7,8 +7,7 @@ Result<> Executor::refill_texture(Ref ref, std::string_view label, rhi::Extent s
                                   engine::SharedBytes pixels) {
   Store& store = changing_store();
   Texture& texture = *store.texture(ref);
-  snapshots_->forget(texture);
-  texture.last_read = 0;
+  snapshots_->forget(&texture);
   texture.mirror = Mirror(texture.shape, {}, nullptr);  // The last pixels may be gone, even if these do not fit.
   LIMN_TRY(store.check_size(label, size.width, size.height));
   if (texture.image || texture.shape.size() != size || texture.shape.format != format) {

@@ -74,14 +74,9 @@ Result<> check_depth(const DrawState& draw, const Texture::State& target) {
 
 Result<> check_inputs(Store& store, const Blueprint& blueprint, const Word* arguments, const Request& request) {
   for (const Binding& binding : blueprint.bindings) {
-    if (binding.kind == BindingKind::sampler) {
-      const Word* settings = arguments + binding.argument;
-      if (settings[0] <= static_cast<Word>(Filter::nearest) && settings[1] <= static_cast<Word>(Wrap::mirror)) continue;
-      return fail("bad-sampler", "`{}` is given a filter or a wrap mode that does not exist", binding.name);
-    }
+    LIMN_TRY(check_binding(store, binding, arguments));
+    if (binding.kind != BindingKind::texture) continue;
     const Texture* texture = store.texture(arguments[binding.argument]);
-    if (!texture) return no_resource(fmt::format("`{}`", binding.name));
-    if (texture->lent) return write_only();
     if (blueprint.kind != SiteKind::feedback && std::ranges::count(request.targets(), texture) != 0) {
       return fail("reads-target",
                   "this site reads `{}`, which is what it draws into; use `feedback` to read the old "
@@ -99,6 +94,15 @@ Result<uint32_t> read_count(std::string_view name, Word word) {
 }
 
 Result<> read_geometry(Store& store, const DrawState& draw, const Word* arguments, Request& request) {
+  if (draw.gpu_counts) {
+    request.mesh = draw.uses_mesh ? store.mesh(arguments[SiteArguments::geometry]) : nullptr;
+    Buffer* const counts = store.buffers().find(arguments[SiteArguments::gpu_counts]);
+    const bool known = store.buffers().on_vm();
+    request.count = known ? counts->memory.words()[0] : !request.mesh || request.mesh->vertex_count != 0;
+    request.instances = known ? counts->memory.words()[1] : 1;
+    request.gpu_counts = known ? nullptr : counts;
+    return {};
+  }
   LIMN_LET(request.instances, read_count("instances", arguments[SiteArguments::instances]));
   if (!draw.uses_mesh) {
     LIMN_LET(request.count, read_count("vertices", arguments[SiteArguments::geometry]));
@@ -117,6 +121,17 @@ Failure no_resource(std::string_view what) {
 }
 
 Failure write_only() { return fail("write-only", "the surface can only be drawn onto"); }
+
+Result<> check_binding(Store& store, const Binding& binding, const Word* arguments) {
+  const Word* given = arguments + binding.argument;
+  if (binding.kind == BindingKind::sampler) {
+    if (given[0] <= static_cast<Word>(Filter::nearest) && given[1] <= static_cast<Word>(Wrap::mirror)) return {};
+    return fail("bad-sampler", "`{}` is given a filter or a wrap mode that does not exist", binding.name);
+  }
+  if (*given == 0) return no_resource(fmt::format("`{}`", binding.name));
+  if (binding.kind != BindingKind::storage_buffer && store.texture(*given)->lent) return write_only();
+  return {};
+}
 
 Blend blend_of(const Blueprint& blueprint, bool onto_canvas) {
   return blueprint.draw->blend.value_or(onto_canvas && blueprint.kind != SiteKind::feedback ? Blend::alpha

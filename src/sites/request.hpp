@@ -14,6 +14,7 @@ struct Request {
   Mesh* mesh = nullptr;
   uint32_t count = 0;  ///< Of vertices or indices.
   uint32_t instances = 0;
+  Buffer* gpu_counts = nullptr;  ///< In place of those two.
   Blend blend = Blend::replace;
   bool onto_canvas = false;
 
@@ -22,6 +23,9 @@ struct Request {
 
 /// Refuses all that a program could get wrong in a site, before the graph or the device sees any of it.
 Result<Request> check_site(Store& store, const rhi::Device& device, const Blueprint& blueprint, const Word* arguments);
+
+/// That the binding has a resource, or settings, that a shader can take.
+Result<> check_binding(Store& store, const Binding& binding, const Word* arguments);
 
 Blend blend_of(const Blueprint& blueprint, bool onto_canvas);
 

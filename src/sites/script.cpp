@@ -6,7 +6,8 @@
 #include <tuple>
 
 #include "blueprint/primitive_table.hpp"
-#include "sites/recorder.hpp"
+#include "sites/buffer_calls.hpp"
+#include "sites/vm_kernels.hpp"
 
 namespace limn::sites {
 namespace {
@@ -19,7 +20,9 @@ bool has_shader(std::span<const Site> sites, engine::ShaderId shader) {
 const Site* counterpart(std::span<const Site> now, size_t index, std::span<const Site> old) {
   const Blueprint& blueprint = *now[index].blueprint;
   const auto unlike = [&](const Site& site) {
-    return site.blueprint->kind != blueprint.kind || site.blueprint->draw->targets != blueprint.draw->targets;
+    return site.blueprint->kind != blueprint.kind ||
+           (blueprint.draw ? site.blueprint->draw->targets != blueprint.draw->targets
+                           : site.blueprint->compute->domain != blueprint.compute->domain);
   };
   if (now.size() == old.size() && !unlike(old[index]) && !has_shader(now, old[index].shader)) return &old[index];
   const auto distance = [&](const Site& site) {
@@ -33,10 +36,18 @@ const Site* counterpart(std::span<const Site> now, size_t index, std::span<const
 
 /// What `blueprint` needs in the pass where `old` needed `state`, if it reads the same textures by the same names.
 engine::PipelineState adapt(const engine::PipelineState& state, const Site& old, const Blueprint& blueprint) {
-  const DrawState& draw = *blueprint.draw;
-  engine::PipelineState adapted{state.targets, blend_of(blueprint, old.onto_canvas), mesh_layout_of(blueprint)};
-  adapted.targets.samples = static_cast<uint8_t>(draw.samples);
-  if (draw.depth != old.blueprint->draw->depth) adapted.targets.depth = draw.depth != DepthConvention::none;
+  engine::PipelineState adapted{state.targets};
+  if (const std::optional<DrawState>& draw = blueprint.draw) {
+    adapted.blend = blend_of(blueprint, old.onto_canvas);
+    adapted.mesh = mesh_layout_of(blueprint);
+    adapted.targets.samples = static_cast<uint8_t>(draw->samples);
+    if (draw->depth != old.blueprint->draw->depth) adapted.targets.depth = draw->depth != DepthConvention::none;
+  } else {
+    const std::vector<WorkgroupChoice>& before = old.blueprint->compute->workgroups;
+    const std::vector<WorkgroupChoice>& now = blueprint.compute->workgroups;
+    const size_t position = std::ranges::find(before, state.workgroup, &WorkgroupChoice::shape) - before.begin();
+    adapted.workgroup = (position + 1 >= std::min(before.size(), now.size()) ? now.back() : now[position]).shape;
+  }
   for (const Binding& sampler : blueprint.bindings) {
     if (sampler.kind != BindingKind::sampler) continue;
     const std::vector<Binding>& before = old.blueprint->bindings;
@@ -97,11 +108,14 @@ bool Script::ready() const {
 }
 
 Result<> Script::site(uint32_t call, const Word* frame) {
+  Site& site = sites_[call];
   if (recorder_.observer && services_) [[unlikely]] {
-    LIMN_TRY(recorder_.observer(*sites_[call].blueprint, sites_[call].gather(frame)));
+    LIMN_TRY(recorder_.observer(*site.blueprint, site.gather(frame)));
   }
-  return recorder_.record(sites_[call], frame);
+  return site.is_kernel ? executor_.run_kernel(site, frame) : recorder_.record(site, frame);
 }
+
+Result<> Script::fork(const vm::Machine& original) { return executor_.vm_kernels_->run(original, *this); }
 
 Result<> Script::call(Primitive primitive, const Word* arguments, Word* result) {
   switch (primitive) {
@@ -151,6 +165,12 @@ Result<> Script::call(Primitive primitive, const Word* arguments, Word* result) 
       result[1] = mesh->index_count;
       return {};
     }
+    case Primitive::kernels_on_cpu: *result = store_.buffers().on_vm(); return succeed();
+    case Primitive::kernel_fork: *result = executor_.vm_kernels_->has_begun(); return succeed();
+    case Primitive::kernel_next:
+      LIMN_UNREACHABLE();
+      LIMN_BUFFER_PRIMITIVES(LIMN_PRIMITIVE_CASE)
+      return executor_.buffer_calls_->call(*program_, primitive, arguments, result);
     default:
       if (services_) return services_->call(primitive, arguments, result);
       return fail("not-available", "`{}` needs a sketch, and this program runs outside one",

@@ -38,6 +38,7 @@ class Script final : vm::Host {
  private:
   Result<> call(Primitive primitive, const Word* arguments, Word* result) override;
   Result<> site(uint32_t call, const Word* frame) override;
+  Result<> fork(const vm::Machine& original) override;
   Result<Ref> mesh_from_lists(Ref vertices, Ref indices);
 
   Executor& executor_;

@@ -24,8 +24,10 @@ Site::Site(const Program& program, const SiteCall& source, engine::Engine& engin
       stride(static_cast<uint32_t>(align_up(blueprint->uniforms.size, engine.device().uniforms().alignment()))),
       count_register(source.registers[SiteArguments::geometry]),
       instances_register(source.registers[SiteArguments::instances]),
+      is_kernel(blueprint->compute.has_value()),
       packer(blueprint->uniforms, source),
       arguments(source.registers.size()) {
+  if (is_kernel) return;
   const auto add_key = [&](uint32_t argument) { keys.push_back({source.registers[argument]}); };
   if (blueprint->draw->uses_mesh) add_key(SiteArguments::geometry);
   for (uint32_t i = 0; i < blueprint->draw->targets; ++i) add_key(SiteArguments::first_target + i);

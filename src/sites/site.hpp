@@ -47,6 +47,7 @@ struct Site {
   uint32_t stride;          ///< Of its uniform blocks in the arena.
   uint32_t count_register;  ///< Holds the number of vertices, unless the site draws a mesh.
   uint32_t instances_register;
+  bool is_kernel;
   bool onto_canvas = false;  ///< When it last ran.
   std::vector<Key> keys;
   Packer packer;

@@ -3,6 +3,13 @@
 #include "graph/passes.hpp"
 
 namespace limn::sites {
+namespace {
+
+uint64_t& last_read(Snapshots::Source source) {
+  return std::visit([](auto* each) -> uint64_t& { return each->last_read; }, source);
+}
+
+}  // namespace
 
 Snapshots::~Snapshots() {
   for (const Pending& pending : pending_) graph_.engine().readbacks().cancel(pending.readback);
@@ -10,39 +17,90 @@ Snapshots::~Snapshots() {
 
 void Snapshots::next_frame() {
   ++frame_;
-  std::erase_if(watched_, [&](Texture* texture) {
-    if (!offline_ && texture->last_read + 1 < frame_) texture->last_read = 0;
-    return texture->last_read == 0;
+  std::erase_if(watched_, [&](Source source) {
+    uint64_t& read = last_read(source);
+    if (!offline_ && read + 1 < frame_) read = 0;
+    return read == 0;
   });
 }
 
-void Snapshots::watch(Texture& texture) {
-  if (std::exchange(texture.last_read, frame_) == 0) watched_.push_back(&texture);
-}
-
-void Snapshots::request_watched(bool sync) {
-  for (Texture* texture : watched_) {
-    if (!texture->mirror.wants_snapshot() || !(sync || offline_ || texture->last_read == frame_)) continue;
-    request(*texture, engine::Side::front, store_.touch(*texture).mirror.begin_snapshot());
+void Snapshots::watch_small(uint64_t bytes) {
+  for (Texture& texture : store_.textures()) {
+    if (texture.id && texture.shape.content_bytes() <= bytes && texture.mirror.wants_snapshot()) watch(texture);
+  }
+  for (Buffer& buffer : store_.buffers().all()) {
+    for (BufferPart* part : buffer.parts()) {
+      if (part->mirror.size() * sizeof(Word) <= bytes && part->mirror.wants_snapshot()) watch(*part);
+    }
   }
 }
 
-void Snapshots::request_committed(Texture& texture) {
-  request(texture, engine::Side::committed, texture.mirror.committed_time());
+void Snapshots::note_sync() {
+  for (Texture& texture : store_.textures()) texture.mirror.note_sync();
+  for (Buffer& buffer : store_.buffers().all()) {
+    for (BufferPart* part : buffer.parts()) part->mirror.note_sync();
+  }
+}
+
+void Snapshots::request_watched(bool sync) {
+  const auto refresh = [&](auto* source) {
+    if (!source->mirror.wants_snapshot() || !(sync || offline_ || source->last_read == frame_)) return;
+    touch(*source);
+    request(*source, engine::Side::front, source->mirror.begin_snapshot());
+  };
+  for (const Source source : watched_) std::visit(refresh, source);
+}
+
+void Snapshots::request_committed(Source source) {
+  std::visit([&](auto* each) { request(*each, engine::Side::committed, each->mirror.committed_time()); }, source);
 }
 
 void Snapshots::request(Texture& texture, engine::Side side, Mirror::Time time) {
   pending_.push_back({&texture, add_readback(graph_, {"snapshot"}, graph_.import(texture.id, side)), time});
 }
 
+void Snapshots::request(BufferPart& part, engine::Side side, Mirror::Time time) {
+  const Buffer& buffer = *part.whole;
+  if (store_.buffers().on_vm()) {
+    const std::span<const Word> words =
+        side == engine::Side::front ? buffer.memory.words() : buffer.memory.committed_words();
+    const std::span<const std::byte> bytes = std::as_bytes(words.subspan(part.first_word, part.mirror.size()));
+    part.copied.assign(bytes.begin(), bytes.end());
+    std::erase_if(pending_, [&](const Pending& older) { return older.source == Source(&part); });
+    return pending_.push_back({&part, {}, time});
+  }
+  const graph::Buffer source = graph_.import(engine::BufferId{buffer.id}, side);
+  pending_.push_back(
+      {&part,
+       add_readback(graph_, {"snapshot"}, source, part.first_word * sizeof(Word), part.mirror.size() * sizeof(Word)),
+       time});
+}
+
+Result<> Snapshots::deliver(Texture& texture, const Pending& pending) {
+  pixels_.resize(texture.shape.content_bytes());
+  LIMN_TRY(graph_.engine().readbacks().take(pending.readback, pixels_));
+  texture.mirror.receive(pending.time, pixels_);
+  return {};
+}
+
+Result<> Snapshots::deliver(BufferPart& part, const Pending& pending) {
+  if (pending.readback) {
+    words_.resize(part.mirror.size() * sizeof(Word));
+    LIMN_TRY(graph_.engine().readbacks().take(pending.readback, words_));
+  }
+  part.mirror.receive(pending.time, pending.readback ? words_ : part.copied);
+  if (Lineage* lineage = part.whole->lineage.get()) {
+    lineage->latest.resize(part.mirror.size());
+    for (size_t i = 0; i < part.mirror.size(); ++i) lineage->latest[i] = part.mirror[i];
+  }
+  return {};
+}
+
 Result<> Snapshots::receive(bool wait) {
-  engine::Readbacks& readbacks = graph_.engine().readbacks();
   Result<> status;
   auto next = pending_.begin();
-  for (; status && next != pending_.end() && (wait || readbacks.finished(next->readback)); ++next) {
-    pixels_.resize(next->texture->shape.content_bytes());
-    status = readbacks.take(next->readback, pixels_);
-    if (status) next->texture->mirror.receive(next->time, pixels_);
+  for (; status && next != pending_.end() && (wait || graph_.engine().readbacks().finished(next->readback)); ++next) {
+    status = std::visit([&](auto* source) { return deliver(*source, *next); }, next->source);
   }
   pending_.erase(pending_.begin(), next);
   return status;
@@ -53,11 +111,11 @@ void Snapshots::end_transaction(bool committed) {
   for (Pending& pending : pending_) pending.submitted = true;
 }
 
-void Snapshots::forget(const Texture& texture) {
-  if (texture.last_read != 0) std::erase(watched_, &texture);
+void Snapshots::forget(Source source) {
+  if (std::exchange(last_read(source), 0) != 0) std::erase(watched_, source);
   std::erase_if(pending_, [&](const Pending& pending) {
-    if (pending.texture == &texture) graph_.engine().readbacks().cancel(pending.readback);
-    return pending.texture == &texture;
+    if (pending.source == source) graph_.engine().readbacks().cancel(pending.readback);
+    return pending.source == source;
   });
 }
 

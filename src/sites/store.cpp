@@ -7,8 +7,6 @@
 namespace limn::sites {
 namespace {
 
-constexpr rhi::Usage texture_usage =
-    rhi::Usage::sampled | rhi::Usage::attachment | rhi::Usage::copy_source | rhi::Usage::copy_target;
 constexpr TextureFormat canvas_format = TextureFormat::rgba16float;
 constexpr Color opaque_black{0, 0, 0, 1};
 
@@ -38,8 +36,11 @@ engine::BufferId create_filled(engine::Resources& resources, std::span<const std
 
 }  // namespace
 
-Store::Store(engine::Engine& engine, rhi::Extent canvas_size)
-    : resources_(engine.resources()), limits_(engine.device().adapter().limits) {
+Store::Store(engine::Engine& engine, rhi::Extent canvas_size, bool kernels_on_vm)
+    : device_(engine.device()),
+      resources_(engine.resources()),
+      limits_(device_.adapter().limits),
+      buffers_(engine, heap_, kernels_on_vm) {
   use_canvas(add_blank(canvas_size, canvas_format, 1, opaque_black));
   canvas_ref_ = refer_to(canvas_slot_);
   heap_.pin(canvas_ref_);
@@ -105,7 +106,7 @@ Result<Ref> Store::make_image(std::string label, rhi::Extent size, TextureFormat
   if (!pixels) return fail("bad-upload", "`{}` has no pixels", label);
   const engine::Shape shape = engine::texture_shape({size.width, size.height}, format);
   LIMN_LET(const engine::TextureId id,
-           resources_.create_texture({std::move(label), shape, texture_usage, std::move(pixels)}));
+           resources_.create_texture({std::move(label), shape, usage_for(format), std::move(pixels)}));
   return add_image({new engine::TextureId(id), [&resources = resources_](const engine::TextureId* image) {
                       resources.destroy(*image);
                       delete image;
@@ -183,6 +184,11 @@ Result<> Store::refill(engine::BufferId& id, std::span<const std::byte> bytes, r
   return resources_.upload(id, bytes);
 }
 
+rhi::Usage Store::usage_for(TextureFormat format) const {
+  using enum rhi::Usage;
+  return sampled | attachment | copy_source | copy_target | (device_.can_store(format) ? storage : undefined);
+}
+
 void Store::use_canvas(uint32_t slot) {
   canvas_slot_ = slot;
   canvas_ = &textures_.items[slot];
@@ -205,8 +211,9 @@ void Store::settle_canvas(bool keep_new) {
 }
 
 engine::TextureId Store::create_like(const Texture& texture, rhi::Extent size) {
-  return created(resources_.create_texture(
-      {&texture == canvas_ ? "canvas" : "texture", engine::texture_shape(size, texture.shape.format), texture_usage}));
+  return created(
+      resources_.create_texture({&texture == canvas_ ? "canvas" : "texture",
+                                 engine::texture_shape(size, texture.shape.format), usage_for(texture.shape.format)}));
 }
 
 engine::TextureId Store::writable(Texture& texture) {
@@ -238,10 +245,11 @@ void Store::finish_resize(Texture& texture, engine::TextureId id, rhi::Extent si
 }
 
 void Store::release(vm::ResourceKind kind, uint64_t key) {
+  if (kind == vm::ResourceKind::buffer) return buffers_.release(static_cast<uint32_t>(key));
   (kind == vm::ResourceKind::texture ? textures_.released : meshes_.released).push_back(static_cast<uint32_t>(key));
 }
 
-void Store::end_transaction(bool committed, FunctionRef<void(const Texture&)> forget) {
+void Store::end_transaction(bool committed, FunctionRef<void(Texture&)> forget) {
   for (Texture* texture : touched_) {
     committed ? texture->mirror.commit() : texture->mirror.roll_back();
     texture->staged = texture->committed = committed ? texture->staged : texture->committed;

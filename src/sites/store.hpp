@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "graph/graph.hpp"
+#include "sites/buffers.hpp"
 #include "sites/mirror.hpp"
 #include "vm/heap.hpp"
 
@@ -20,6 +21,7 @@ struct Texture {
     DepthConvention depth = DepthConvention::none;  ///< `none` while the depth is cleared.
     uint32_t depth_samples = 1;
     bool samples_current = false;  ///< The texture is the resolve of `samples`.
+    bool vm_current = false;       ///< `vm_texels` has what the texture holds.
   };
 
   engine::Shape shape;
@@ -35,6 +37,7 @@ struct Texture {
   State staged;
   State committed;
   Mirror mirror;
+  std::vector<std::byte> vm_texels;  ///< For kernels that the VM runs.
   bool touched = false;
   uint64_t last_pass = 0;  ///< The recorder's last pass that used it.
   uint64_t last_read = 0;  ///< The frame in which the CPU last read it. Zero if it is not being watched.
@@ -50,13 +53,14 @@ struct Mesh {
   graph::Buffer declared_indices;
 };
 
-/// Keeps the textures and meshes that programs refer to, and the heap that holds the references.
+/// Keeps the textures, meshes and buffers that programs refer to, and the heap that holds the references.
 class Store final : vm::ResourceOwner {
  public:
-  Store(engine::Engine& engine, rhi::Extent canvas_size);
+  Store(engine::Engine& engine, rhi::Extent canvas_size, bool kernels_on_vm);
   ~Store();
 
   vm::Heap& heap() { return heap_; }
+  Buffers& buffers() { return buffers_; }
   Texture& canvas() { return *canvas_; }
   /// Null for none.
   Texture* texture(Ref ref) {
@@ -103,7 +107,7 @@ class Store final : vm::ResourceOwner {
   }
   std::span<Texture* const> touched() const { return touched_; }
   /// Commits or rolls back. Then frees what became unreachable, after showing each such texture to `forget`.
-  void end_transaction(bool committed, FunctionRef<void(const Texture&)> forget);
+  void end_transaction(bool committed, FunctionRef<void(Texture&)> forget);
 
  private:
   /// Addresses stay, and a slot that is used again costs no allocation.
@@ -129,6 +133,7 @@ class Store final : vm::ResourceOwner {
   uint32_t add_blank(rhi::Extent size, TextureFormat format, float scale, const Color& blank);
   Ref add_image(std::shared_ptr<const engine::TextureId> image);
   Ref refer_to(uint32_t texture);
+  rhi::Usage usage_for(TextureFormat format) const;
   void use_canvas(uint32_t slot);
   engine::TextureId companion(engine::TextureId& id, std::string_view label, const engine::Shape& shape);
   Result<> check_mesh(std::span<const VertexRecord> vertices, std::span<const uint32_t> indices) const;
@@ -136,9 +141,11 @@ class Store final : vm::ResourceOwner {
   void destroy(Texture& texture);
   void destroy(Mesh& mesh);
 
+  const rhi::Device& device_;
   engine::Resources& resources_;
   const rhi::Limits limits_;
   vm::Heap heap_{*this};
+  Buffers buffers_;
   Slots<Texture> textures_;
   Slots<Mesh> meshes_;
   std::vector<Texture*> touched_;

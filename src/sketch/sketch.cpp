@@ -198,7 +198,10 @@ class Sketch::Loop {
 Result<std::unique_ptr<Sketch>> Sketch::create(rhi::Device& device, Resolver& resolver, Jobs& jobs,
                                                SketchOptions options) {
   auto engine = std::make_unique<engine::Engine>(device);
-  LIMN_LET(auto executor, sites::Executor::create(*engine, {.offline = options.offline}));
+  LIMN_LET(auto executor, sites::Executor::create(*engine, {.offline = options.offline,
+                                                            .kernels_on_vm = options.kernels_on_vm,
+                                                            .jobs = &jobs,
+                                                            .on_notice = options.on_diagnostic}));
   auto loop = std::make_unique<Loop>(std::move(engine), std::move(executor), resolver, jobs, std::move(options));
   LIMN_TRY(loop->check_settings());
   return std::unique_ptr<Sketch>(new Sketch(std::move(loop)));

@@ -35,6 +35,7 @@ struct SketchOptions {
   bool interactive = false;  ///< Whether `type` is going to be used.
   /// Time steps are taken as they are given, and frames wait for snapshots, so that a run repeats.
   bool offline = false;
+  bool kernels_on_vm = false;  ///< Even if the device has compute.
   /// `name=value` for widget variables. A value takes effect each time its variable is initialised.
   std::vector<std::string> settings;
   /// For one call of `frame`, `setup` or an initialiser. Zero means no limit.

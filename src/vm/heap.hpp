@@ -11,7 +11,7 @@
 
 namespace limn::vm {
 
-enum class ResourceKind : uint8_t { texture, mesh };
+enum class ResourceKind : uint8_t { texture, mesh, buffer };
 
 /// Keeps the resources that programs hold references to.
 class ResourceOwner {

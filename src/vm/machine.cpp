@@ -23,6 +23,8 @@ Machine::Machine(std::shared_ptr<const Program> program, Heap& heap, Host& host)
   heap_.add_roots(*this);
 }
 
+Machine::Machine(Heap& heap, Host& host) : heap_(heap), host_(host), stack_top_(0) { heap_.add_roots(*this); }
+
 Machine::~Machine() { heap_.remove_roots(*this); }
 
 Result<> Machine::call(FunctionIndex function, std::span<const Word> arguments, std::span<Word> result) {
@@ -55,10 +57,32 @@ Machine::Position Machine::enter(FunctionIndex function) {
 Result<> Machine::run(Position from, bool may_suspend) {
   suspension_.reset();
   Runtime runtime(*this, may_suspend);
-  const bool finished = interpret(runtime, from.next, from.frame, from.depth);
+  bool finished = interpret(runtime, from.next, from.frame, from.depth);
+  Result<> copies;
+  while (fork_) {
+    copies = host_.fork(*this);
+    from = *std::exchange(fork_, std::nullopt);
+    if (!copies) break;
+    runtime.first_frame()[from.frame + from.next[-1].a] = 0;
+    finished = interpret(runtime, from.next, from.frame, from.depth);
+  }
   if (suspension_) return {};
   stack_top_ = program_->bytecode.static_words();
-  return finished ? Result<>() : runtime.take_error();
+  return finished || !copies ? std::move(copies) : runtime.take_error();
+}
+
+Result<> Machine::run_as_copy(const Machine& original, bool alone) {
+  program_ = original.program_;
+  memory_ = original.memory_;
+  calls_ = original.calls_;
+  start_ = original.start_;
+  calls_[0] = start_.data();
+  time_limit_ = original.time_limit_;
+  interrupt_ = original.interrupt_;
+  collects_ = alone;
+  Result<> ran = run(*original.fork_, true);
+  program_.reset();
+  return ran;
 }
 
 void Machine::set_environment(const Environment& environment) {
@@ -66,6 +90,7 @@ void Machine::set_environment(const Environment& environment) {
 }
 
 void Machine::visit_roots(FunctionRef<void(std::span<const Word>)> visit) const {
+  if (!program_) return;
   const std::span<const Word> memory = memory_;
   const Bytecode& bytecode = program_->bytecode;
   for (const Variable& variable : program_->variables) {

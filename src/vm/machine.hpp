@@ -16,6 +16,8 @@
 
 namespace limn::vm {
 
+class Machine;
+
 /// The runtime that a program acts on. An error stops the program; if it has no place, the machine gives it the place
 /// in the user's code. References among the arguments may be none, when a variable was never given a value.
 class Host {
@@ -23,6 +25,8 @@ class Host {
   virtual Result<> call(Primitive primitive, const Word* arguments, Word* result) = 0;
   /// The program has reached `Bytecode::site_calls[call]`, whose registers are in `frame`.
   virtual Result<> site(uint32_t call, const Word* frame) = 0;
+  /// `kernel_fork` has answered true. The machine waits here while copies of it run, and then gets the answer false.
+  virtual Result<> fork(const Machine& /*original*/) { return {}; }
 
  protected:
   ~Host() = default;
@@ -38,6 +42,8 @@ class Machine final : Roots {
   static constexpr uint32_t max_stack_words = 1U << 24U;
 
   Machine(std::shared_ptr<const Program> program, Heap& heap, Host& host);
+  /// One that is only for `run_as_copy`.
+  Machine(Heap& heap, Host& host);
   ~Machine();
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
@@ -53,6 +59,10 @@ class Machine final : Roots {
   bool suspended() const { return suspension_.has_value(); }
   /// Goes on with the suspended call, which has the time limit anew.
   Result<> resume();
+
+  /// Goes on from where `original` forked, until a primitive is `not_yet`. Unless it runs `alone` it shares the heap
+  /// with other threads, so its code must make no objects.
+  Result<> run_as_copy(const Machine& original, bool alone);
 
   /// Good until code runs again.
   std::span<Word> variable(const Variable& variable) { return {&memory_[variable.address], variable.words}; }
@@ -86,6 +96,8 @@ class Machine final : Roots {
   uint32_t stack_top_;                     ///< Roots end here. It is kept up to date only where the heap may collect.
   std::array<Instruction, 2> start_{};     ///< Calls the function, then halts.
   std::optional<Position> suspension_;
+  std::optional<Position> fork_;  ///< Just past the `kernel_fork`.
+  bool collects_ = true;
   std::chrono::duration<double> time_limit_{};
   const std::atomic<bool>* interrupt_ = nullptr;
 };

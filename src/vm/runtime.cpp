@@ -110,9 +110,11 @@ void Runtime::fail_list(const Instruction& instruction, const Word* frame) {
 void Runtime::leave(const Instruction* current, const Word* frame, const Instruction* const* next_call) {
   const bool repeats = error_ && error_->id == not_yet_id;
   if (error_ && !repeats) return locate(current, next_call);
-  if (may_suspend_ && current->op == Opcode::primitive) {
-    machine_.suspension_ = {repeats ? current : current + 1, static_cast<uint32_t>(frame - first_frame()),
-                            static_cast<uint32_t>(next_call - calls)};
+  const bool forks = !repeats && static_cast<Primitive>(current->b) == Primitive::kernel_fork;
+  if (current->op == Opcode::primitive && (may_suspend_ || forks)) {
+    (forks ? machine_.fork_ : machine_.suspension_) = {repeats ? current : current + 1,
+                                                       static_cast<uint32_t>(frame - first_frame()),
+                                                       static_cast<uint32_t>(next_call - calls)};
     return;
   }
   stop(fail("cannot-await", "only 'frame', 'setup' and initialisers can wait; 'gpu.sync()' works here"));
@@ -205,7 +207,8 @@ bool Runtime::append_number(Ref string, T value) {
 
 bool Runtime::call_host(Primitive primitive, const Word* arguments, Word* result) {
   const PrimitiveInfo& info = primitive_info(primitive);
-  if (info.result_words > 0 && !make_room(0)) return false;
+  if (info.result_words > 0 && info.effect != PrimitiveEffect::reads && machine_.collects_ && !make_room(0))
+    return false;
   // Only what acts on the world can take long, and the clock costs more than the other primitives do.
   const bool stops_clock = timed() && info.effect == PrimitiveEffect::acts;
   const Clock::time_point before = stops_clock ? Clock::now() : Clock::time_point();
@@ -236,6 +239,7 @@ bool Runtime::call_primitive(Primitive primitive, const Word* arguments, Word* r
     case Primitive::text_equal: *result = text(0) == text(1); return true;
     case Primitive::text_length: *result = count_code_points(text(0)); return true;
     case Primitive::suspend: return false;
+    case Primitive::kernel_fork: return call_host(primitive, arguments, result) && *result == 0;
     case Primitive::stop:
       if (static_cast<StopReason>(arguments[0]) == StopReason::assertion) return stop(fail("assertion", "{}", text(1)));
       return stop(fail("bad-argument", "{}", text(1)));

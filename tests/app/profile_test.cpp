@@ -112,6 +112,15 @@ TEST_F(Profiling, ExplainNamesResourcesByTheirVariablesAndRollsLoopsUp) {
   EXPECT_THAT(later, testing::ContainsRegex("b +64x64 rgba16float +32.0 KiB +main.limn:2"));
 }
 
+TEST_F(Profiling, ExplainListsEachSiteOfASharedPassOnce) {
+  constexpr std::string_view source = R"(fn frame() { for (i in 0..3) {
+    draw (vertices: 3) { vertex (v) { return vec4f(); } fragment (f) { return vec4f(1); } }
+    draw (vertices: 6) { vertex (v) { return vec4f(); } fragment (f) { return vec4f(2); } }
+  } })";
+  EXPECT_THAT(output(source, {"explain"}),
+              testing::ContainsRegex("1  draw at main.limn:2  .6 draws.\n[^\n]*\n +[+]  draw at main.limn:3\n[^+]*$"));
+}
+
 TEST_F(Profiling, TheGraphLeadsFromEachWriteToItsReaders) {
   const std::string dot = output(blurring, {"explain", "--dot", "--frames", "3"});
   EXPECT_THAT(dot, testing::StartsWith("digraph"));

@@ -218,10 +218,10 @@ TEST(Uniforms, AreInTheOrderOfCaptureWithTheirOrigins) {
       shade (p) { return vec4f(tint, gain) * env.time * p.uv.x * gain; }
     })")
                                  .uniforms;
-  EXPECT_THAT(block.fields, ElementsAre(FieldsAre("tint", "vec3f", UniformOrigin::declared, 0, 12, 3, 3),
-                                        FieldsAre("gain", "f32", UniformOrigin::captured, 12, 4, 6, 1),
-                                        FieldsAre("env.time", "f32", UniformOrigin::environment, 16, 4, 7, 1),
-                                        FieldsAre("target_size", "vec2f", UniformOrigin::domain, 24, 8, 8, 2)));
+  EXPECT_THAT(block.fields, ElementsAre(FieldsAre("tint", "vec3f", UniformOrigin::declared, 0, 12, 3, 3, 0),
+                                        FieldsAre("gain", "f32", UniformOrigin::captured, 12, 4, 6, 1, 0),
+                                        FieldsAre("env.time", "f32", UniformOrigin::environment, 16, 4, 7, 1, 0),
+                                        FieldsAre("target_size", "vec2f", UniformOrigin::domain, 24, 8, 8, 2, 0)));
   EXPECT_THAT(block.plan, ElementsAre(FieldsAre(3, 0, 5), FieldsAre(8, 6, 2)));
   EXPECT_EQ(block.size, 32U);
 }

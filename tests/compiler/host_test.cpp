@@ -59,6 +59,7 @@ struct Running final : vm::Host, vm::ResourceOwner {
     const SiteCall& call = machine.program().bytecode.site_calls[index];
     const UniformBlock& layout = machine.program().blueprints[call.blueprint].uniforms;
     std::vector<Word> arguments;
+    arguments.reserve(call.registers.size());
     for (const uint32_t position : call.registers) arguments.push_back(frame[position]);
     std::vector<Word>& block = sites.emplace_back(layout.size / sizeof(Word));
     pack(layout, arguments.data(), reinterpret_cast<std::byte*>(block.data()));

@@ -48,8 +48,8 @@ TEST(Programs, AGroupHoldsWhatIsUsedInTheOrderOfDeclaration) {
   EXPECT_THAT(slots(blueprint), ElementsAre("0.0 frame", "1.0 material"));
   const Slot& material = blueprint.program->slots[1];
   EXPECT_EQ(material.stages, stage_bit(ShaderStage::fragment));
-  EXPECT_THAT(material.block.fields, ElementsAre(FieldsAre("gain", "f32", UniformOrigin::declared, 0, 4, 0, 1),
-                                                 FieldsAre("tint", "vec4f", UniformOrigin::declared, 16, 16, 1, 4)));
+  EXPECT_THAT(material.block.fields, ElementsAre(FieldsAre("gain", "f32", UniformOrigin::declared, 0, 4, 0, 1, 0),
+                                                 FieldsAre("tint", "vec4f", UniformOrigin::declared, 16, 16, 1, 4, 0)));
   std::array<float, 8> packed{};
   pack(material.block, material.defaults.data(), reinterpret_cast<std::byte*>(packed.data()));
   EXPECT_THAT(packed, ElementsAre(2, 0, 0, 0, 1, 1, 1, 1));

@@ -11,7 +11,8 @@ namespace limn::test {
 TestSketch::TestSketch(const std::string& source, const SketchOptions& options)
     : TestEngine(options.backend, options.profile, options.jobs),
       size(options.size),
-      executor(must(sites::Executor::create(engine, {options.size, options.offline}))) {
+      executor(must(sites::Executor::create(
+          engine, {options.size, options.offline, options.kernels_on_vm, options.jobs, options.workgroup}))) {
   restart(source);
 }
 

@@ -18,6 +18,8 @@ struct SketchOptions {
   rhi::Extent size{4, 4};
   bool offline = true;
   Jobs* jobs = nullptr;
+  bool kernels_on_vm = false;
+  std::optional<uint32_t> workgroup;
 };
 inline constexpr SketchOptions on_null{.backend = rhi::BackendKind::null, .profile = rhi::Profile::webgpu};
 

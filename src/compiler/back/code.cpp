@@ -5,6 +5,7 @@
 #include "compiler/back/glsl.hpp"
 #include "compiler/back/spirv.hpp"
 #include "compiler/back/wgsl.hpp"
+#include "compiler/passes/storage_as_textures.hpp"
 
 namespace limn::back {
 namespace {
@@ -27,10 +28,16 @@ class Hasher {
   }
 
   void add_draw(const DrawState& draw) {
-    add(draw.uses_mesh, draw.targets, draw.writes_depth, draw.discards, draw.topology, draw.cull, draw.depth);
+    add(draw.uses_mesh, draw.targets, draw.writes_depth, draw.discards, draw.topology, draw.cull, draw.depth,
+        draw.gpu_counts);
     add(draw.samples, draw.compare.has_value(), draw.compare.value_or(Compare{}));
     add(draw.blend.has_value(), draw.blend.value_or(Blend{}));
     add_bytes(draw.attributes);
+  }
+
+  void add_compute(const ComputeState& compute) {
+    add(compute.domain, compute.items_per_invocation, compute.gpu_counts);
+    add_bytes(compute.workgroups);
   }
 
   /// Whoever draws with a program goes by its names, so they count.
@@ -63,9 +70,10 @@ uint64_t hash_of(const Blueprint& blueprint) {
   hasher.add(blueprint.kind, blueprint.bindings.size());
   hasher.add_block(blueprint.uniforms);
   for (const Binding& each : blueprint.bindings) {
-    hasher.add(each.kind, each.access, each.stages, each.argument, each.texture);
+    hasher.add(each.kind, each.access, each.stages, each.argument, each.texture, each.flips, each.fills, each.pushes);
   }
   if (blueprint.draw) hasher.add_draw(*blueprint.draw);
+  if (blueprint.compute) hasher.add_compute(*blueprint.compute);
   if (blueprint.program) hasher.add_program(*blueprint.program);
   return hasher.hash();
 }
@@ -81,10 +89,17 @@ void write_code(ir::Module& module, ir::Shader shader, CodeTargets targets, Blue
   if (targets.wgsl && check_capabilities(shader, TextTarget::webgpu, diagnostics)) {
     blueprint.code.wgsl = write_wgsl(module, shader, blueprint.features, diagnostics);
   }
-  if (targets.glsl && check_capabilities(shader, TextTarget::webgl2, diagnostics)) {
-    blueprint.code.glsl = write_glsl(module, shader);
+  // Where there is only GLSL, the VM runs a `parallel for`, and `std/` dispatches nothing.
+  const bool left_to_vm =
+      blueprint.compute && (blueprint.compute->domain != ComputeDomain::groups || blueprint.compute->generated);
+  if (targets.glsl && !left_to_vm) {
+    ir::Shader own = shader;
+    if (blueprint.draw) passes::read_storage_from_textures(module, own);
+    if (check_capabilities(own, TextTarget::webgl2, diagnostics))
+      blueprint.code.glsl = write_glsl(module, std::move(own));
   }
-  if (targets.spirv) blueprint.code.spirv = write_spirv(module, std::move(shader));
+  // A save compares hashes, so there must be code to hash.
+  if (targets.spirv || (left_to_vm && !targets.wgsl)) blueprint.code.spirv = write_spirv(module, std::move(shader));
   blueprint.hash = hash_of(blueprint);
 }
 

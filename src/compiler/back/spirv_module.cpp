@@ -45,6 +45,7 @@ spv::ImageFormat image_format(uint8_t index) {
       ImageFormatRg32ui,   ImageFormatRg32i,       ImageFormatRg32f,
       ImageFormatR32ui,    ImageFormatR32i,        ImageFormatR32f,
       ImageFormatRgb10A2,  ImageFormatRgb10a2ui,   ImageFormatR11fG11fB10f,
+      ImageFormatUnknown,
   });
   // clang-format on
   return formats.at(index);
@@ -328,6 +329,9 @@ std::vector<uint32_t> SpirvModule::finish(Section& entry_points) {
   for (const spv::Capability capability : capabilities_) head.add(spv::OpCapability, {capability});
   if (std::ranges::count(capabilities_, spv::CapabilityDemoteToHelperInvocation) != 0) {
     head.add(spv::OpExtension, {}, spirv_string("SPV_EXT_demote_to_helper_invocation"));
+  }
+  if (std::ranges::count(capabilities_, spv::CapabilityAtomicFloat32AddEXT) != 0) {
+    head.add(spv::OpExtension, {}, spirv_string("SPV_EXT_shader_atomic_float_add"));
   }
   head.add(spv::OpExtInstImport, {glsl}, spirv_string("GLSL.std.450"));
   head.add(spv::OpMemoryModel, {spv::AddressingModelLogical, spv::MemoryModelGLSL450});

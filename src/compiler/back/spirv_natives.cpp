@@ -131,7 +131,9 @@ SpirvId write_atomic(SpirvModule& out, const NativeCall& call) {
   const auto update = [&](Op op) { return out.emit(op, number, {in[0], scope, relaxed, in[1]}); };
   switch (call.which) {
     case Native::atomic_store: out.code().add(OpAtomicStore, {in[0], scope, relaxed, in[1]}); return 0;
-    case Native::atomic_add: return update(OpAtomicIAdd);
+    case Native::atomic_add:
+      if (number == f32_type()) out.require(CapabilityAtomicFloat32AddEXT);
+      return update(number == f32_type() ? OpAtomicFAddEXT : OpAtomicIAdd);
     case Native::atomic_sub: return update(OpAtomicISub);
     case Native::atomic_max: return update(is_signed ? OpAtomicSMax : OpAtomicUMax);
     case Native::atomic_min: return update(is_signed ? OpAtomicSMin : OpAtomicUMin);

@@ -28,6 +28,8 @@ Value Checker::call_builtin(const Builtin& builtin, const ast::Name& name, const
                  builtin.kind == Kind::bitcast ? "one" : "no");
   }
   if (builtin.kind == Kind::print) return print(values, call.span);
+  if (builtin.kind == Kind::dispatch)
+    return error(call.span, "no-overload", "this is written 'dispatch(entry, groups: ...)'");
   if (builtin.kind == Kind::native) return call_native(static_cast<ir::Native>(builtin.index), values, call.span);
   const auto op = static_cast<ScalarOp>(builtin.index);
   const size_t count = builtin.kind == Kind::op       ? ir::info(op).operands

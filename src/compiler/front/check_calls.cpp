@@ -11,6 +11,20 @@ namespace {
 
 bool is_function(const Entity* entity) { return entity != nullptr && entity->decl->kind == ast::DeclKind::function; }
 
+/// The module of `std/` that has the methods of a type which no module declares.
+std::string_view home_of(TypeRef type) {
+  switch (type->kind) {
+    case TypeKind::texture: return "texture";
+    case TypeKind::mesh: return "mesh";
+    case TypeKind::string: return "text";
+    case TypeKind::list:
+    case TypeKind::array: return "list";
+    case TypeKind::buffer:
+      return type->is(BufferKind::atomics) ? "atomics" : type->is(BufferKind::append_list) ? "append_list" : "buffer";
+    default: return "math";
+  }
+}
+
 /// Whether `x` in `x.f()` is passed by its address.
 bool takes_address(const Argument& argument, TypeRef parameter) {
   return argument.receiver != nullptr && parameter->is(TypeKind::pointer) && parameter->element == argument.value.type;
@@ -20,6 +34,10 @@ bool takes_address(const Argument& argument, TypeRef parameter) {
 
 Value Checker::call(const ast::Call& node) {
   const ast::Name& name = *node.callee;
+  if (name.symbol == Symbol::dispatch && node.receiver == nullptr && name.qualifiers.empty() &&
+      find_local(name.symbol) == nullptr && find_global(name.symbol).builtin != nullptr) {
+    return dispatch(node);
+  }
   Value receiver;
   if (node.receiver != nullptr) {
     receiver = operand(*node.receiver);
@@ -29,6 +47,7 @@ Value Checker::call(const ast::Call& node) {
             arguments(node.arguments, node.receiver != nullptr ? &receiver : nullptr)};
   const bool failed = std::ranges::any_of(call.arguments, [](const Argument& each) { return each.value.failed(); });
   if (node.receiver != nullptr) {
+    body_->awaits += name.symbol == Symbol::awaited ? 1 : 0;
     if (failed) return {};
     if (std::optional<Value> result = call_method({name.symbol, name.span}, call, false)) return *result;
     if (name.symbol == Symbol::awaited)
@@ -51,6 +70,13 @@ Value Checker::call(const ast::Call& node) {
   }
   if (strict() && !name.templates.empty())
     return error(at(name.span), "no-overload", "'{}' takes no type arguments", call.name);
+  const std::optional<std::span<const TemplateArgument>> templates = template_arguments(name);
+  if (!templates) return {};
+  call.templates = *templates;
+  return call_overloads(*meaning.entity, call);
+}
+
+std::optional<std::span<const TemplateArgument>> Checker::template_arguments(const ast::Name& name) {
   const std::span<TemplateArgument> templates = arena_.make_array<TemplateArgument>(name.templates.size());
   for (size_t i = 0; i < templates.size(); ++i) {
     if (names_type(*name.templates[i])) {
@@ -58,10 +84,10 @@ Value Checker::call(const ast::Call& node) {
     } else {
       templates[i].size = constant_size(*name.templates[i], 1, INT32_MAX).value_or(0);
     }
-    if (templates[i].type != nullptr ? templates[i].type->is(TypeKind::error) : templates[i].size == 0) return {};
+    if (templates[i].type != nullptr ? templates[i].type->is(TypeKind::error) : templates[i].size == 0)
+      return std::nullopt;
   }
-  call.templates = templates;
-  return call_overloads(*meaning.entity, call);
+  return templates;
 }
 
 std::span<const Argument> Checker::arguments(ast::List<ast::Argument> list, const Value* receiver) {
@@ -92,12 +118,11 @@ std::optional<Value> Checker::call_method(ast::Identifier name, const Call& call
   if (const auto declared = type_entities_.find(receiver); declared != type_entities_.end()) {
     home = find_in(*declared->second->module->home, name.symbol);
   } else {
-    const char* module = receiver->is(TypeKind::texture)                                 ? "texture"
-                         : receiver->is(TypeKind::mesh)                                  ? "mesh"
-                         : receiver->is(TypeKind::string)                                ? "text"
-                         : receiver->is(TypeKind::list) || receiver->is(TypeKind::array) ? "list"
-                                                                                         : "math";
-    home = find_in(*open_module(std::array<std::string_view, 2>{"std", module}), name.symbol);
+    const auto look_in = [&](std::string_view module) {
+      return find_in(*open_module(std::array<std::string_view, 2>{"std", module}), name.symbol);
+    };
+    home = look_in(home_of(receiver));
+    if (home.entity == nullptr && receiver->is(TypeKind::buffer)) home = look_in("buffer");
   }
   const auto attempt = [&](const Meaning& meaning) -> std::optional<Value> {
     const std::optional<Match> found = is_function(meaning.entity) ? choose(*meaning.entity, call) : std::nullopt;
@@ -251,7 +276,8 @@ Value Checker::invoke(const Match& match, Span span) {
   Instance& instance = *match.instance;
   const Entity& entity = *instance.entity;
   if (entity.stage)
-    return error(span, "calls-entry-point", "an entry point cannot be called; move its work into a function");
+    return error(span, "calls-entry-point", "an entry point cannot be called; {}",
+                 entity.stage == ShaderStage::compute ? "run it with 'dispatch'" : "move its work into a function");
   const std::span<Value> values = arena_.make_array<Value>(match.slots.size());
   for (size_t i = 0; i < values.size(); ++i) {
     const Argument* given = match.slots[i];
@@ -269,6 +295,7 @@ Value Checker::invoke(const Match& match, Span span) {
     return error(span, "out-of-range", "this offset and count go past bit 32");
   }
   if (entity.evaluable && all_constant(values)) return evaluate(instance, values, span);
+  if (entity.gives_layout) return layout_of(instance.arguments[0].type, span);
   if (entity.appends_parts) {
     append_parts(values[0], values[1]);
     return {.type = ir::none_type(), .span = span};

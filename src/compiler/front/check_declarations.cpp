@@ -186,11 +186,12 @@ void Checker::function_attributes(Entity& entity) {
     entity.property |= name == "property";
     if (name == "must_use" && decl.type == nullptr)
       error(at(each.name.span), "bad-attribute", "this has no result to use");
-    for (auto stage = ShaderStage::vertex; !entity.module->standard() && stage <= ShaderStage::geometry;
+    for (auto stage = ShaderStage::vertex; stage <= ShaderStage::geometry;
          stage = static_cast<ShaderStage>(static_cast<int>(stage) + 1)) {
       if (name != name_of(stage)) continue;
-      if (entity.stage || !decl.type_parameters.empty()) {
-        error(at(each.name.span), "bad-attribute", "an entry point has one stage, and no type parameters");
+      if (entity.stage || (!decl.type_parameters.empty() && stage != ShaderStage::compute)) {
+        error(at(each.name.span), "bad-attribute",
+              "an entry point has one stage, and only a compute stage has type parameters");
       }
       entity.stage = stage;
     }
@@ -198,6 +199,7 @@ void Checker::function_attributes(Entity& entity) {
     entity.evaluable |= name == "const";
     entity.takes_bit_range |= name == "bit_range";
     entity.appends_parts |= name == "appends_parts";
+    entity.gives_layout |= name == "gives_layout";
     if (name == "intrinsic") entity.intrinsic = ir::find_op(attribute_word(each));
     if (name == "host") entity.primitive = find_primitive(attribute_word(each));
     if (name == "gpu") entity.native = ir::find_native(attribute_word(each));
@@ -267,7 +269,8 @@ ir::FunctionId Checker::function_of(Instance& instance) {
     uint32_t words = 0;
     for (const TypeRef parameter : instance.parameters) words += parameter->words;
     const PrimitiveInfo& info = primitive_info(*entity.primitive);
-    LIMN_CHECK(words == info.argument_words && instance.result->words == info.result_words);
+    LIMN_CHECK((words == info.argument_words || info.argument_words == PrimitiveInfo::any) &&
+               instance.result->words == info.result_words);
   }
   if (!instance.arguments.empty() && ++generic_functions_ > max_instances) {
     error(instance.origin, "too-large", "this makes more than {} versions of generic functions", max_instances);

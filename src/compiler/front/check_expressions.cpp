@@ -214,15 +214,16 @@ Value Checker::index_of(Value object, const Value& index, Span span) {
     return call_standard("texture", "element", {load(object), convert(index, ir::vector_type(ScalarKind::i32, 2))},
                          span);
   }
-  if (!object.type->is_indexable() && !object.type->is(TypeKind::list)) {
+  const bool is_buffer = object.type->is(TypeKind::buffer);
+  if (!object.type->is_indexable() && !object.type->is(TypeKind::list) && !is_buffer) {
     return error(object.span, "type-mismatch", "{} cannot be indexed", to_string(object.type));
   }
   if (!index.type->is(TypeKind::scalar) || !ir::is_integer(index.type->scalar)) return convert(index, ir::i32_type());
 
-  if (object.type->is(TypeKind::list)) {
+  if (object.type->is(TypeKind::list) || is_buffer) {
     const std::array operands{emit(load(object)), emit(index)};
     const ValueId pointer = build(span).emit(Op::list_pointer, module_.types.pointer(object.type->element), operands);
-    return place(pointer, object.access == Access::captured ? Access::captured : Access::write, span);
+    return place(pointer, object.access == Access::captured && !is_buffer ? Access::captured : Access::write, span);
   }
   if (index.is_constant() && ((!object.type->unsized && !object.type->overridden) || index.scalars->integer < 0)) {
     const int64_t which = index.scalars->integer;

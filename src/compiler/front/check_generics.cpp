@@ -63,6 +63,7 @@ bool Checker::deduce_from(const ast::Decl& decl, const ast::Expr& pattern, Templ
     case Builtin::Kind::array:
       return type->is(TypeKind::array) && element(0, type->element) && size(parts.size() - 1, type->count);
     case Builtin::Kind::list: return type->is(TypeKind::list) && element(0, type->element);
+    case Builtin::Kind::buffer: return type->is(static_cast<BufferKind>(shape->index)) && element(0, type->element);
     case Builtin::Kind::pointer: return type->is(TypeKind::pointer) && element(parts.size() - 1, type->element);
     default: return true;
   }
@@ -79,11 +80,12 @@ TypeRef Checker::constrain(const Entity& entity, const ast::Field& parameter, Ty
     if (type->is_abstract() && constraint == "single") type = module_.types.with_scalar(type, ScalarKind::f32);
     if (constraint == "word") type = concrete(type);
     const bool numeric = type->is_scalar_or_vector() && type->scalar != ScalarKind::boolean;
-    const std::array<std::pair<std::string_view, bool>, 7> constraints{{
+    const std::array<std::pair<std::string_view, bool>, 8> constraints{{
         {"float", numeric && ir::is_float(type->scalar)},
         {"integer", numeric && ir::is_integer(type->scalar)},
         {"number", numeric},
         {"named", type->is(TypeKind::structure) || type->is(TypeKind::box) || type->is(TypeKind::enumeration)},
+        {"buffer", type->is(TypeKind::buffer)},
         // For WGSL's built-ins: one float; f32s; integers that never stay abstract.
         {"real", type->is(TypeKind::scalar) && ir::is_float(type->scalar)},
         {"single", numeric && type->scalar == ScalarKind::f32},
@@ -92,7 +94,7 @@ TypeRef Checker::constrain(const Entity& entity, const ast::Field& parameter, Ty
     const auto* found = std::ranges::find(constraints, constraint, &std::pair<std::string_view, bool>::first);
     if (found == constraints.end()) {
       error({parameter.type->span.start + entity.module->base, parameter.type->span.length}, "bad-type",
-            "a constraint is 'float', 'integer', 'number' or 'named'");
+            "a constraint is 'float', 'integer', 'number', 'named' or 'buffer'");
     } else if (!found->second) {
       return nullptr;
     }

@@ -133,8 +133,11 @@ bool Checker::enabled(ast::List<ast::Attribute> attributes) {
 }
 
 bool Checker::flag_holds(const ast::Expr& condition) {
-  if (const auto* name = condition.as_if<ast::Name>())
+  if (const auto* name = condition.as_if<ast::Name>()) {
+    // The only flag of `std/` is the device's.
+    if (scope_.module->standard()) return text(name->symbol) == "subgroups" && inputs_.options.targets.subgroups;
     return std::ranges::count(inputs_.options.flags, text(name->symbol)) != 0;
+  }
   if (const auto* node = condition.as_if<ast::Literal>(); node && node->scalar == ScalarKind::boolean) {
     return node->integer != 0;
   }
@@ -154,7 +157,7 @@ void Checker::check_module(SourceModule& module) {
     if (entity.replaced || !resolve(entity, {})) continue;
     if (entity.instances == nullptr || !entity.decl->type_parameters.empty()) continue;
     function_of(*entity.instances);
-    if (entity.stage) entry_point(entity);
+    if (entity.stage && !takes_arguments(*entity.instances)) entry_point(entity);
   }
 }
 

@@ -18,28 +18,35 @@ TypeRef floats(uint32_t width) { return ir::vector_type(ScalarKind::f32, width);
 
 }  // namespace
 
+bool Checker::may_start_site(Span span) {
+  if (body_->site != nullptr) error(span, "host-only", "a site cannot be inside GPU code");
+  return body_->site == nullptr;
+}
+
+void Checker::finish_site(SiteState& state) {
+  const Span span = state.site.span;
+  module_.sites.push_back(std::move(state.site));
+  build(span).emit(Op::site, ir::none_type(), state.operands, static_cast<uint32_t>(module_.sites.size() - 1));
+}
+
 void Checker::site(const ast::Site& node) {
   const Span span = at(node.span);
-  if (body_->site != nullptr) {
-    error(span, "host-only", "a site cannot be inside GPU code");
-    return;
-  }
+  if (!may_start_site(span)) return;
   SiteState state{{node.site, span}, body_, static_cast<uint32_t>(locals_.size())};
   site_arguments(node, state);
   state.site.vertex = stage(node.vertex, ShaderStage::vertex, state);
   state.site.fragment = stage(node.fragment, ShaderStage::fragment, state);
   // That is the same as blending, unless the target holds a NaN, which blending would keep for ever.
   if (state.opaque && !state.site.draw.blend) state.site.draw.blend = Blend::replace;
-  module_.sites.push_back(std::move(state.site));
-  build(span).emit(Op::site, ir::none_type(), state.operands, static_cast<uint32_t>(module_.sites.size() - 1));
+  finish_site(state);
 }
 
 void Checker::site_arguments(const ast::Site& node, SiteState& state) {
   const Span span = state.site.span;
   const bool is_draw = node.site == SiteKind::draw;
   DrawState& draw = state.site.draw;
-  std::optional<Value> geometry;
-  Value instances = integer(ir::i32_type(), 1, span);
+  const ast::Expr* geometry = nullptr;
+  const ast::Expr* instances = nullptr;
   std::vector<ValueId> targets;
   std::vector<Symbol> given;
   for (const ast::Argument& argument : node.arguments) {
@@ -52,9 +59,9 @@ void Checker::site_arguments(const ast::Site& node, SiteState& state) {
     } else if (is_draw && (label.empty() || label == "vertices")) {
       if (geometry) error(where, "unknown-argument", "a draw takes a mesh or 'vertices:', not both");
       draw.uses_mesh = label.empty();
-      geometry = value(*argument.value, draw.uses_mesh ? ir::simple_type(TypeKind::mesh) : ir::i32_type());
+      geometry = argument.value;
     } else if (is_draw && label == "instances") {
-      instances = value(*argument.value, ir::i32_type());
+      instances = argument.value;
     } else if ((!is_draw && label != "blend") || !site_option(argument.label.symbol, *argument.value, draw)) {
       error(where, "unknown-argument", "there is no option '{}'; {}", label,
             is_draw ? "there are vertices, instances, into, topology, blend, cull, depth, compare and samples"
@@ -71,7 +78,24 @@ void Checker::site_arguments(const ast::Site& node, SiteState& state) {
     error(span, "too-large", "a site has at most {} targets, and 'feedback' has one", max_targets);
   }
   draw.targets = static_cast<uint32_t>(targets.size());
-  state.operands = {emit(geometry.value_or(integer(ir::i32_type(), 3, span))), emit(instances)};
+  const ValueId mesh = draw.uses_mesh ? emit(value(*geometry, ir::simple_type(TypeKind::mesh))) : 0;
+  const auto count = [&](const ast::Expr* expr, int64_t otherwise) {
+    return expr != nullptr ? value(*expr, ir::i32_type()) : integer(ir::i32_type(), otherwise, span);
+  };
+  const Counts bounds = counts(
+      [&] {
+        return std::array{!draw.uses_mesh          ? count(geometry, 3)
+                          : body_->site != nullptr ? capture(mesh, {"mesh", UniformOrigin::domain}, span)
+                                                   : computed(mesh, span),
+                          count(instances, 1)};
+      },
+      "count_draw", span);
+  draw.gpu_counts = bounds.on_gpu.has_value();
+  if (bounds.on_gpu) {
+    state.operands = {draw.uses_mesh ? mesh : emit(count(nullptr, 0)), *bounds.on_gpu};
+  } else {
+    state.operands = {emit(bounds.values[0]), emit(bounds.values[1])};
+  }
   state.operands.insert(state.operands.end(), targets.begin(), targets.end());
 }
 
@@ -152,6 +176,7 @@ Value Checker::capture(ValueId host_value, ir::Capture description, Span span) {
 /// Gives nothing if the stage's input has no such field.
 std::optional<Value> Checker::stage_field(std::string_view name, Span span) {
   if (body_->stage == ShaderStage::vertex) return vertex_field(name, span);
+  if (body_->stage == ShaderStage::compute) return item_field(name, span);
   const SiteState& state = *body_->site;
   for (uint32_t i = 0; i < state.varyings.size(); ++i) {
     if (text(state.varyings[i]) == name)
@@ -199,7 +224,8 @@ Value Checker::stage_record(const Value& record) {
   resolve(entity, record.span);
   std::vector<Value> fields;
   for (const ir::Member& each : entity.value.type->members) {
-    fields.push_back(*(is_vertex ? vertex_field(each.name, record.span) : pixel_field(each.name, record.span)));
+    const bool in_fragment = body_->stage == ShaderStage::fragment;  // Where an `out` may hide the field.
+    fields.push_back(*(in_fragment ? pixel_field(each.name, record.span) : stage_field(each.name, record.span)));
   }
   return assemble(entity.value.type, fields, record.span);
 }
@@ -207,7 +233,8 @@ Value Checker::stage_record(const Value& record) {
 void Checker::stage_output(ast::Identifier name, const Value& value) {
   const Span span = at(name.span);
   SiteState* state = body_->site;
-  if (state == nullptr || (body_->stage == ShaderStage::fragment && text(name.symbol) != "depth")) {
+  if (state == nullptr || body_->stage == ShaderStage::compute ||
+      (body_->stage == ShaderStage::fragment && text(name.symbol) != "depth")) {
     error(span, "wrong-stage", "'out' belongs in a vertex stage; a fragment stage has only 'out depth'");
   } else if (body_->stage == ShaderStage::fragment) {
     if (state->site.draw.depth == DepthConvention::none) {

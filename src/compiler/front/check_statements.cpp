@@ -61,9 +61,7 @@ Exits Checker::statement(const ast::Stmt& stmt) {
     case ast::StmtKind::call: call_statement(stmt.as<ast::CallStatement>().call->as<ast::Call>()); break;
     case ast::StmtKind::assertion: assertion(stmt.as<ast::Assertion>()); break;
     case ast::StmtKind::site: site(stmt.as<ast::Site>()); break;
-    case ast::StmtKind::kernel:
-      error(at(stmt.span), "unsupported", "this version of Limn does not have 'parallel for'");
-      break;
+    case ast::StmtKind::kernel: kernel(stmt.as<ast::Kernel>()); break;
     case ast::StmtKind::profile: return profile(stmt.as<ast::Profile>());
   }
   return exits_next;
@@ -83,7 +81,13 @@ Exits Checker::block(const ast::Block& node, bool is_loop_body) {
 
 void Checker::call_statement(const ast::Call& node) {
   const Value result = operand(node);
-  if (result.failed() || result.type->is(TypeKind::none) || node.receiver != nullptr) return;
+  if (result.failed() || result.type->is(TypeKind::none)) return;
+  if (const auto declared = type_entities_.find(result.type);
+      declared != type_entities_.end() && declared->second->module->standard() &&
+      declared->second->module->names.contains(Symbol::awaited)) {
+    error(result.span, "unused-result", "this does nothing unless it is waited for; write 'await' before it");
+  }
+  if (node.receiver != nullptr) return;
   if (node.callee->qualifiers.empty() && find_local(node.callee->symbol) != nullptr) return;
   const Meaning callee = resolve_name(*node.callee);
   const Entity* entity = callee.entity;
@@ -112,7 +116,9 @@ Value Checker::constant_binding(const ast::Binding& node) {
 void Checker::binding(const ast::Binding& node) {
   if (node.keyword == Symbol::kw_const) return declare(node.name, constant_binding(node));
   const Span span = at(node.name.span);
-  if (node.space && memory(node.space, node.access).value_or(Memory{}).space != ir::AddressSpace::function) {
+  const ir::AddressSpace space = (node.space ? memory(node.space, node.access) : std::nullopt).value_or(Memory{}).space;
+  if (space == ir::AddressSpace::workgroup && !strict()) return declare(node.name, workgroup_variable(node));
+  if (space != ir::AddressSpace::function) {
     error(at(node.space.span), "bad-type", "var<{}> belongs at module scope", text(node.space.symbol));
   }
   const Value first = initial_value(node, node.value != nullptr ? value(*node.value) : Value());
@@ -193,6 +199,7 @@ Exits Checker::selection(const ast::Selection& node) {
 Exits Checker::loop(const ast::Loop& node) {
   const Span span = at(node.span);
   const Locals header(*this);
+  const uint32_t awaits_before = body_->awaits;
   if (node.start != nullptr) statement(*node.start);
   build(span).statement(Op::loop_block);
   Exits exits = exits_never;
@@ -230,7 +237,7 @@ Exits Checker::loop(const ast::Loop& node) {
   build(span).emit(Op::end, ir::none_type(), break_if ? std::span(&*break_if, 1) : std::span<ValueId>());
   exits = after_breaks(without(exits, exits_next | exits_continue) | (break_if ? exits_break : exits_never));
   if (exits != exits_never) return exits;
-  error(span, "endless-loop", "nothing ends this loop");
+  if (body_->awaits == awaits_before) error(span, "endless-loop", "nothing ends this loop");
   return exits_return;
 }
 
@@ -248,8 +255,11 @@ Exits Checker::for_in(const ast::ForIn& node) {
     last = convert(last, first.type);
   } else if (source.type->is(TypeKind::array)) {
     last = integer(ir::i32_type(), source.type->count, span);
+  } else if (source.type->is(TypeKind::buffer)) {
+    const bool is_list = source.type->is(BufferKind::append_list);
+    last = call_standard(is_list ? "append_list" : "buffer", is_list ? "count" : "len", {source}, span);
   } else if (!source.type->is(TypeKind::list) && !source.failed()) {
-    source = error(source.span, "type-mismatch", "'for' goes over a range 'a..b', an array or a list, not {}",
+    source = error(source.span, "type-mismatch", "'for' goes over a range 'a..b', an array, a list or a buffer, not {}",
                    to_string(source.type));
   }
   ir::Builder& b = body_->build;
@@ -298,7 +308,9 @@ Exits Checker::jump(const ast::Jump& node) {
     build(span).statement(Op::discard);
     return exits_next;
   }
+  const bool in_kernel = body_->site != nullptr && body_->stage == ShaderStage::compute;
   if (node.keyword == Tok::kw_return) {
+    if (in_kernel) return misplaced("cannot leave a 'parallel for'; 'continue' ends this item");
     if (std::ranges::any_of(around, &Breakable::in_continuing)) return misplaced("cannot leave a 'continuing' block");
     const Value given = node.value != nullptr ? value(*node.value) : Value{.type = ir::none_type(), .span = span};
     leave_profiles(0, span);
@@ -316,6 +328,11 @@ Exits Checker::jump(const ast::Jump& node) {
   const bool is_break = node.keyword == Tok::kw_break;
   const auto target =
       std::find_if(around.rbegin(), around.rend(), [&](const Breakable& each) { return is_break || each.is_loop; });
+  if (target == around.rend() && in_kernel) {
+    if (is_break) return misplaced("cannot stop a 'parallel for'; 'continue' ends this item");
+    build(span).statement(Op::return_from);
+    return exits_return;
+  }
   if (target == around.rend())
     return misplaced(is_break ? "needs a loop or a switch around it" : "needs a loop around it");
   if (target->in_continuing) return misplaced("cannot leave a 'continuing' block");

@@ -102,6 +102,9 @@ TypeRef Checker::builtin_type(const Builtin& builtin, const ast::Name& name) {
       const TypeRef element = storable(this->type(*given[0]), span);
       return element == failed ? failed : module_.types.list(element);
     }
+    case buffer:
+      return given.size() == 1 ? buffer_of(static_cast<BufferKind>(builtin.index), this->type(*given[0]), span)
+                               : written("<T>");
     case pointer: return pointer_type(name);
     default:
       if (!given.empty()) return written(", with no type arguments");
@@ -109,6 +112,22 @@ TypeRef Checker::builtin_type(const Builtin& builtin, const ast::Name& name) {
       return builtin.kind == Builtin::Kind::host_enum ? this->host_enum(host_enums()[builtin.index].name)
                                                       : builtin.type;
   }
+}
+
+TypeRef Checker::buffer_of(BufferKind kind, TypeRef element, Span span) {
+  constexpr uint32_t max_element_words = 16 * 1024;
+  element = storable(element, span);
+  if (element->is(TypeKind::error)) return element;
+  const auto refuse = [&](std::string_view rule) {
+    return error(span, "bad-type", "{}, not {}", rule, to_string(element)).type;
+  };
+  if (element->holds_references) return refuse("a buffer holds plain data");
+  if (element->words > max_element_words) return refuse("an element of a buffer has at most 16384 numbers");
+  if (kind == BufferKind::atomics && element != ir::i32_type() && element != ir::u32_type() &&
+      element != ir::f32_type()) {
+    return refuse("atomics are i32, u32 or f32");
+  }
+  return module_.types.buffer(kind, element);
 }
 
 TypeRef Checker::array_type(const ast::Name& name) {

@@ -51,6 +51,7 @@ void Checker::run() {
   if (module_.setup) reach_from_host(*module_.setup);
   for (const Export& each : module_.exports) reach_from_host(each.function);
   order_variables();
+  drop_dispatched_entries();
 }
 
 void Checker::lower_pending() {
@@ -116,6 +117,17 @@ void Checker::reach_from_host(ir::FunctionId root) {
   struct Visit {
     ir::FunctionId function;
     Span call;
+    bool in_kernel = false;
+  };
+  const auto refuse = [&](const Visit& visit, Span span, std::string_view what, std::string_view reach) {
+    if (visit.in_kernel) {
+      diagnostics_.error(span, "gpu-only",
+                         "a 'parallel for' cannot use '{}', which needs a stage of its own; "
+                         "'dispatch' runs a @compute function",
+                         what);
+    } else {
+      diagnostics_.error(span, "gpu-only", "'{}' works only in GPU code, and the CPU can reach {}", what, reach);
+    }
   };
   for (std::vector<Visit> stack{{root, {}}}; !stack.empty();) {
     const Visit visit = stack.back();
@@ -124,8 +136,7 @@ void Checker::reach_from_host(ir::FunctionId root) {
     if (function.primitive || std::exchange(function.on_host, true)) continue;
     if (Instance* instance = instances_[visit.function]; instance != nullptr) {
       if (instance->entity->decl->body == nullptr) {
-        diagnostics_.error(visit.call, "gpu-only", "'{}' works only in GPU code, and the CPU can reach this call",
-                           function.name);
+        refuse(visit, visit.call, function.name, "this call");
         function.on_host = false;
         continue;
       }
@@ -135,10 +146,15 @@ void Checker::reach_from_host(ir::FunctionId root) {
     for (const ir::Instruction& instruction : function.code) {
       if (instruction.op == ir::Op::call) {
         const bool own = inputs_.sources.in_user_code(instruction.span);
-        stack.push_back({instruction.immediate, own ? instruction.span : visit.call});
+        stack.push_back({instruction.immediate, own ? instruction.span : visit.call, visit.in_kernel});
+      } else if (instruction.op == ir::Op::site) {
+        // The VM may have to run it.
+        const ir::Site& site = module_.sites[instruction.immediate];
+        if (site.is_parallel_for()) stack.push_back({site.kernel.function, {}, true});
       } else if (const std::string_view what = gpu_only(module_, instruction); !what.empty()) {
-        diagnostics_.error(instruction.span, "gpu-only", "'{}' works only in GPU code, and the CPU can reach it", what);
-        if (visit.call.start != 0) diagnostics_.note(visit.call, "called on the CPU here");
+        refuse(visit, instruction.span, what, "it");
+        if (visit.call.start != 0)
+          diagnostics_.note(visit.call, visit.in_kernel ? "called here" : "called on the CPU here");
       }
     }
   }

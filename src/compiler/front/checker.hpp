@@ -134,6 +134,7 @@ struct Entity {
   bool evaluable = false;
   bool property = false;
   bool appends_parts = false;
+  bool gives_layout = false;
   bool takes_bit_range = false;
   std::optional<ShaderStage> stage;
   std::optional<ir::Op> intrinsic;
@@ -184,6 +185,7 @@ class Checker {
     SiteState* site = nullptr;  ///< Set in a shader stage.
     ShaderStage stage = ShaderStage::vertex;
     std::vector<Breakable> breakables;
+    uint32_t awaits = 0;           ///< So far. A loop with one need not end.
     std::vector<size_t> profiles;  ///< For each open `profile`, how many `breakables` are around it.
   };
 
@@ -194,6 +196,7 @@ class Checker {
     std::vector<ValueId> operands;
     std::vector<Symbol> varyings;
     std::optional<ValueId> target_size;
+    ValueId item = 0;    ///< In a kernel: its parameter.
     bool opaque = true;  ///< Every colour so far has an alpha of 1.
   };
 
@@ -332,6 +335,7 @@ class Checker {
   TypeRef type(const ast::Expr& expr);
   bool names_type(const ast::Expr& expr);
   TypeRef builtin_type(const Builtin& builtin, const ast::Name& name);
+  TypeRef buffer_of(BufferKind kind, TypeRef element, Span span);
   TypeRef array_type(const ast::Name& name);
   TypeRef pointer_type(const ast::Name& name);
   TypeRef image_type(ir::Image image, const ast::Name& name);
@@ -426,6 +430,7 @@ class Checker {
 
   // check_calls.cpp
   Value call(const ast::Call& node);
+  std::optional<std::span<const TemplateArgument>> template_arguments(const ast::Name& name);
   std::span<const Argument> arguments(ast::List<ast::Argument> list, const Value* receiver);
   std::optional<std::span<const Value>> positional(const Call& call);
   std::optional<Value> call_method(ast::Identifier name, const Call& call, bool property);
@@ -478,6 +483,8 @@ class Checker {
 
   // check_sites.cpp
   void site(const ast::Site& node);
+  bool may_start_site(Span span);
+  void finish_site(SiteState& state);
   void site_arguments(const ast::Site& node, SiteState& state);
   bool site_option(Symbol label, const ast::Expr& expr, DrawState& draw);
   std::vector<ValueId> site_targets(const ast::Expr* expr, Span span);
@@ -490,6 +497,32 @@ class Checker {
   void stage_output(ast::Identifier name, const Value& value);
   Value finish_color(Value color, uint32_t target);
   void stage_return(const Value& value);
+
+  // check_kernels.cpp: `parallel for`, and counts that stay on the GPU.
+  /// Two numbers that bound a site, or else the buffer where a kernel has left them.
+  struct Counts {
+    std::array<Value, 2> values;
+    std::optional<ValueId> on_gpu;
+  };
+  void kernel(const ast::Kernel& node);
+  TypeRef range_domain(const ast::ForIn& loop, SiteState& state);
+  TypeRef texture_domain(const ast::ForIn& loop, SiteState& state);
+  void kernel_body(SiteState& state, TypeRef item, FunctionRef<void(const Value&)> contents);
+  std::optional<Value> item_field(std::string_view name, Span span);
+  Counts counts(FunctionRef<std::array<Value, 2>()> evaluate, std::string_view writer, Span span);
+  bool reads_count(const ir::Function& function, ValueId first, std::set<ir::FunctionId>& seen);
+  Value layout_of(TypeRef element, Span span);
+
+  // check_dispatch.cpp
+  Value dispatch(const ast::Call& node);
+  Entity* dispatched(const ast::Expr& expr);
+  bool is_port(const ast::Field& parameter, TypeRef type) const;
+  bool takes_arguments(const Instance& instance) const;
+  void bind_variable(Entity& entry, const Argument& argument, SiteState& state);
+  Value fit_variable(const ir::Global& global, const Value& given);
+  void dispatch_stage(Instance& instance, std::span<const Argument*> slots, SiteState& state);
+  Value workgroup_variable(const ast::Binding& node);
+  void drop_dispatched_entries();
 
   // check_text.cpp
   Value string_constant(std::string_view text, Span span);

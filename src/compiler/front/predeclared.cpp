@@ -88,7 +88,10 @@ void Predeclared::declare_additions() {
   declare("vec", {Kind::vector});
   declare("mat", {Kind::matrix});
   declare("list", {Kind::list});
+  for (uint32_t i = 0; i < buffer_kind_names.size(); ++i)
+    declare(buffer_kind_names[i], {.kind = Kind::buffer, .index = i});
   declare("print", {Kind::print});
+  declare("dispatch", {Kind::dispatch});
 }
 
 }  // namespace limn::front

@@ -20,6 +20,7 @@ struct Builtin {
     atomic,
     image,
     list,
+    buffer,
     pointer,
     op,
     native,
@@ -29,13 +30,14 @@ struct Builtin {
     frexp,
     ldexp,
     print,
+    dispatch,
   };
 
   Kind kind = Kind::none;
   ir::TypeRef type = nullptr;
   uint32_t columns = 0;  ///< Sizes are zero in `vec<N, T>` and `mat<C, R, T>`.
   uint32_t rows = 0;
-  uint32_t index = 0;  ///< A `ScalarOp`, a `Native`, the bits of an `Image`, or into `host_enums()`.
+  uint32_t index = 0;  ///< A `ScalarOp`, a `Native`, a `BufferKind`, the bits of an `Image`, or into `host_enums()`.
   bool in_wgsl = true;
 
   bool names_type() const { return kind >= Kind::type && kind <= Kind::pointer; }

@@ -21,7 +21,7 @@
 
 /// Ordinary names that mean something to the parser in certain places. WGSL reserves those from `as` on.
 #define LIMN_CONTEXTUAL_WORDS(X)                                                                                  \
-  X(awaited, "awaited")                                                                                           \
+  X(awaited, "awaited") X(dispatch, "dispatch")                                                                   \
   X(draw, "draw") X(feedback, "feedback") X(fragment, "fragment") X(in, "in") X(out, "out")                       \
   X(parallel, "parallel") X(profile, "profile") X(program, "program") X(shade, "shade") X(vertex, "vertex")       \
   X(as, "as") X(enum_word, "enum") X(package, "package") X(standard, "std") X(super, "super") X(underscore, "_")

@@ -54,6 +54,9 @@ class Builder {
   ValueId native(Native which, TypeRef type, std::initializer_list<ValueId> operands = {}) {
     return native(which, type, Operands(operands));
   }
+  ValueId primitive(Primitive which, TypeRef type, Operands operands) {
+    return emit(Op::call, type, operands, module_.declare(which));
+  }
   /// To the same shape with other numbers, if it has not those already.
   ValueId convert(ValueId value, ScalarKind to);
   /// A pointer to `variable`, or the handle that it is.
@@ -62,6 +65,17 @@ class Builder {
   ValueId input(Port port, TypeRef type) { return emit(Op::input, type, {}, static_cast<uint32_t>(port)); }
   void output(Port port, ValueId value) { statement(Op::output, {value}, static_cast<uint32_t>(port)); }
 
+  void store(ValueId pointer, ValueId value) { statement(Op::store, {pointer, value}); }
+  /// To the same bits as other numbers, if it has not those already.
+  ValueId bitcast(ValueId value, ScalarKind to) {
+    const TypeRef from = type_of(value);
+    return from->scalar == to ? value : emit(Op::bitcast, vector_type(to, from->count), {value});
+  }
+  void when(ValueId condition, FunctionRef<void()> then) {
+    statement(Op::if_block, {condition});
+    then();
+    statement(Op::end);
+  }
   void break_unless(ValueId condition);
   /// A loop over `first` up to `limit()`, which is evaluated on every round.
   void count(ValueId first, FunctionRef<ValueId()> limit, FunctionRef<void(ValueId)> body);
@@ -69,6 +83,7 @@ class Builder {
   TypeRef type_of(ValueId value) const { return function_.code[value].type; }
   TypeRef pointer_to(TypeRef target) { return module_.types.pointer(target); }
   TypeRef pointer_into(ValueId whole, TypeRef target) { return module_.types.pointer(target, type_of(whole)); }
+  Module& module() { return module_; }
   Types& types() { return module_.types; }
   uint32_t size() const { return static_cast<uint32_t>(function_.code.size()); }
   /// Forgets the instructions from `first` on.

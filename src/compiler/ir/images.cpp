@@ -51,9 +51,18 @@ std::span<const TexelFormat> texel_formats() {
       {"rg32uint", u32},    {"rg32sint", i32},    {"rg32float", f32},
       {"r32uint", u32},     {"r32sint", i32},     {"r32float", f32},
       {"rgb10a2unorm", f32}, {"rgb10a2uint", u32}, {"rg11b10ufloat", f32},
+      {"rgba16float", f32},
   });
   // clang-format on
+  static_assert(formats.size() == any_texel_format + 1);
   return formats;
+}
+
+std::optional<TextureFormat> texture_format_of(Image image) {
+  for (uint8_t each = 0; each < float_format_count; ++each) {
+    if (format_info(TextureFormat{each}).name == texel_formats()[image.format].name) return TextureFormat{each};
+  }
+  return std::nullopt;
 }
 
 std::string generator_name(Image image) {

@@ -16,6 +16,11 @@ struct TexelFormat {
 };
 std::span<const TexelFormat> texel_formats();
 
+/// The format of a storage texture that leaves it to the runtime. SPIR-V then has none, and WGSL has `rgba16float`.
+inline constexpr uint8_t any_texel_format = 40;
+/// Of a storage texture, if a `Texture` can have it.
+std::optional<TextureFormat> texture_format_of(Image image);
+
 /// Such as `texture_depth_2d_array`: the type's name, less its arguments.
 std::string generator_name(Image image);
 

@@ -33,6 +33,13 @@ std::string_view spelling(Native native) { return native_spellings[static_cast<s
 std::optional<Op> find_op(std::string_view name) { return find_name<Op>(op_names, name); }
 std::optional<Native> find_native(std::string_view name) { return find_name<Native>(native_names, name); }
 
+FunctionId Module::declare(Primitive primitive) {
+  const auto known = std::ranges::find(declared, primitive, &std::pair<Primitive, FunctionId>::first);
+  if (known != declared.end()) return known->second;
+  functions.push_back({.name = primitive_info(primitive).name, .primitive = primitive});
+  return declared.emplace_back(primitive, static_cast<FunctionId>(functions.size() - 1)).second;
+}
+
 ValueId Function::root_of(ValueId pointer) const {
   while (code[pointer].op == Op::part_pointer || code[pointer].op == Op::element_pointer) {
     pointer = operands_of(code[pointer])[0];

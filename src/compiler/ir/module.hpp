@@ -27,7 +27,7 @@
   X(load)            /* pointer */                                                                               \
   X(store)           /* pointer, value */                                                                        \
   X(part_pointer)    /* pointer to a composite; which part */                                                    \
-  X(element_pointer) /* pointer to an indexable, index */                                                        \
+  X(element_pointer) /* pointer to an indexable, index; 1 if that is known to be in range */                     \
   X(part)            /* composite; which part */                                                                 \
   X(element)         /* indexable, index */                                                                      \
   X(swizzle)         /* vector; two bits for each component */                                                   \
@@ -52,15 +52,16 @@
   X(list_length)     /* list */                                                                                  \
   X(list_resize)     /* list, length */                                                                          \
   X(list_push)       /* list, value */                                                                           \
-  X(list_pointer)    /* list, index */                                                                           \
+  X(list_pointer)    /* list or buffer, index */                                                                 \
   X(box_new)         /* contents */                                                                              \
   X(box_pointer)     /* box */                                                                                   \
-  X(site)            /* geometry, instances, targets, captures; into Module::sites */                            \
+  X(site)            /* those of SiteArguments, then captures; into Module::sites */                             \
   /* Only on the GPU: */                                                                                         \
   X(discard)                                                                                                     \
   X(input)           /* the vertex, if the port is per_vertex; a Port */                                         \
   X(output)          /* value, then the vertex if the port is per_vertex; a Port */                              \
   X(capture)         /* ; which operand of the site. Only until the site is extracted. */                        \
+  X(access)          /* those of a native, less its resource; which access. Only until it is bound. */           \
   X(filters_itself)  /* ; the binding of a texture that the device may be unable to filter */                    \
   X(constant_pointer) /* ; into Module::constants; gives a pointer that is only read */                          \
   X(native)          /* arguments; a Native */
@@ -145,6 +146,13 @@ struct Capture {
   UniformOrigin origin;
 };
 
+/// A variable of WGSL's that a `dispatch` gives a value.
+struct BoundVariable {
+  uint32_t global;
+  uint32_t operand;  ///< Of the site.
+  TypeRef type;      ///< Of that operand.
+};
+
 struct Site {
   SiteKind kind;
   Span span;
@@ -154,7 +162,15 @@ struct Site {
   std::vector<TypeRef> varyings;
   std::vector<Capture> captures;
 
-  uint32_t first_capture() const { return SiteArguments::first_target + draw.targets; }
+  ComputeState compute;
+  /// Of a `parallel for`, the function takes one item and is no stage yet.
+  Entry kernel{ShaderStage::compute};
+  std::vector<BoundVariable> bound;
+
+  bool is_parallel_for() const { return kind == SiteKind::compute && compute.domain != ComputeDomain::groups; }
+  uint32_t first_capture() const {
+    return kind == SiteKind::compute ? SiteArguments::domain_words : SiteArguments::first_target + draw.targets;
+  }
 };
 
 struct NamedProgram {
@@ -188,6 +204,11 @@ struct Module {
   std::vector<NamedProgram> programs;
   std::vector<std::string_view> unset_overrides;  ///< Their names. Code has a stand-in for each.
   std::vector<RuleFilter> filters;
+  std::vector<TypeRef> buffer_elements;  ///< Of the buffers that code makes.
+  std::vector<std::pair<Primitive, FunctionId>> declared;
+
+  /// A function that is only the primitive, for a pass that needs to call it.
+  FunctionId declare(Primitive primitive);
 };
 
 /// The GPU code of one site or program. It shares its module's types and constants, and calls only its own functions,

@@ -17,6 +17,8 @@ using namespace shared;
 constexpr std::array<std::string_view, 3> result_names{"__modf_result", "__frexp_result",
                                                        "__atomic_compare_exchange_result"};
 
+constexpr std::array atomic_kinds{ScalarKind::i32, ScalarKind::u32, ScalarKind::f32};
+
 struct SharedTypes : Table {
   constexpr SharedTypes() : Table() {
     for (uint32_t id = 0; id < shared_count; ++id) {
@@ -27,8 +29,8 @@ struct SharedTypes : Table {
         type.words = type.numbers = type.kind == TypeKind::none ? 0 : 1;
       } else if (id < first_special) {
         describe_numeric(type, id - kind_count);
-      } else if (id < first_special + 2) {
-        type = types[numeric_id(id == first_special ? ScalarKind::i32 : ScalarKind::u32, 1, 1)];
+      } else if (id < first_special + atomic_kinds.size()) {
+        type = types[numeric_id(atomic_kinds[id - first_special], 1, 1)];
         type.kind = TypeKind::atomic;
         type.holds_atomics = true;
       } else {
@@ -72,7 +74,7 @@ std::string image_name(TypeRef type) {
 constinit const Table shared::table = SharedTypes();
 
 TypeRef atomic_type(ScalarKind scalar) {
-  return &shared::table.types[first_special + (scalar == ScalarKind::u32 ? 1 : 0)];
+  return &shared::table.types[first_special + (std::ranges::find(atomic_kinds, scalar) - atomic_kinds.begin())];
 }
 
 TypeRef sampler_type(bool compares) {
@@ -112,6 +114,7 @@ std::string to_string(TypeRef type) {
     case TypeKind::sampler: return type->compares ? "sampler_comparison" : "sampler";
     case TypeKind::string: return "string";
     case TypeKind::list: return fmt::format("list<{}>", to_string(type->element));
+    case TypeKind::buffer: return fmt::format("{}<{}>", type->name, to_string(type->element));
     case TypeKind::texture: return "Texture";
     case TypeKind::mesh: return "Mesh";
   }
@@ -165,6 +168,17 @@ TypeRef Types::list(TypeRef element) {
   TypeRef& type = slot(TypeKind::list, element);
   if (type != nullptr) return type;
   return type = add({.kind = TypeKind::list, .holds_references = true, .holds_lists = true, .element = element});
+}
+
+TypeRef Types::buffer(BufferKind kind, TypeRef element) {
+  TypeRef& type = slot(TypeKind::buffer, element, static_cast<uint32_t>(kind));
+  if (type != nullptr) return type;
+  has_buffers_ = true;
+  return type = add({.kind = TypeKind::buffer,
+                     .buffer = kind,
+                     .holds_references = true,
+                     .element = element,
+                     .name = buffer_kind_names[static_cast<size_t>(kind)]});
 }
 
 TypeRef Types::pointer(TypeRef target, AddressSpace space, BindingAccess access) {

@@ -8,6 +8,7 @@
 
 #include "base/arena.hpp"
 #include "blueprint/blueprint.hpp"
+#include "blueprint/buffers.hpp"
 #include "blueprint/scalar_ops.hpp"
 
 namespace limn::ir {
@@ -29,7 +30,8 @@ enum class TypeKind : uint8_t {
   // From here on, values are references.
   string,
   list,
-  box,  ///< A `@reference struct`.
+  box,     ///< A `@reference struct`.
+  buffer,  ///< Of any `BufferKind`.
   texture,
   mesh,
 };
@@ -78,7 +80,8 @@ struct Type {
       ScalarKind::u32;  ///< Of the numbers in it, through vectors, matrices, arrays, atomics and images.
   AddressSpace space = AddressSpace::function;       ///< Of a pointer.
   BindingAccess access = BindingAccess::read_write;  ///< Of a pointer or a storage texture.
-  bool compares = false;                             ///< Of a sampler.
+  BufferKind buffer = BufferKind::buffer;
+  bool compares = false;  ///< Of a sampler.
   bool holds_references = false;
   bool holds_lists = false;
   bool holds_atomics = false;
@@ -102,6 +105,7 @@ struct Type {
   std::span<const std::string_view> enumerators;
 
   bool is(TypeKind other) const { return kind == other; }
+  bool is(BufferKind other) const { return kind == TypeKind::buffer && buffer == other; }
   bool is_scalar_or_vector() const { return kind == TypeKind::scalar || kind == TypeKind::vector; }
   bool is_indexable() const { return kind >= TypeKind::vector && kind <= TypeKind::array; }
   bool is_composite() const { return kind >= TypeKind::vector && kind <= TypeKind::structure; }
@@ -136,8 +140,8 @@ namespace shared {
 constexpr uint32_t kind_count = static_cast<uint32_t>(TypeKind::mesh) + 1;
 constexpr uint32_t scalar_count = static_cast<uint32_t>(ScalarKind::abstract_float) + 1;
 constexpr uint32_t first_special = kind_count + scalar_count * 16;
-/// Two atomics and the comparison sampler come last.
-constexpr uint32_t shared_count = first_special + 3;
+/// Three atomics and the comparison sampler come last.
+constexpr uint32_t shared_count = first_special + 4;
 
 /// One column stands for a scalar or a vector.
 constexpr uint32_t numeric_id(ScalarKind scalar, uint32_t columns, uint32_t rows) {
@@ -159,6 +163,7 @@ inline TypeRef matrix_type(ScalarKind scalar, uint32_t columns, uint32_t rows) {
 }
 /// A scalar if `width` is 1.
 inline TypeRef vector_type(ScalarKind scalar, uint32_t width) { return matrix_type(scalar, 1, width); }
+/// Only a lowering makes one of f32.
 TypeRef atomic_type(ScalarKind scalar);
 TypeRef sampler_type(bool compares);
 inline TypeRef scalar_type(ScalarKind scalar) { return vector_type(scalar, 1); }
@@ -187,6 +192,7 @@ class Types {
   /// Such arrays are one type only if they have the same `source`, which is above zero.
   TypeRef overridden_array(TypeRef element, uint32_t count, uint32_t source);
   TypeRef list(TypeRef element);
+  TypeRef buffer(BufferKind kind, TypeRef element);
   TypeRef pointer(TypeRef target) {
     const bool known = target->id < pointers_.size() && pointers_[target->id] != nullptr;
     return known ? pointers_[target->id] : pointer(target, AddressSpace::function, BindingAccess::read_write);
@@ -208,9 +214,13 @@ class Types {
   TypeRef box(TypeRef contents);
   TypeRef enumeration(std::string_view name, std::span<const std::string_view> enumerators);
 
+  /// Where a pass may keep the struct that it has made to take the place of another. Null at first.
+  TypeRef& stand_in(TypeRef structure) { return slot(TypeKind::none, structure); }
+
   /// The same shape with other numbers.
   TypeRef with_scalar(TypeRef type, ScalarKind scalar);
 
+  bool has_buffers() const { return has_buffers_; }
   /// Above every `Type::id`.
   uint32_t size() const { return size_; }
 
@@ -221,6 +231,7 @@ class Types {
 
   Arena arena_;
   uint32_t size_;
+  bool has_buffers_ = false;
   std::vector<TypeRef> pointers_;  ///< Into `function` memory, by the id of the target.
   std::map<std::array<uint32_t, 5>, TypeRef> interned_;
 };

@@ -15,6 +15,6 @@ struct ExtractedSite {
 
 /// Makes a self-contained shader of each site, and finds what it captures. Each `site` instruction is left with the
 /// operands that the blueprint describes, and with the index of its site in the result.
-std::vector<ExtractedSite> extract_sites(ir::Module& module, Diagnostics& diagnostics);
+std::vector<ExtractedSite> extract_sites(ir::Module& module, CodeTargets targets, Diagnostics& diagnostics);
 
 }  // namespace limn::passes

@@ -29,13 +29,21 @@ void check_gpu_rules(const ir::Module& module, Diagnostics& diagnostics) {
     takes_pointers |= std::ranges::count(function.parameters, ir::TypeKind::pointer, &ir::Type::kind) != 0;
   }
   for (const ir::Entry& entry : module.entries) roots.push_back(entry.function);
+  for (const ir::Site& site : module.sites) {
+    if (site.kind == SiteKind::compute && !site.is_parallel_for()) roots.push_back(site.kernel.function);
+  }
   if (!roots.empty()) {
     const std::vector<ir::FunctionId> order = callees_first(module, roots);
     check_recursion(module, order, diagnostics);
     check_uniformity(module, order, diagnostics);
   }
   if (!takes_pointers) return;
-  for (const ir::Site& site : module.sites) roots.insert(roots.end(), {site.vertex, site.fragment});
+  for (const ir::Site& site : module.sites) {
+    if (site.kind == SiteKind::compute)
+      roots.push_back(site.kernel.function);
+    else
+      roots.insert(roots.end(), {site.vertex, site.fragment});
+  }
   check_aliasing(module, callees_first(module, roots), diagnostics);
 }
 

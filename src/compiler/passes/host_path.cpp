@@ -60,8 +60,16 @@ PathId HostPaths::intern(const HostPath& path, Span span) {
   return found->second;
 }
 
+Capture HostPaths::capture(uint32_t operand) const {
+  if (operand >= site_->first_capture()) return site_->captures[operand - site_->first_capture()];
+  static constexpr std::array sides{"width", "height", "depth"};
+  const ComputeState& compute = site_->compute;
+  const char* bound = compute.gpu_counts ? "counts" : operand == 0 ? "first" : "end";
+  return {compute.domain == ComputeDomain::texture ? sides[operand] : bound, UniformOrigin::domain};
+}
+
 UniformOrigin HostPaths::origin_of(const HostPath& path) const {
-  if (path.op == Op::capture) return site_->captures[path.immediate - site_->first_capture()].origin;
+  if (path.op == Op::capture) return capture(path.immediate).origin;
   if (path.op == Op::global && module_->globals[path.immediate].kind == GlobalKind::state) {
     return UniformOrigin::declared;
   }
@@ -88,7 +96,7 @@ void HostPaths::append_name(std::string& text, PathId id, uint32_t nesting) cons
   };
   if (path.op != Op::call) append_name(text, path.base, nesting);
   switch (path.op) {
-    case Op::capture: text += site_->captures[path.immediate - site_->first_capture()].name; break;
+    case Op::capture: text += capture(path.immediate).name; break;
     case Op::global: text += unqualified(module_->globals[path.immediate].name); break;
     case Op::string: text.append("\"").append(module_->strings[path.immediate]).append("\""); break;
     case Op::zero: text.append(to_string(path.type)).append("()"); break;

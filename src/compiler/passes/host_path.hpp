@@ -19,6 +19,7 @@ struct HostPath {
   /// A root is a `capture`, `global`, `string`, `zero`, or a one-word `constant` whose bits are the immediate.
   /// A step is a `part`, `element`, `box_pointer`, `list_pointer`, `list_length`, `scalar` or `call`.
   /// A `parameter` adds `other` to the list of arguments that is `base`.
+  /// An `input` is never followed: it marks an argument as a kernel's own item.
   ir::Op op;
   uint32_t immediate = 0;
   PathId base = 0;
@@ -59,6 +60,7 @@ class HostPaths {
     size_t operator()(const HostPath& path) const;
   };
 
+  ir::Capture capture(uint32_t operand) const;
   UniformOrigin origin_of(const HostPath& path) const;
   void append_name(std::string& text, PathId id, uint32_t nesting) const;
   ir::ValueId follow(ir::Builder& build, const HostPath& path, ir::Builder::Operands site,

@@ -8,7 +8,7 @@ namespace {
 using namespace ir;
 using ir::Instruction;
 
-bool applies(const Use& /*use*/) { return true; }
+bool applies(const Use& use) { return use.instruction.immediate == 0; }
 
 ValueId address_of(Builder& build, ValueId value) {
   const Instruction made = build.function().code[value];

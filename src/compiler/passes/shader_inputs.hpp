@@ -6,6 +6,8 @@
 
 namespace limn::passes {
 
+class SiteInputs;
+
 /// Decides where a shader finds the values and `Texture`s that it takes from the host, and adds the variables for them.
 class ShaderInputs {
  public:
@@ -28,6 +30,8 @@ class ShaderInputs {
   virtual std::optional<uint32_t> texture(ir::Shader& shader, PathId path, ShaderStage stage) = 0;
   virtual std::optional<uint32_t> sampler(ir::Shader& shader, uint32_t texture, PathId filter, PathId wrap,
                                           ShaderStage stage) = 0;
+  /// Null for a program.
+  virtual SiteInputs* of_site() { return nullptr; }
 
  protected:
   ~ShaderInputs() = default;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/ir/images.hpp"
+
 namespace limn::passes {
 
 std::optional<SiteInputs::Uniform> SiteInputs::uniform(ir::Shader& shader, PathId path) {
@@ -53,12 +55,49 @@ std::optional<uint32_t> SiteInputs::bind(ir::Shader& shader, const Resource& res
   return variables_[index];
 }
 
+uint32_t SiteInputs::storage(ir::Shader& shader, PathId path, ir::GpuVariable variable) {
+  const BindingKind kind = variable.type->is_handle() ? BindingKind::storage_texture : BindingKind::storage_buffer;
+  variable.group = resource_group;
+  variable.binding = static_cast<uint32_t>(bindings_.size());
+  resources_.push_back({kind, path});
+  bindings_.push_back({paths_.name(path), kind, variable.access, variable.stages});
+  variable.name = keep(bindings_.back().name);
+  variables_.push_back(static_cast<uint32_t>(shader.variables.size()));
+  shader.variables.push_back(variable);
+  return variables_.back();
+}
+
+uint32_t SiteInputs::raw_storage(ir::Shader& shader, PathId path, const ir::GpuVariable& declared) {
+  ir::GpuVariable variable = declared;
+  variable.stages = stage_bit(ShaderStage::compute);
+  const uint32_t index = storage(shader, path, variable);
+  Binding& binding = bindings_.back();
+  binding.raw = true;
+  if (declared.type->is_handle()) {
+    binding.format = texture_format_of(declared.type->image);
+  } else if (!declared.type->is(ir::TypeKind::array) || !declared.type->unsized) {
+    binding.least_bytes = declared.type->size;
+  }
+  return index;
+}
+
+std::optional<uint32_t> SiteInputs::raw_sampler(ir::Shader& shader, uint32_t texture, PathId path) {
+  const auto setting = [&](uint32_t member) {
+    return paths_.intern(
+        {.op = ir::Op::part, .immediate = member, .base = path, .type = paths_[path].type->part(member)}, {});
+  };
+  const PathId filter = setting(0);
+  const std::optional<uint32_t> bound = sampler(shader, texture, filter, setting(1), ShaderStage::compute);
+  if (bound) binding_of(shader.variables[*bound]).raw = true;
+  return bound;
+}
+
 std::string_view SiteInputs::keep(std::string_view name) const {
   return {module_->arena.copy(std::span(name)).data(), name.size()};
 }
 
 void SiteInputs::describe(Blueprint& blueprint) {
-  const uint32_t first = SiteArguments::first_target + blueprint.draw->targets;
+  const uint32_t first = site_->first_capture();
   for (size_t i = 0; i < resources_.size(); ++i) {
     bindings_[i].argument = first + static_cast<uint32_t>(arguments_.size());
     arguments_.push_back(resources_[i].first);

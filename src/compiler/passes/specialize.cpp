@@ -5,6 +5,7 @@
 #include "base/hash.hpp"
 #include "blueprint/primitive_table.hpp"
 #include "compiler/passes/resolve_arguments.hpp"
+#include "compiler/passes/site_inputs.hpp"
 #include "compiler/passes/stage_rules.hpp"
 #include "compiler/passes/uniform_layout.hpp"
 
@@ -32,6 +33,7 @@ struct Value {
   PathId path = 0;
   /// `id` points to a wire type and may only be read. It stands for a source pointer and for what that holds.
   bool in_block = false;
+  bool own = false;  ///< It is the item of a `parallel for`, or a struct that starts with that.
 
   bool on_gpu() const { return id != no_value && !in_block; }
   bool failed() const { return id == no_value && path == 0; }
@@ -47,6 +49,10 @@ struct Specialization {
 };
 
 constexpr uint64_t parameter_bit(size_t index) { return uint64_t{1} << std::min<size_t>(index, 63); }
+
+PathId with_own_item(HostPaths& paths, PathId arguments, uint32_t position) {
+  return paths.with_argument(arguments, position, paths.intern({Op::input}, {}));
+}
 
 /// What the functions of one shader share.
 struct Context {
@@ -194,7 +200,7 @@ class Cloner {
     if (!uniform) {
       return fail("uniforms-too-large",
                   "with '{}' this site captures more than {} KiB, counting at least 16 bytes for each element of an "
-                  "array; keep large data in a texture",
+                  "array; keep large data in a buffer",
                   paths_.name(value.path), ShaderInputs::max_block_bytes / 1024);
     }
     const ValueId block = variable(uniform->variable);
@@ -253,6 +259,8 @@ class Cloner {
     }
     for (size_t i = 0; i < source_.parameters.size(); ++i) {
       Value& value = parameter(i);
+      value.own = value.path != 0 && paths_[value.path].op == Op::input;
+      if (value.own) value.path = 0;
       if (value.path == 0) {
         value.id =
             build_.emit(Op::parameter, source_.parameters[i], {}, static_cast<uint32_t>(target_.parameters.size()));
@@ -317,7 +325,19 @@ class Cloner {
       case Op::site: return fail_host_only("starting a site");
       default: break;
     }
-    return copy(instruction.op, instruction.type, instruction.immediate);
+    Value copied = copy(instruction.op, instruction.type, instruction.immediate);
+    copied.own = !operands_.empty() && operand(0).own && keeps_item(instruction);
+    return copied;
+  }
+
+  bool keeps_item(const Instruction& instruction) const {
+    switch (instruction.op) {
+      case Op::construct: return instruction.type->is(TypeKind::structure);
+      case Op::part: return instruction.immediate == 0 && operand_type(0)->is(TypeKind::structure);
+      case Op::convert:
+      case Op::bitcast: return is_integer(instruction.type->scalar);
+      default: return false;
+    }
   }
 
   Value copy(Op op, TypeRef type, uint32_t immediate) {
@@ -342,7 +362,10 @@ class Cloner {
                   named.gpu.name);
     }
     if (context_.site != nullptr && named.kind == GlobalKind::gpu) {
-      return fail("not-in-a-site", "'{}' is for entry points; a site captures what it uses from the CPU", named.name);
+      if (context_.site->kind != SiteKind::compute || context_.site->is_parallel_for()) {
+        return fail("not-in-a-site", "'{}' is for entry points; a site captures what it uses from the CPU", named.name);
+      }
+      if (named.gpu.space != AddressSpace::workgroup) return bound_variable(index);
     }
     if (const StageMask allowed = stages_for(named.gpu); (allowed & stage_bit(stage())) == 0) {
       return fail_in_stage(describe_variable(named.gpu), allowed);
@@ -351,6 +374,24 @@ class Cloner {
     std::vector<GpuVariable>& variables = context_.shader.variables;
     const auto [known, is_new] = context_.variable_of.try_emplace(index, static_cast<uint32_t>(variables.size()));
     if (is_new) variables.emplace_back(named.gpu).origin = index;
+    return {variable(known->second)};
+  }
+
+  /// One of WGSL's variables, which a `dispatch` must give a value. All but storage are then like any capture.
+  Value bound_variable(uint32_t index) {
+    const GpuVariable& declared = context_.module.globals[index].gpu;
+    const auto bound = std::ranges::find(context_.site->bound, index, &BoundVariable::global);
+    if (bound == context_.site->bound.end()) {
+      const std::string message =
+          fmt::format("this needs '{}:', since '{}' uses it", declared.name, context_.entry->name);
+      if (context_.variable_of.try_emplace(index).second)
+        context_.diagnostics.add(context_.site->span, "argument-count", message);
+      return {};
+    }
+    const Value given = intern({.op = Op::capture, .immediate = bound->operand, .type = bound->type});
+    if (!declared.is_storage()) return given;
+    const auto [known, is_new] = context_.variable_of.try_emplace(index);
+    if (is_new) known.value() = context_.inputs.of_site()->raw_storage(context_.shader, given.path, declared);
     return {variable(known->second)};
   }
 
@@ -416,6 +457,8 @@ class Cloner {
         arguments = paths_.with_argument(arguments, i, path);
       } else if (++passed > max_parameters) {
         return fail("shader-too-large", "a function on the GPU can have at most {} parameters", max_parameters);
+      } else if (operand(i).own) {
+        arguments = with_own_item(paths_, arguments, i);
       }
     }
     const std::optional<Specialization> made = specialization(instruction.immediate, arguments);
@@ -428,7 +471,6 @@ class Cloner {
 
   static std::string describe(const Function& function) {
     if (*function.primitive < Primitive::stop) return "printing or working with text";
-    if (*function.primitive == Primitive::texture_write) return "assigning to a texel";
     return fmt::format("'{}'", function.name);
   }
 
@@ -492,10 +534,18 @@ class Cloner {
   }
 
   Value native(Native which, TypeRef type) {
+    const bool on_buffer = !operands_.empty() && operand_type(0)->is(TypeKind::buffer);
+    const bool in_kernel = context_.site != nullptr && stage() == ShaderStage::compute;
+    if (on_buffer || which == Native::site_store || which == Native::site_update ||
+        (in_kernel && which == Native::site_load)) {
+      return access(which, type);
+    }
     if (const StageMask allowed = stages_for(which); (allowed & stage_bit(stage())) == 0) {
       return fail_in_stage(fmt::format("'{}'", spelling(which)), allowed);
     }
+    if (in_kernel && is_on_image(which)) return on_bound_image(which, type);
     if (!is_on_texture(which)) return copy(Op::native, type, static_cast<uint32_t>(which));
+    if (in_kernel && !note_access(Native::site_sample, false)) return {};
     const std::optional<uint32_t> bound = context_.inputs.texture(context_.shader, operand(0).path, stage());
     if (!bound) return fail_to_bind("too-many-textures", "textures");
     if (which == Native::site_filters_itself) {
@@ -509,6 +559,42 @@ class Cloner {
     }
     if (which != Native::site_load) return sample(which, type, image, *bound);
     return {build_.native(Native::texture_load, type, {image, materialize(1), build_.number(i32_type(), 0)})};
+  }
+
+  std::optional<uint32_t> note_access(Native which, bool own) {
+    Result<uint32_t> noted = context_.inputs.of_site()->accesses().add(operand(0).path, which, own, stage());
+    if (noted) return *noted;
+    report(noted.error().id, std::move(noted.error().message));
+    return std::nullopt;
+  }
+
+  Value access(Native which, TypeRef type) {
+    if (context_.site == nullptr) return fail_host_only("this");
+    const bool indexed = operands_.size() > 1 && which != Native::append_push;
+    const std::optional<uint32_t> noted = note_access(which, indexed && operand(1).own);
+    if (!noted) return {};
+    std::vector<ValueId> rest(operands_.size() - 1);
+    for (size_t i = 0; i < rest.size(); ++i) rest[i] = materialize(i + 1);
+    return {build_.emit(Op::access, type, rest, *noted)};
+  }
+
+  /// One of WGSL's texture functions in a `dispatch`, where textures and samplers are paths.
+  Value on_bound_image(Native which, TypeRef type) {
+    std::vector<ValueId> given(operands_.size());
+    std::optional<uint32_t> texture;
+    for (size_t i = 0; i < given.size(); ++i) {
+      const PathId path = operand(i).path;
+      if (path == 0 || !operand_type(i)->is_handle()) {
+        given[i] = materialize(i);
+        continue;
+      }
+      const std::optional<uint32_t> bound =
+          texture ? context_.inputs.of_site()->raw_sampler(context_.shader, *texture, path)
+                  : texture = context_.inputs.texture(context_.shader, path, stage());
+      if (!bound) return fail_to_bind("too-many-textures", "textures or samplers");
+      given[i] = variable(*bound);
+    }
+    return {build_.native(which, type, given)};
   }
 
   Value sample(Native which, TypeRef type, ValueId image, uint32_t texture) {
@@ -558,7 +644,8 @@ Shader specialize(Module& module, std::span<const Entry> entries, const Site* si
   for (Entry& entry : context.shader.entries) {
     context.entry = &entry;
     context.made.clear();
-    const Specialization made = Cloner(context, module.functions[entry.function], nullptr).run(0);
+    const PathId arguments = site != nullptr && site->is_parallel_for() ? with_own_item(inputs.paths(), 0, 0) : 0;
+    const Specialization made = Cloner(context, module.functions[entry.function], nullptr).run(arguments);
     if (made.inlined > max_inlined_instructions) {
       diagnostics.error(entry.span, "shader-too-large",
                         "with its calls inlined this has more than {} instructions; call in a loop, or split it",

@@ -49,6 +49,9 @@ void WriteAnalysis::find_changes(FunctionId id, std::span<const Blueprint> bluep
           const std::span<const ValueId> targets = operands.subspan(SiteArguments::first_target, draw->targets);
           changed.insert(changed.end(), targets.begin(), targets.end());
         }
+        for (const Binding& binding : blueprints[instruction.immediate].bindings) {
+          if (binding.is_written()) changed.push_back(operands[binding.argument]);
+        }
         break;
       case Op::call:
         if (const std::optional<Primitive> primitive = module_.functions[instruction.immediate].primitive) {

@@ -271,8 +271,10 @@ class Analysis {
       const bool agrees = is_between(which, Native::subgroup_add, Native::subgroup_broadcast_first);
       return graph_.add({flow_, agrees ? varies_between_subgroups : varies}, span);
     }
-    const bool changes = is_atomic(which) || (which == Native::texture_load &&
-                                              function_.code[operands[0]].type->access == BindingAccess::read_write);
+    const TypeRef first = operands.empty() ? none_type() : function_.code[operands[0]].type;
+    const bool changes = is_atomic(which) ||
+                         (which == Native::texture_load && first->access == BindingAccess::read_write) ||
+                         first->is(BufferKind::workspace) || first->is(BufferKind::atomics);
     return changes ? graph_.add({varies}, span) : combine(operands);
   }
 

@@ -1,0 +1,170 @@
+#include "sites/gpu_kernels.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "graph/passes.hpp"
+
+namespace limn::sites {
+namespace {
+
+uint32_t parts_of(uint64_t whole, uint32_t part) { return static_cast<uint32_t>((whole + part - 1) / part); }
+
+WorkgroupShape count_groups(const KernelRequest& request, WorkgroupShape workgroup) {
+  const ComputeState& compute = *request.blueprint->compute;
+  const auto [x, y, z] = request.extent;
+  if (compute.domain == ComputeDomain::groups) return request.extent;
+  if (compute.domain == ComputeDomain::texture)
+    return {parts_of(x, workgroup[0]), parts_of(y, workgroup[1]), parts_of(z, workgroup[2])};
+  const uint64_t invocations =
+      uint64_t{parts_of(x, ComputeState::lanes * compute.items_per_invocation)} * ComputeState::lanes;
+  return {parts_of(std::min<uint64_t>(invocations, ComputeState::row_length), workgroup[0]),
+          parts_of(invocations, ComputeState::row_length), 1};
+}
+
+}  // namespace
+
+Result<WorkgroupShape> GpuKernels::workgroup_for(const KernelRequest& request) const {
+  const Blueprint& blueprint = *request.blueprint;
+  const rhi::Limits& limits = graph_.engine().device().adapter().limits;
+  uint32_t texel_bytes = 0;
+  for (const Binding& binding : blueprint.bindings) {
+    if (binding.kind != BindingKind::storage_texture) continue;
+    texel_bytes = std::max<uint32_t>(
+        texel_bytes, format_info(store_.texture(request.arguments[binding.argument])->shape.format).bytes);
+  }
+  if (blueprint.compute->workgroup_bytes > limits.workgroup_bytes) {
+    return fail("too-large", "this takes {} bytes of workgroup memory; this device's limit is {}",
+                blueprint.compute->workgroup_bytes, limits.workgroup_bytes);
+  }
+  if (const auto shape = choose_workgroup(*blueprint.compute, limits, request.items(), texel_bytes, forced_workgroup_))
+    return *shape;
+  const auto [x, y, z] = blueprint.compute->workgroups.back().shape;
+  return fail("too-large", "a workgroup cannot be {}x{}x{}; this device's limit is {}x{}x{}, and {} in all", x, y, z,
+              limits.workgroup_size[0], limits.workgroup_size[1], limits.workgroup_size[2],
+              limits.workgroup_invocations);
+}
+
+graph::Input GpuKernels::input(const Binding& binding, const Word* arguments) {
+  const Word* given = arguments + binding.argument;
+  if (binding.kind == BindingKind::sampler) return {{}, static_cast<Filter>(given[0]), static_cast<Wrap>(given[1])};
+  if (binding.kind == BindingKind::storage_buffer) return {recorder_.contents(*store_.buffers().find(*given))};
+  return {recorder_.contents(*store_.texture(*given))};
+}
+
+GpuKernels::Output GpuKernels::buffer_output(const KernelRequest& request, const Binding& binding, bool flips) {
+  Buffer& buffer = *store_.buffers().find(request.arguments[binding.argument]);
+  const graph::Buffer old{recorder_.contents(buffer)};
+  note_writes(request, binding, buffer);
+  if (!flips) return {old};
+  const graph::Buffer next = graph_.import(engine::BufferId{buffer.id}, engine::Side::back);
+  graph_.engine().resources().flip(buffer.id);
+  if (binding.fills && !request.gpu_counts && request.elements(binding, buffer.length).size() == buffer.length)
+    return {next, graph::Mode::overwrite};
+  return {add_copy(graph_, {"keep old generation"}, old, next)};
+}
+
+GpuKernels::Output GpuKernels::texture_output(const KernelRequest& request, const Binding& binding, bool flips) {
+  Texture& texture = store_.touch(*store_.texture(request.arguments[binding.argument]));
+  const engine::TextureId id = store_.writable(texture);
+  const graph::Texture old = recorder_.contents(texture);
+  texture.staged.samples_current = texture.staged.vm_current = false;
+  texture.mirror.note_draw();
+  const rhi::Extent size = texture.shape.size();
+  const bool covers = binding.fills && request.extent[0] >= size.width && request.extent[1] >= size.height &&
+                      request.extent[2] >= size.layers;
+  const graph::Mode mode = covers ? graph::Mode::overwrite : graph::Mode::modify;
+  if (!graph_.engine().device().can_store(texture.shape.format)) {
+    const graph::Texture wide =
+        graph_.create_texture("stand-in", engine::texture_shape(size, TextureFormat::rgba32float));
+    return {covers ? wide : copier_.convert(old, wide), mode, &texture};
+  }
+  if (!flips) return {old};
+  const graph::Texture next = graph_.import(id, engine::Side::back);
+  graph_.engine().resources().flip(id);
+  return {covers ? next : add_copy(graph_, {"keep old generation"}, old, next), mode};
+}
+
+graph::Label GpuKernels::label_for(const KernelRequest& request, WorkgroupShape workgroup) {
+  const Blueprint& blueprint = *request.blueprint;
+  const auto [x, y, z] = workgroup;
+  fmt::memory_buffer choices;
+  const auto out = std::back_inserter(choices);
+  fmt::format_to(out, fmt::runtime(z > 1 ? "groups of {}x{}x{}" : y > 1 ? "groups of {}x{}" : "groups of {}"), x, y, z);
+  if (const uint32_t items = blueprint.compute->items_per_invocation; items > 1)
+    fmt::format_to(out, ", {} items each", items);
+  if (request.gpu_counts) fmt::format_to(out, ", counted on the GPU");
+  for (size_t i = 0; i < blueprint.bindings.size(); ++i) {
+    if (!blueprint.bindings[i].is_written()) continue;
+    fmt::format_to(out, ", {} {}", blueprint.bindings[i].name,
+                   outputs_[i].converted_to         ? "converted"
+                   : (request.flips >> i & 1U) != 0 ? "flipped"
+                                                    : "in place");
+  }
+  const std::span<const char> kept = graph_.arena().copy(std::span<const char>(choices.data(), choices.size()));
+  return {blueprint.label,
+          &blueprint.place,
+          {kept.data(), kept.size()},
+          blueprint.compute->generated ? graph::PassTag::generated : graph::PassTag::authored};
+}
+
+Result<> GpuKernels::record(const Site& site, const Word* frame, const KernelRequest& request) {
+  const Blueprint& blueprint = *request.blueprint;
+  rhi::Device& device = graph_.engine().device();
+  LIMN_LET(const WorkgroupShape workgroup, workgroup_for(request));
+  rhi::Slice block;
+  if (blueprint.uniforms.size != 0) {
+    LIMN_LET(block, device.uniforms().allocate(blueprint.uniforms.size));
+    site.packer.pack(frame, block.data);
+  }
+
+  // What is read is taken before any output moves on to its next generation.
+  recorder_.close_pass();
+  const std::span<const Binding> bindings = blueprint.bindings;
+  const std::span<graph::Input> inputs = graph_.arena().make_array<graph::Input>(bindings.size());
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    if (!bindings[i].is_written()) inputs[i] = input(bindings[i], request.arguments);
+  }
+  outputs_.assign(bindings.size(), {});
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    if (!bindings[i].is_written()) continue;
+    const bool flips = (request.flips >> i & 1U) != 0;
+    outputs_[i] = bindings[i].kind == BindingKind::storage_buffer ? buffer_output(request, bindings[i], flips)
+                                                                  : texture_output(request, bindings[i], flips);
+  }
+  const graph::Version counts = request.gpu_counts ? recorder_.contents(*request.gpu_counts) : graph::Version();
+
+  graph::ComputePass pass = graph_.add_compute_pass(label_for(request, workgroup));
+  pass.has_side_effects();
+  if (counts) pass.read(counts, rhi::Usage::indirect);
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    if (inputs[i].resource) pass.read(inputs[i].resource, graph::usage_of(device, bindings[i]));
+    if (bindings[i].is_written())
+      inputs[i].resource = pass.write(outputs_[i].resource, rhi::Usage::storage, outputs_[i].mode);
+  }
+  struct Prepared {
+    graph::BoundProgram program;
+    graph::Indirect counts;
+  };
+  const graph::ProgramDesc desc{.shader = site.shader, .inputs = inputs, .arena = block.buffer, .workgroup = workgroup};
+  pass.run(
+      [desc, counts](graph::Preparer& preparer) -> Result<Prepared> {
+        Prepared prepared;
+        LIMN_LET(prepared.program, preparer.program(desc));
+        if (!counts) return prepared;
+        LIMN_LET(prepared.counts, preparer.use<graph::Indirect>(counts));
+        return prepared;
+      },
+      [counts, offset = block.offset, groups = count_groups(request, workgroup)](graph::ComputeCommands& commands,
+                                                                                 const Prepared& prepared) {
+        commands.use(prepared.program);
+        counts ? commands.dispatch(offset, prepared.counts) : commands.dispatch(offset, groups);
+      });
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    if (Texture* texture = outputs_[i].converted_to) copier_.convert({inputs[i].resource}, graph_.import(texture->id));
+  }
+  return graph_.status();
+}
+
+}  // namespace limn::sites

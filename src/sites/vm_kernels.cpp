@@ -1,0 +1,138 @@
+#include "sites/vm_kernels.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "graph/passes.hpp"
+#include "sites/buffer_transfers.hpp"
+#include "sites/vm_worker.hpp"
+
+namespace limn::sites {
+namespace {
+
+/// Fewer are done before another thread has woken.
+constexpr uint64_t items_for_a_thread = 64;
+constexpr uint64_t largest_batch = 1024;
+
+}  // namespace
+
+VmKernels::VmKernels(graph::Graph& graph, Store& store, Recorder& recorder, Reader read, Jobs* jobs)
+    : graph_(graph), store_(store), recorder_(recorder), read_(std::move(read)), jobs_(jobs) {}
+
+VmKernels::~VmKernels() = default;
+
+template <class T>
+const T* VmKernels::keep(std::span<const T> contents) {
+  return generations_.copy(contents).data();
+}
+
+Result<> VmKernels::fetch(Texture& texture) {
+  if (texture.staged.vm_current) return {};
+  const engine::Shape& shape = texture.shape;
+  texture.vm_texels.resize(shape.content_bytes());
+  texture.committed.vm_current = false;
+  if (texture.mirror.is_known()) {
+    texture.mirror.copy_to(texture.vm_texels);
+  } else {
+    recorder_.flush();
+    LIMN_TRY(read_(recorder_.contents(texture), texture.vm_texels));
+  }
+  store_.touch(texture).staged.vm_current = true;
+  return {};
+}
+
+void VmKernels::bind_buffer(const Binding& binding, bool flips) {
+  const Ref ref = request_->arguments[binding.argument];
+  Buffer& buffer = *store_.buffers().find(ref);
+  send_writes(graph_, store_.buffers(), buffer);
+  auto bound = std::ranges::find(buffers_, ref, &BoundBuffer::ref);
+  if (bound == buffers_.end()) bound = buffers_.insert(bound, {ref, &buffer, buffer.memory.words().data()});
+  if (!binding.is_written()) return;
+  if (flips) bound->source = keep(buffer.memory.words());
+  bound->target = recorder_.touch(buffer).memory.change({0, buffer.words()}).data();
+  note_writes(*request_, binding, buffer);
+}
+
+void VmKernels::bind_texture(const Binding& binding, bool flips) {
+  const Ref ref = request_->arguments[binding.argument];
+  Texture& texture = *store_.texture(ref);
+  auto bound = std::ranges::find(textures_, ref, &BoundTexture::ref);
+  if (bound == textures_.end()) bound = textures_.insert(bound, {ref, &texture, texture.vm_texels.data()});
+  if (!binding.is_written()) return;
+  if (flips) bound->source = keep<std::byte>(texture.vm_texels);
+  bound->written = true;
+  store_.touch(texture).committed.vm_current = false;
+}
+
+Result<> VmKernels::begin(const KernelRequest& request) {
+  const std::span<const Binding> bindings = request.blueprint->bindings;
+  // A fetch may end the transaction, so it comes before any change.
+  for (const Binding& binding : bindings) {
+    if (binding.kind == BindingKind::texture || binding.kind == BindingKind::storage_texture) {
+      LIMN_TRY(fetch(*store_.texture(request.arguments[binding.argument])));
+    }
+  }
+  request_ = request;
+  buffers_.clear();
+  textures_.clear();
+  generations_.reset();
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    const bool flips = (request.flips >> i & 1U) != 0;
+    if (bindings[i].kind == BindingKind::storage_buffer) {
+      bind_buffer(bindings[i], flips);
+    } else if (bindings[i].kind != BindingKind::sampler) {
+      bind_texture(bindings[i], flips);
+    }
+  }
+  return {};
+}
+
+Result<> VmKernels::run(const vm::Machine& original, vm::Host& host) {
+  items_ = request_->items();
+  const bool alone = jobs_ == nullptr || request_->blueprint->compute->makes_objects;
+  const size_t threads =
+      alone ? 1 : std::clamp<size_t>(items_ / items_for_a_thread, 1, std::max(std::thread::hardware_concurrency(), 1U));
+  while (workers_.size() < threads) workers_.push_back(std::make_unique<Worker>(*this));
+  batch_ = std::clamp<uint64_t>(items_ / (threads * 16), 1, largest_batch);
+  next_item_ = 0;
+  host_ = &host;
+  const auto work = [&](size_t index) { workers_[index]->run(original, threads == 1); };
+  threads == 1 ? work(0) : jobs_->parallel_for(threads, work);
+
+  // Batches are handed out in order and are finished, so this is the first item that fails, however they were shared.
+  Worker& first = **std::ranges::min_element(std::span(workers_).first(threads), {}, [](const auto& worker) {
+    return worker->outcome ? UINT64_MAX : worker->item;
+  });
+  if (first.outcome) finish();
+  request_.reset();
+  return first.outcome ? graph_.status() : std::move(first.outcome);
+}
+
+void VmKernels::finish() {
+  for (const BoundTexture& bound : textures_) {
+    if (!bound.written) continue;
+    Texture& texture = *bound.texture;
+    recorder_.close_pass();
+    store_.writable(texture);
+    const graph::Texture target = recorder_.contents(texture);
+    const rhi::Rect whole{0, 0, texture.shape.width, texture.shape.height};
+    const std::span<const std::byte> texels = graph_.arena().copy(std::span<const std::byte>(texture.vm_texels));
+    add_upload(graph_, {"texels from the VM"}, target, {graph_.arena().make<graph::Patch>(whole, texels), 1});
+    texture.staged.samples_current = false;
+    texture.mirror.note_draw();
+  }
+}
+
+Result<> VmKernels::fetch_outputs(const KernelRequest& request) {
+  for (const Binding& binding : request.blueprint->bindings) {
+    if (binding.kind != BindingKind::storage_buffer || !binding.is_written()) continue;
+    Buffer& buffer = *store_.buffers().find(request.arguments[binding.argument]);
+    generations_.reset();
+    const std::span<Word> words = generations_.make_array<Word>(buffer.words());
+    LIMN_TRY(read_(recorder_.contents(buffer), std::as_writable_bytes(words)));
+    buffer.memory.assign(words);
+  }
+  return {};
+}
+
+}  // namespace limn::sites

@@ -1,0 +1,178 @@
+#include "sites/vm_worker.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "blueprint/primitive_table.hpp"
+#include "sites/atomic_ops.hpp"
+
+namespace limn::sites {
+namespace {
+
+// Invocations may race, as they may on a GPU.
+template <class T>
+T load(const T& memory) {
+  return std::atomic_ref(const_cast<T&>(memory)).load(std::memory_order_relaxed);
+}
+template <class T>
+void store(T& memory, T value) {
+  std::atomic_ref(memory).store(value, std::memory_order_relaxed);
+}
+
+/// Where the element starts, if there is one.
+std::optional<size_t> find_element(const Buffer& buffer, const Word* words, Word index) {
+  if (index >= (buffer.kind == BufferKind::append_list ? words[ListHeader::count] : buffer.length)) return std::nullopt;
+  return buffer.items.first_word + size_t{index} * buffer.layout.stride;
+}
+
+std::optional<size_t> find_texel(const engine::Shape& shape, const Word* position) {
+  if (position[0] >= shape.width || position[1] >= shape.height) return std::nullopt;
+  return (size_t{position[1]} * shape.width + position[0]) * format_info(shape.format).bytes;
+}
+
+}  // namespace
+
+void VmKernels::Worker::run(const vm::Machine& original, bool alone) {
+  own_elements_.resize(std::max(own_elements_.size(), kernels_.buffers_.size()));
+  for (auto& own : own_elements_) own.item = UINT64_MAX;
+  own_texels_.assign(kernels_.textures_.size(), {});
+  over_range_ = kernels_.request_->blueprint->compute->domain != ComputeDomain::texture;
+  item = end_of_batch_ = 0;
+  outcome = machine_.run_as_copy(original, alone);
+  if (!outcome) kernels_.next_item_ = kernels_.items_;
+}
+
+Result<> VmKernels::Worker::next(Word* result) {
+  if (++item >= end_of_batch_) {
+    item = kernels_.next_item_.fetch_add(kernels_.batch_);
+    if (item >= kernels_.items_) return vm::not_yet();
+    end_of_batch_ = std::min(item + kernels_.batch_, kernels_.items_);
+  }
+  const KernelRequest& request = *kernels_.request_;
+  if (over_range_) {
+    position_[0] = request.first + static_cast<Word>(item);
+  } else {
+    const uint64_t row = item / request.extent[0];
+    position_ = {static_cast<Word>(item % request.extent[0]), static_cast<Word>(row % request.extent[1]),
+                 static_cast<Word>(row / request.extent[1])};
+  }
+  std::ranges::copy(position_, result);
+  return succeed();
+}
+
+size_t VmKernels::Worker::buffer_index(Ref ref) const {
+  return std::ranges::find(kernels_.buffers_, ref, &BoundBuffer::ref) - kernels_.buffers_.begin();
+}
+
+size_t VmKernels::Worker::texture_index(Ref ref) const {
+  return std::ranges::find(kernels_.textures_, ref, &BoundTexture::ref) - kernels_.textures_.begin();
+}
+
+bool VmKernels::Worker::is_own(const BoundBuffer& bound, Word index) const {
+  return bound.source != bound.target && over_range_ && index == position_[0];
+}
+
+void VmKernels::Worker::read(const Word* arguments, Word* result) {
+  const size_t which = buffer_index(arguments[0]);
+  const BoundBuffer& bound = kernels_.buffers_[which];
+  const auto places = std::span(bound.buffer->layout.places).subspan(arguments[2], arguments[3]);
+  const std::optional<size_t> start = find_element(*bound.buffer, bound.source, arguments[1]);
+  const auto& own = own_elements_[which];
+  const Word* element = !start                                            ? nullptr
+                        : own.item == item && is_own(bound, arguments[1]) ? own.value.data()
+                                                                          : bound.source + *start;
+  for (const uint32_t place : places) *result++ = element != nullptr ? load(element[place]) : 0;
+}
+
+void VmKernels::Worker::write(const Word* arguments) {
+  const size_t which = buffer_index(arguments[0]);
+  const BoundBuffer& bound = kernels_.buffers_[which];
+  const std::optional<size_t> start = find_element(*bound.buffer, bound.source, arguments[1]);
+  if (!start) return;
+  const auto put = [&](Word* element) {
+    for (uint32_t i = 0; i < arguments[3]; ++i)
+      store(element[bound.buffer->layout.places[arguments[2] + i]], arguments[4 + i]);
+  };
+  put(bound.target + *start);
+  if (!is_own(bound, arguments[1])) return;
+  auto& own = own_elements_[which];
+  if (std::exchange(own.item, item) != item)
+    own.value.assign(bound.source + *start, bound.source + *start + bound.buffer->layout.stride);
+  put(own.value.data());
+}
+
+Word VmKernels::Worker::apply(const Word* arguments) {
+  const BoundBuffer& bound = kernels_.buffers_[buffer_index(arguments[0])];
+  if (arguments[2] >= bound.buffer->length) return 0;
+  const std::atomic_ref memory(bound.target[arguments[2]]);
+  const ScalarKind kind = bound.buffer->layout.fields[0].scalar;
+  for (Word old = memory.load();;) {
+    if (memory.compare_exchange_weak(
+            old, apply_atomic(static_cast<AtomicOp>(arguments[1]), kind, old, arguments[3], arguments[4])))
+      return old;
+  }
+}
+
+void VmKernels::Worker::push(const Word* arguments) {
+  const BoundBuffer& bound = kernels_.buffers_[buffer_index(arguments[0])];
+  const Buffer& list = *bound.buffer;
+  const std::atomic_ref count(bound.target[ListHeader::count]);
+  Word slot = count.load();
+  while (slot < list.length && !count.compare_exchange_weak(slot, slot + 1)) {
+  }
+  if (slot == list.length) {
+    ++std::atomic_ref(bound.target[ListHeader::overflow]);
+    return;
+  }
+  Word* const element = bound.target + list.items.first_word + size_t{slot} * list.layout.stride;
+  for (const uint32_t place : list.layout.places) element[place] = *++arguments;
+}
+
+Color VmKernels::Worker::read_texel(const Word* arguments) {
+  const size_t which = texture_index(arguments[0]);
+  const BoundTexture& bound = kernels_.textures_[which];
+  const std::optional<size_t> start = find_texel(bound.texture->shape, arguments + 1);
+  if (!start) return {};
+  if (own_texels_[which].item == item && arguments[1] == position_[0] && arguments[2] == position_[1])
+    return own_texels_[which].value;
+  return decode_texel(bound.texture->shape.format, bound.source + *start);
+}
+
+void VmKernels::Worker::write_texel(const Word* arguments) {
+  const size_t which = texture_index(arguments[0]);
+  Texture& texture = *kernels_.textures_[which].texture;
+  const std::optional<size_t> start = find_texel(texture.shape, arguments + 1);
+  if (!start) return;
+  Color color;
+  std::memcpy(color.data(), arguments + 3, sizeof color);
+  if (!over_range_ && arguments[1] == position_[0] && arguments[2] == position_[1]) own_texels_[which] = {item, color};
+  std::array<std::byte, max_texel_bytes> bytes;
+  encode_texel(texture.shape.format, color, bytes.data());
+  for (size_t i = 0; i < format_info(texture.shape.format).bytes; ++i) store(texture.vm_texels[*start + i], bytes[i]);
+}
+
+Result<> VmKernels::Worker::call(Primitive primitive, const Word* arguments, Word* result) {
+  switch (primitive) {
+    case Primitive::kernel_next: return next(result);
+    case Primitive::buffer_read: read(arguments, result); break;
+    case Primitive::buffer_write: write(arguments); break;
+    case Primitive::buffer_is_known: *result = 1; break;
+    case Primitive::atomics_apply: *result = apply(arguments); break;
+    case Primitive::append_push: push(arguments); break;
+    case Primitive::append_header: *result = kernels_.buffers_[buffer_index(arguments[0])].source[arguments[1]]; break;
+    case Primitive::texture_read: std::memcpy(result, read_texel(arguments).data(), sizeof(Color)); break;
+    case Primitive::texture_write: write_texel(arguments); break;
+    // These two only look at the store, which nothing changes meanwhile.
+    case Primitive::buffer_length:
+    case Primitive::texture_size: return kernels_.host_->call(primitive, arguments, result);
+    default: {
+      const std::scoped_lock lock(kernels_.host_mutex_);
+      return kernels_.host_->call(primitive, arguments, result);
+    }
+  }
+  return succeed();
+}
+
+Result<> VmKernels::Worker::site(uint32_t /*call*/, const Word* /*frame*/) { LIMN_UNREACHABLE(); }
+
+}  // namespace limn::sites
