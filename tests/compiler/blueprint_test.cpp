@@ -82,7 +82,7 @@ Built build(const std::string& source) {
   ir::Module module;
   front::check(inputs, module, diagnostics);
   std::vector<passes::ExtractedSite> sites;
-  if (!diagnostics.failed()) sites = passes::extract_sites(module, diagnostics);
+  if (!diagnostics.failed()) sites = passes::extract_sites(module, {}, diagnostics);
 
   Built built{.errors = diagnostics.take()};
   if (!built.errors.empty()) return built;
@@ -178,9 +178,9 @@ TEST(Blueprint, HoldsTheStateOfADraw) {
       }
     })")
                               .draw;
-  EXPECT_THAT(draw,
-              FieldsAre(true, ElementsAre(MeshAttribute::position, MeshAttribute::uv), 2, true, true,
-                        Topology::triangle_list, Cull::back, DepthConvention::reversed, Compare::equal, Blend::add, 4));
+  EXPECT_THAT(draw, FieldsAre(true, ElementsAre(MeshAttribute::position, MeshAttribute::uv), 2, true, true,
+                              Topology::triangle_list, Cull::back, DepthConvention::reversed, Compare::equal,
+                              Blend::add, 4, false));
 }
 
 TEST(Blueprint, NotesADiscardInAnyFunctionThatIsCalled) {
@@ -286,7 +286,11 @@ TEST(Bindings, AreInGroupOneInTheOrderOfFirstUse) {
   const Blueprint blueprint =
       blueprint_of(drawing("var a = texture(); var b = texture(); var gain = 1.0;", "return b[vec2i()] * gain;",
                            "return a.sample(f.pos) + b.load(f.xy);"));
-  EXPECT_THAT(blueprint.bindings,
+  std::vector<std::tuple<std::string, BindingKind, BindingAccess, StageMask, uint32_t, uint32_t>> bindings;
+  bindings.reserve(blueprint.bindings.size());
+  for (const Binding& each : blueprint.bindings)
+    bindings.emplace_back(each.name, each.kind, each.access, each.stages, each.argument, each.texture);
+  EXPECT_THAT(bindings,
               ElementsAre(FieldsAre("b", BindingKind::texture, BindingAccess::read, in_vertex | in_fragment, 3, 0),
                           FieldsAre("a", BindingKind::texture, BindingAccess::read, in_fragment, 4, 0),
                           FieldsAre("a.sampler", BindingKind::sampler, BindingAccess::read, in_fragment, 5, 1)));
