@@ -377,9 +377,9 @@ class Inspecting : public OnEachBackend {
   }
 
   /// Copies the line at this height, until it comes out as `text`.
-  bool reads(int y, const std::string& text) {
+  bool reads(int y, const std::string& text, int x = left + 20) {
     return eventually([&] {
-      click(left + 20, y);
+      click(x, y);
       click(100, row(0));
       tool({"xdotool", "key", "ctrl+a", "ctrl+v", "Return", "sleep", "0.3"});
       return limn_->out().find(text + "\n") != std::string::npos;
@@ -400,6 +400,29 @@ TEST_P(Inspecting, ShowsAnyTextureWithTheValueUnderThePointer) {
   EXPECT_TRUE(reads(value_row, "[1, 1]  (1, -2.5)")) << limn_->out();
   tool({"xdotool", "key", "F1"});
   EXPECT_TRUE(shows([](const Picture& picture) { return count(picture, red) == 0; }));
+}
+
+TEST_P(Inspecting, ShowsTheFieldsOfAnyPartOfABufferAndTheCountOfAList) {
+  inspect(R"(
+    struct Dot { at: vec3f, alive: bool, age: i32 }
+    let dots = buffer<Dot>(1000);
+    let odd = append_list<u32>(300);
+    fn work() {
+      odd.clear();
+      parallel for (i in 0..dots.len) {
+        dots[i] = Dot(vec3f(f32(i), 0.5, -1), true, -i);
+        if (i % 2 == 1) { odd.push(u32(i)); }
+      }
+    })");
+  const int first_row = view_top + 28;
+  choose_resource(1);
+  EXPECT_TRUE(reads(first_row, "(0, 0.5, -1)", left + 60)) << limn_->out();
+  click(left + 100, first_row, "5");
+  EXPECT_TRUE(reads(first_row, "(3, 0.5, -1)", left + 60)) << limn_->out();
+  drag(left + 100, value_row, 699, value_row);
+  EXPECT_TRUE(reads(first_row, "(989, 0.5, -1)", left + 60)) << limn_->out();
+  choose_resource(2);
+  EXPECT_TRUE(reads(value_row + 22, "count 300   overflow 200")) << limn_->out();
 }
 
 TEST_P(Inspecting, NamesTheSiteThatFirstWroteANan) {

@@ -57,13 +57,20 @@ void Inspector::show_search() {
 }
 
 Line Inspector::describe(const ResourceList::Entry& entry) const {
-  const engine::Shape& shape = sketch_.executor().store().texture(entry.ref)->shape;
+  sites::Store& store = sketch_.executor().store();
+  if (entry.kind == vm::ResourceKind::buffer) {
+    const sites::Buffer& buffer = *store.buffers().find(entry.ref);
+    return Line("{}   {}<{}> of {}", entry.name, buffer_kind_names[static_cast<size_t>(buffer.kind)],
+                buffer.layout.name, buffer.length);
+  }
+  const engine::Shape& shape = store.texture(entry.ref)->shape;
   return Line("{}   {}x{} {}", entry.name, shape.width, shape.height, format_info(shape.format).name);
 }
 
 void Inspector::select(std::string_view name) {
   selected_ = name;
   texture_view_.fit();
+  buffer_view_.forget();
 }
 
 void Inspector::show_resources(uint32_t scale) {
@@ -78,7 +85,12 @@ void Inspector::show_resources(uint32_t scale) {
     ImGui::EndCombo();
   }
   if (!selected) return ImGui::TextDisabled("The program no longer holds it.");
-  texture_view_.show(sketch_.executor().store().texture(selected->ref)->shape, scale);
+  sites::Store& store = sketch_.executor().store();
+  if (selected->kind == vm::ResourceKind::buffer) {
+    buffer_view_.show(*store.buffers().find(selected->ref));
+  } else {
+    texture_view_.show(store.texture(selected->ref)->shape, scale);
+  }
   selected_shows_ = true;
 }
 
@@ -86,7 +98,10 @@ Result<Ref> Inspector::draw() {
   if (!selected_shows_) return 0;
   resources_.refresh(sketch_);
   const ResourceList::Entry* selected = resources_.find(selected_);
-  return selected ? texture_view_.draw(selected->ref) : 0;
+  if (!selected) return 0;
+  if (selected->kind == vm::ResourceKind::texture) return texture_view_.draw(selected->ref);
+  buffer_view_.fetch(*sketch_.executor().store().buffers().find(selected->ref));
+  return 0;
 }
 
 Result<> Inspector::begin_frame() {

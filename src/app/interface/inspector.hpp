@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "app/interface/buffer_view.hpp"
 #include "app/interface/nan_search.hpp"
 #include "app/interface/pass_table.hpp"
 #include "app/interface/resource_list.hpp"
@@ -48,6 +49,7 @@ class Inspector {
   std::string selected_ = "canvas";
   bool selected_shows_ = false;
   TextureView texture_view_{script_};
+  BufferView buffer_view_{sketch_.executor()};
   bool searching_ = false;
   std::optional<NanSearch> search_;  ///< Until it has found something.
   std::string found_;

@@ -99,6 +99,7 @@ void TextureView::show_answer(uint32_t channels) const {
 }
 
 Result<Ref> TextureView::draw(Ref texture) {
+  if (image_size_.width == 0) return 0;  // A save has put a texture in place of the buffer that was laid out.
   LIMN_TRY(script_.keep_texture(image_, image_size_, TextureFormat::rgba8unorm));
   LIMN_TRY(script_.keep_texture(answer_texture_, {2, 1}, TextureFormat::rgba32float));
   LIMN_TRY(script_.call("preview", texture, image_, look_));
