@@ -1,8 +1,10 @@
 #include "assets/pack.hpp"
 
+#include <strings.h>
 #include <zlib.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
@@ -30,6 +32,10 @@ Failure too_large(std::string_view what, size_t bytes) {
 }
 
 }  // namespace
+
+bool is_pack(std::string_view path) {
+  return strcasecmp(std::filesystem::path(path).extension().c_str(), ".limnpack") == 0;
+}
 
 Result<std::string> encode_pack(const Pack& pack) {
   std::string sources;

@@ -19,7 +19,8 @@ struct Pack {
   bool operator==(const Pack&) const = default;
 };
 
-inline bool is_pack(std::string_view path) { return path.ends_with(".limnpack"); }
+/// By its extension, in any case.
+bool is_pack(std::string_view path);
 
 /// Equal packs give equal bytes.
 Result<std::string> encode_pack(const Pack& pack);

@@ -166,7 +166,8 @@ TEST_F(Build, APackServesEveryCommandWithoutItsSourcesAndFindsAssetsBesideIt) {
   write_ramp();
   succeed({"render", "art.limnpack", "--size", "256x2", "-o", "out.png"});
   EXPECT_EQ(png("out.png").at(0, 1), (Rgb{255, 0, 0}));
-  succeed({"check", "art.limnpack"});
+  folder.write("ART.LIMNPACK", read("art.limnpack"));
+  succeed({"check", "art.limnpack", "ART.LIMNPACK"});
   succeed({"run", "art.limnpack", "--headless", "--frames", "1", "--backend", "null"});
   succeed({"build", "art.limnpack", "-o", "out", "--emit", "wgsl"});
   EXPECT_THAT(read("out/site-0.wgsl"), HasSubstr("@fragment"));
