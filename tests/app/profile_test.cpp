@@ -112,6 +112,16 @@ TEST_F(Profiling, ExplainNamesResourcesByTheirVariablesAndRollsLoopsUp) {
   EXPECT_THAT(later, testing::ContainsRegex("b +64x64 rgba16float +32.0 KiB +main.limn:2"));
 }
 
+TEST_F(Profiling, ExplainNamesBuffersAndSaysHowKernelsWriteThem) {
+  constexpr std::string_view source = R"(let heat = buffer<f32>(256);
+    let hits = atomics<u32>(4);
+    fn frame() { parallel for (i in 0..heat.len) { heat[i] = heat[i + 1]; hits.add(0, 1); } })";
+  const std::string text = output(source, {"explain", "--frames", "2"});
+  EXPECT_THAT(text, HasSubstr("heat flipped, hits in place"));
+  EXPECT_THAT(text, HasSubstr("reads heat; writes the next heat; changes hits"));
+  EXPECT_THAT(text, testing::ContainsRegex("heat +buffer +1.0 KiB +main.limn:1"));
+}
+
 TEST_F(Profiling, ExplainListsEachSiteOfASharedPassOnce) {
   constexpr std::string_view source = R"(fn frame() { for (i in 0..3) {
     draw (vertices: 3) { vertex (v) { return vec4f(); } fragment (f) { return vec4f(1); } }

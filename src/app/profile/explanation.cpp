@@ -28,7 +28,9 @@ void add_parts(Owners& owners, sites::Store& store, Ref ref, vm::ResourceKind ki
   if (kind == vm::ResourceKind::mesh) {
     add(store.mesh(ref)->vertices, ".vertices");
     add(store.mesh(ref)->indices, ".indices");
-  } else if (kind == vm::ResourceKind::texture) {
+  } else if (kind == vm::ResourceKind::buffer) {
+    add(store.buffers().find(ref)->id);
+  } else {
     const sites::Texture& texture = *store.texture(ref);
     add(texture.id);
     if (texture.image) add(*texture.image);
