@@ -41,7 +41,7 @@ NanSearch::~NanSearch() {
 
 void NanSearch::add(Ref texture, const Blueprint* site) {
   const sites::Texture* found = script_.executor().store().texture(texture);
-  if (!found || !holds_floats(found->shape.format)) return;
+  if (!found || found->shape.dimension != rhi::Dimension::d2 || !holds_floats(found->shape.format)) return;
   if (count_ == searches_.size()) searches_.emplace_back();
   Finding& search = searches_[count_++];
   search.site = site ? std::string_view(site->label) : std::string_view();

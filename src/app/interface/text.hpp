@@ -28,10 +28,13 @@ class Line {
   const char* c_str() const { return text_.data(); }
   void show() const { ImGui::TextUnformatted(c_str()); }
 
-  /// A click copies it.
+  /// A click copies it. It is underlined to say so, where a tooltip would hide the values around it.
   void show_to_copy() const {
     show();
-    if (ImGui::IsItemHovered()) ImGui::SetTooltip("Click to copy");
+    if (ImGui::IsItemHovered()) {
+      const ImVec2 end = ImGui::GetItemRectMax();
+      ImGui::GetWindowDrawList()->AddLine({ImGui::GetItemRectMin().x, end.y}, end, ImGui::GetColorU32(ImGuiCol_Text));
+    }
     if (ImGui::IsItemClicked()) ImGui::SetClipboardText(c_str());
   }
 

@@ -96,12 +96,17 @@ bool edit_choice(const char* label, std::string_view options, Word& chosen) {
   return chosen != before;
 }
 
+/// Four digits, but a count is not cut short.
+Line format_latest(float value) {
+  return std::abs(value) >= 1e4F && std::abs(value) < 1e9F ? Line("{:.0f}", value) : Line("{:.4g}", value);
+}
+
 void show_plot(const char* label, const Control& control) {
   const std::vector<float>& series = control.series;
   const auto [low, high] = control.numbers.range;
   const bool latest = control.kind == ControlKind::history;
   ImGui::PlotLines(label, series.data(), static_cast<int>(series.size()), 0,
-                   latest ? Line("{:.4g}", series.back()).c_str() : nullptr, low == high ? FLT_MAX : low,
+                   latest ? format_latest(series.back()).c_str() : nullptr, low == high ? FLT_MAX : low,
                    low == high ? FLT_MAX : high, {0, plot_height});
 }
 
