@@ -243,11 +243,19 @@ TEST_F(CommandLine, AFullDiskOrFewDescriptorsDoNotSpoilAnOutput) {
 TEST_F(CommandLine, TwoRangesGiveTheBytesOfOneRun) {
   save(R"(
     let trail = texture();
+    let keys = buffer<u32>(100);
+    let hits = atomics<u32>(33);
+    let odd = append_list<u32>(1000);
     fn setup() { shade (p in trail) { return vec4f(p.uv, 0, 1); } }
     fn frame() {
-      let seen = trail[vec2i(3, 3)].r;
+      let seen = trail[vec2i(3, 3)].r + f32(odd.count + i32(keys[7] % 8)) / 16;
+      parallel for (i in 0..keys.len) {
+        keys[i] = hash(i, keys[i + 1]);
+        if (keys[i] % 2 == 1) { odd.push(keys[i]); }
+      }
+      parallel for (i in 0..odd.count) { hits.add(odd[i] % 33, 1); }
       feedback (p in trail) { return fract(trail.load(p.xy + 1, wrap: .repeat) * 1.3 + seen + env.time); }
-      shade (p) { return vec4f(trail[p.xy].rgb, 0.5); }
+      shade (p) { return vec4f(trail[p.xy].rg, f32(hits[p.xy.x]) / 32, 0.5); }
     })");
   for (const std::string kind : {".png", ".exr"}) {
     const auto render_to = [&](const std::string& stem, Strings options) {
