@@ -1,9 +1,8 @@
 #include <gmock/gmock.h>
 
 #include <cstdlib>
-#include <filesystem>
 
-#include "app/process.hpp"
+#include "app/examples.hpp"
 
 namespace limn::app {
 namespace {
@@ -11,8 +10,8 @@ namespace {
 class Backends : public Program {
  protected:
   Picture render(const std::string& path, const std::string& backend) {
-    Process process = start(
-        {"render", path, "--backend", backend, "--validate", "--size", "96x54", "--frames", "3", "-o", "out.png"});
+    Process process =
+        start(with_example({"render", "--backend", backend, "--validate", "--frames", "3", "-o", "out.png"}, path));
     EXPECT_EQ(process.status(), 0) << path << process.err();
     return png("out.png");
   }
@@ -32,8 +31,8 @@ class Backends : public Program {
 };
 
 TEST_F(Backends, DrawTheExamplesAlike) {
-  for (const auto& entry : std::filesystem::directory_iterator(test::source_path("examples"))) {
-    if (entry.path().extension() == ".limn") expect_alike(entry.path());
+  for (const std::string& path : files_in("examples", ".limn")) {
+    if (!path.ends_with("nbody.limn")) expect_alike(path);  // It needs `dispatch`.
   }
 }
 

@@ -1,22 +1,15 @@
 // What the project shows its users must work: the examples, and the code in the manual.
 
-#include <filesystem>
+#include <gmock/gmock.h>
+
 #include <set>
 
-#include "app/process.hpp"
+#include "app/examples.hpp"
 #include "limn/resolver.hpp"
 #include "support/results.hpp"
 
 namespace limn::app {
 namespace {
-
-Strings files_in(std::string_view folder, std::string_view extension) {
-  Strings paths;
-  for (const auto& entry : std::filesystem::directory_iterator(test::source_path(folder))) {
-    if (entry.path().extension() == extension) paths.push_back(entry.path());
-  }
-  return paths;
-}
 
 using Examples = Program;
 
@@ -24,10 +17,19 @@ TEST_F(Examples, EachDrawsAPictureWithTheValidationLayerSilent) {
   const Strings examples = files_in("examples", ".limn");
   ASSERT_FALSE(examples.empty());
   for (const std::string& path : examples) {
-    Process process = start({"render", path, "--validate", "--size", "96x54", "--frames", "3", "-o", "out.png"});
+    Process process = start(with_example({"render", "--validate", "--frames", "3", "-o", "out.png"}, path));
     ASSERT_EQ(process.status(), 0) << path << process.err();
     const Picture picture = png("out.png");
     EXPECT_GT(std::set(picture.pixels.begin(), picture.pixels.end()).size(), 3) << path;
+  }
+}
+
+TEST_F(Examples, NoneAllocatesInAnySteadyFrame) {
+  for (const std::string& path : files_in("examples", ".limn")) {
+    Process process =
+        start(with_example({"profile", "--backend", "null", "--warm-up", "120", "--frames", "120"}, path));
+    ASSERT_EQ(process.status(), 0) << path << process.err();
+    EXPECT_THAT(process.out(), testing::HasSubstr(" 0 allocations\n"));  // Or else it goes on to give the worst frame.
   }
 }
 
