@@ -56,7 +56,10 @@ void BufferView::show(const sites::Buffer& buffer) {
     if (!ImGui::GetIO().KeyShift) first_ -= static_cast<int32_t>(3 * ImGui::GetIO().MouseWheel);
   }
   ImGui::SetNextItemWidth(-FLT_MIN);
-  ImGui::SliderInt("##first", &first_, 0, std::min(last_page, INT32_MAX / 2), "from element %d");
+  ImGui::BeginDisabled(last_page == 0);
+  ImGui::SliderInt("##first", &first_, 0, last_page == 0 ? page_rows : std::min(last_page, INT32_MAX / 2),
+                   "from element %d");
+  ImGui::EndDisabled();
   first_ = std::clamp(first_, 0, last_page);
   if (is_list) Line("count {}   overflow {}", length, shown_.header[ListHeader::overflow]).show_to_copy();
 }

@@ -80,7 +80,9 @@ void Inspector::show_resources(uint32_t scale) {
   if (ImGui::BeginCombo("##resource", selected ? describe(*selected).c_str() : selected_.c_str(),
                         ImGuiComboFlags_HeightLarge)) {
     for (const ResourceList::Entry& entry : resources_.entries()) {
-      if (ImGui::Selectable(describe(entry).c_str(), &entry == selected)) select((selected = &entry)->name);
+      Line label = describe(entry);
+      label.add("###{}", entry.name);  // It stays the same item through a click, though its size may change.
+      if (ImGui::Selectable(label.c_str(), &entry == selected)) select((selected = &entry)->name);
     }
     ImGui::EndCombo();
   }
@@ -88,6 +90,8 @@ void Inspector::show_resources(uint32_t scale) {
   sites::Store& store = sketch_.executor().store();
   if (selected->kind == vm::ResourceKind::buffer) {
     buffer_view_.show(*store.buffers().find(selected->ref));
+  } else if (store.texture(selected->ref)->shape.dimension != rhi::Dimension::d2) {
+    return ImGui::TextDisabled("Only flat textures show here.");
   } else {
     texture_view_.show(store.texture(selected->ref)->shape, scale);
   }

@@ -37,7 +37,8 @@ class InspectorScript {
  private:
   template <class... Arguments>
   static auto pack(const Arguments&... arguments) {
-    std::array<Word, (sizeof(Arguments) + ...) / sizeof(Word)> words{};
+    constexpr size_t bytes = (sizeof(Arguments) + ...);
+    std::array<Word, bytes / sizeof(Word)> words{};
     auto* next = reinterpret_cast<std::byte*>(words.data());
     ((std::memcpy(next, &arguments, sizeof arguments), next += sizeof arguments), ...);
     return words;

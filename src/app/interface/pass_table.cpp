@@ -43,8 +43,11 @@ void PassTable::take(const graph::FrameProfile& profile, bool steady) {
   // Readbacks come last, after the overlay, and some are the inspector's own.
   const auto overlay = std::ranges::find(profile.passes, graph::PassTag::overlay, &graph::ProfiledPass::tag);
   const std::span own(profile.passes.begin(), overlay);
-  if (count_ != 0 && std::ranges::all_of(own, is_inspectors)) return;
+  const bool idle = count_ != 0 && std::ranges::all_of(own, is_inspectors);
+  if (idle && !steady) return;
   weight_ = steady && count_ != 0 ? 0.1 : 1;
+  cpu_ms_ = std::lerp(cpu_ms_, profile.cpu_ms, weight_);
+  if (idle) return;
   count_ = 0;
   double other_ms = profile.gpu_ms;
   uint32_t last_scope = graph::none;
@@ -59,7 +62,6 @@ void PassTable::take(const graph::FrameProfile& profile, bool steady) {
             .c_str();
   }
   add("paint, presenting and readback", 0, std::max(other_ms, 0.0)).dimmed = true;
-  cpu_ms_ = std::lerp(cpu_ms_, profile.cpu_ms, weight_);
   gpu_ms_ = std::lerp(gpu_ms_, profile.gpu_ms, weight_);
   timed_ = profile.timed;
   work_ = profile.logical;
