@@ -62,6 +62,8 @@ Result<> BufferCalls::call(const Program& program, Primitive primitive, const Wo
   if (arguments[0] == 0) return no_resource("the buffer");
   Buffer& buffer = *buffers_.find(arguments[0]);
   switch (primitive) {
+    case Primitive::buffer_give_back: buffers_.give_back(arguments[0]); break;
+    case Primitive::buffer_in_place: *result = arguments[0]; break;
     case Primitive::buffer_serial: *result = buffer.slot; break;
     case Primitive::buffer_length: *result = buffer.length; break;
     case Primitive::buffer_is_known: {

@@ -65,8 +65,7 @@ Result<engine::Shape> Buffers::shape_for(BufferKind kind, const ElementLayout& l
 Buffer* Buffers::take_spare(BufferKind kind, const ElementLayout& layout, uint32_t length) {
   // The last to be released is the first to be taken, so that a repeated frame leaves the same ones over.
   const auto found = std::find_if(spares_.rbegin(), spares_.rend(), [&](const Spare& spare) {
-    const Buffer& buffer = all_[spare.slot];
-    return spare.ready && buffer.kind == kind && buffer.layout.id == layout.id && buffer.length == length;
+    return spare.ready && all_[spare.slot].is(kind, layout, length);
   });
   if (found == spares_.rend()) return nullptr;
   Buffer* const buffer = &all_[found->slot];
@@ -96,6 +95,13 @@ Result<Buffer*> Buffers::create(BufferKind kind, const ElementLayout& layout, in
 }
 
 Result<Ref> Buffers::make(BufferKind kind, const ElementLayout& layout, int32_t length, Contents contents) {
+  const auto given =
+      std::ranges::find_if(given_back_, [&](const auto& each) { return each.first->is(kind, layout, length); });
+  if (contents == Contents::anything && given != given_back_.end()) {
+    const Ref ref = given->second;
+    given_back_.erase(given);
+    return ref;
+  }
   Buffer* buffer = take_spare(kind, layout, length);
   if (buffer == nullptr || contents == Contents::zeros) {
     if (buffer == nullptr) {
@@ -121,6 +127,11 @@ Result<Ref> Buffers::make_result(const ElementLayout& layout, uint32_t source, i
   result.lineage = *next;
   if (result.lineage->latest.size() == result.words()) result.items.mirror.presume(result.lineage->latest);
   return ref;
+}
+
+void Buffers::release(uint32_t slot) {
+  std::erase_if(given_back_, [&](const auto& each) { return each.first->slot == slot; });
+  released_.push_back(slot);
 }
 
 void Buffers::clear(Buffer& buffer) {

@@ -69,6 +69,9 @@ struct Buffer {
   uint64_t last_pass = 0;  ///< The recorder's last pass that used it.
 
   size_t words() const { return items.first_word + items.mirror.size(); }
+  bool is(BufferKind of_kind, const ElementLayout& elements, int64_t count) const {
+    return kind == of_kind && layout.id == elements.id && length == count;
+  }
   std::array<BufferPart*, 2> parts() { return {&header, &items}; }
   /// Among the words of `items`: those that hold `count` words of an element's host value. Padding counts as written
   /// with the word before it, so that whole elements make one run.
@@ -95,7 +98,9 @@ class Buffers {
   Result<Ref> make(BufferKind kind, const ElementLayout& layout, int32_t length, Contents contents);
   /// `source` is a buffer's slot.
   Result<Ref> make_result(const ElementLayout& layout, uint32_t source, int32_t purpose);
-  void release(uint32_t slot) { released_.push_back(slot); }
+  /// Of one that may hold anything. Without this, it would not serve again before the heap found it unused.
+  void give_back(Ref ref) { given_back_.emplace_back(find(ref), ref); }
+  void release(uint32_t slot);
   /// Zeroes its elements, or empties it if it is a list.
   void clear(Buffer& buffer);
 
@@ -126,6 +131,7 @@ class Buffers {
   uint64_t frame_ = 1;
   std::deque<Buffer> all_;
   std::vector<Buffer*> touched_;
+  std::vector<std::pair<Buffer*, Ref>> given_back_;
   std::vector<uint32_t> released_;
   std::vector<Spare> spares_;
   std::vector<uint32_t> free_;

@@ -6,6 +6,8 @@
   X(buffer_create, 4, 1, acts)            /* (BufferKind, layout, length) -> zeroed buffer */                    \
   X(buffer_scratch, 4, 1, acts)           /* the same, but it holds anything */                                  \
   X(buffer_result, 4, 1, acts)            /* (layout, serial, purpose) -> Buffer of one element */               \
+  X(buffer_give_back, 1, 0, acts)         /* (scratch buffer), which the next call for its like may return */    \
+  X(buffer_in_place, 1, 1, writes)        /* (buffer) -> the same, for kernels to change as a Workspace */       \
   X(buffer_serial, 1, 1, reads)           /* (buffer) -> u32 that stands for it */                                \
   X(buffer_length, 1, 1, query)           /* (buffer) -> i32; of an append list, its capacity */                 \
   X(buffer_is_known, 1, 1, reads)         /* (buffer) -> bool: the CPU has all that was written */               \

@@ -20,6 +20,15 @@ std::optional<std::span<const TemplateArgument>> Checker::deduce(Entity& entity,
     }
     if (!deduce_from(decl, *decl.fields[i].type, {actual}, bound)) return std::nullopt;
   }
+  for (size_t i = 0; i < bound.size(); ++i) {
+    // `B: buffer<T>` gives `T` the type of the elements.
+    const ast::Expr* constraint = decl.type_parameters[i].type;
+    const TypeRef type = bound[i].type;
+    if (constraint == nullptr || type == nullptr || !type->is(TypeKind::buffer)) continue;
+    for (const ast::Expr* element : constraint->as<ast::Name>().templates) {
+      if (!deduce_from(decl, *element, {type->element}, bound)) return std::nullopt;
+    }
+  }
   std::ranges::copy(call.templates, bound.begin());
   for (size_t i = 0; i < bound.size(); ++i) {
     if (bound[i].size != 0) continue;
@@ -80,10 +89,11 @@ TypeRef Checker::constrain(const Entity& entity, const ast::Field& parameter, Ty
     if (type->is_abstract() && constraint == "single") type = module_.types.with_scalar(type, ScalarKind::f32);
     if (constraint == "word") type = concrete(type);
     const bool numeric = type->is_scalar_or_vector() && type->scalar != ScalarKind::boolean;
-    const std::array<std::pair<std::string_view, bool>, 8> constraints{{
+    const std::array<std::pair<std::string_view, bool>, 9> constraints{{
         {"float", numeric && ir::is_float(type->scalar)},
         {"integer", numeric && ir::is_integer(type->scalar)},
         {"number", numeric},
+        {"number32", numeric && type->is(TypeKind::scalar) && concrete(type)->size == 4},
         {"named", type->is(TypeKind::structure) || type->is(TypeKind::box) || type->is(TypeKind::enumeration)},
         {"buffer", type->is(TypeKind::buffer)},
         // For WGSL's built-ins: one float; f32s; integers that never stay abstract.
@@ -94,7 +104,7 @@ TypeRef Checker::constrain(const Entity& entity, const ast::Field& parameter, Ty
     const auto* found = std::ranges::find(constraints, constraint, &std::pair<std::string_view, bool>::first);
     if (found == constraints.end()) {
       error({parameter.type->span.start + entity.module->base, parameter.type->span.length}, "bad-type",
-            "a constraint is 'float', 'integer', 'number', 'named' or 'buffer'");
+            "a constraint is 'float', 'integer', 'number', 'number32', 'named' or 'buffer'");
     } else if (!found->second) {
       return nullptr;
     }
