@@ -94,11 +94,13 @@ Json describe_compute(const ComputeState& compute) {
   const auto choice = [](const WorkgroupChoice& each) -> Json {
     return {{"shape", each.shape}, {"least_items", each.least_items}, {"least_texel_bytes", each.least_texel_bytes}};
   };
-  return {{"domain", spell(domains, compute.domain)},
-          {"workgroups", list_of(compute.workgroups, choice)},
-          {"items_per_invocation", compute.items_per_invocation},
-          {"workgroup_bytes", compute.workgroup_bytes},
-          {"gpu_counts", compute.gpu_counts}};
+  Json json{{"domain", spell(domains, compute.domain)},
+            {"workgroups", list_of(compute.workgroups, choice)},
+            {"items_per_invocation", compute.items_per_invocation},
+            {"workgroup_bytes", compute.workgroup_bytes},
+            {"gpu_counts", compute.gpu_counts}};
+  if (compute.blend) json["blend"] = spell(blends, *compute.blend);
+  return json;
 }
 
 Json describe_writes(const Binding& binding) {
@@ -122,6 +124,7 @@ Json describe_site(const Blueprint& site) {
               {"argument", each.argument}};
     if (each.kind == BindingKind::sampler) json["texture"] = each.texture;
     if (each.is_written()) json["writes"] = describe_writes(each);
+    if (each.one_level) json["one_level"] = true;
     if (each.raw) json["least_bytes"] = each.least_bytes;
     if (each.format) json["format"] = format_info(*each.format).name;
     return json;
@@ -175,12 +178,11 @@ Json describe_program(const ProgramInterface& program) {
           {"immediate_bytes", program.immediate_bytes}};
 }
 
-Json describe(const NamedBlueprint& named) {
-  const Blueprint& blueprint = named.blueprint;
+Json describe(std::string_view name, const Blueprint& blueprint) {
   const auto entry = [](const EntryPoint& each) -> Json {
     return {{"stage", name_of(each.stage)}, {"name", each.name}};
   };
-  Json json{{"name", named.name},
+  Json json{{"name", name},
             {"kind", spell(site_kinds, blueprint.kind)},
             {"label", blueprint.label},
             {"features", describe_features(blueprint.features)},
@@ -188,13 +190,15 @@ Json describe(const NamedBlueprint& named) {
   json[blueprint.program ? "program" : "site"] =
       blueprint.program ? describe_program(*blueprint.program) : describe_site(blueprint);
   json["wgsl"] = blueprint.code.wgsl;
+  if (blueprint.as_compute) json["as_compute"] = describe(name, *blueprint.as_compute);
   return json;
 }
 
 }  // namespace
 
 std::string blueprints_to_json(std::span<const NamedBlueprint> blueprints) {
-  const Json document{{"version", format_version}, {"blueprints", list_of(blueprints, describe)}};
+  const auto named = [](const NamedBlueprint& each) { return describe(each.name, each.blueprint); };
+  const Json document{{"version", format_version}, {"blueprints", list_of(blueprints, named)}};
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -101,6 +102,8 @@ struct Binding {
   bool fills = false;       ///< And stores all of that.
   bool pushes = false;      ///< Onto an append list.
   uint64_t read_after = 0;  ///< Of one that is written: a bit for each binding that may be read after that.
+  /// The kernel stands for a draw that samples this texture with derivatives, and so only if it has a single level.
+  bool one_level = false;
 
   // These are for WGSL's own variables, which a `dispatch` binds.
   bool raw = false;
@@ -164,6 +167,7 @@ struct ComputeState {
   bool gpu_counts = false;
   bool makes_objects = false;  ///< Its code for the VM needs the heap, and so runs on one thread.
   bool generated = false;      ///< The compiler or `std/` wrote it, and not the author.
+  std::optional<Blend> blend;  ///< If it stands for a draw: the blend that its code does.
 };
 
 // Named programs and plain entry points have no host code, so their blueprints describe them to whoever draws.
@@ -271,6 +275,15 @@ struct Blueprint {
   std::optional<ComputeState> compute;
   std::optional<ProgramInterface> program;  ///< In place of the four above.
   ShaderFeatures features;
+  /// Of a `shade` or a `feedback`: a kernel over its targets that takes the same arguments, and gives the same picture.
+  std::shared_ptr<const Blueprint> as_compute;
+
+  bool is_fullscreen() const { return kind == SiteKind::shade || kind == SiteKind::feedback; }
 };
+
+inline Blend blend_of(const Blueprint& blueprint, bool onto_canvas) {
+  return blueprint.draw->blend.value_or(onto_canvas && blueprint.kind != SiteKind::feedback ? Blend::alpha
+                                                                                            : Blend::replace);
+}
 
 }  // namespace limn

@@ -8,6 +8,7 @@
 #include "compiler/front/check.hpp"
 #include "compiler/ir/validator.hpp"
 #include "compiler/passes/buffer_pointers.hpp"
+#include "compiler/passes/draw_as_compute.hpp"
 #include "compiler/passes/element_layout.hpp"
 #include "compiler/passes/extract_sites.hpp"
 #include "compiler/passes/gpu_rules.hpp"
@@ -36,6 +37,16 @@ void check_entries(ir::Module& module, Diagnostics& diagnostics) {
 }
 
 /// Each stage runs only if those before it found nothing wrong.
+void write_site(ir::Module& module, passes::ExtractedSite& site, CodeTargets targets, Diagnostics& diagnostics) {
+  std::optional<passes::ExtractedSite> kernel;
+  if (site.blueprint.is_fullscreen() && (targets.spirv || targets.wgsl))
+    kernel = passes::draw_as_compute(module, site, blend_of(site.blueprint, site.onto_canvas));
+  back::write_code(module, std::move(site.shader), targets, site.blueprint, diagnostics);
+  if (!kernel || diagnostics.failed()) return;
+  back::write_code(module, std::move(kernel->shader), targets, kernel->blueprint, diagnostics);
+  site.blueprint.as_compute = std::make_shared<Blueprint>(std::move(kernel->blueprint));
+}
+
 void translate(front::Inputs& inputs, ir::Module& module, Program& program, Diagnostics& diagnostics) {
   const CompileOptions& options = inputs.options;
   front::check(inputs, module, diagnostics);
@@ -49,8 +60,7 @@ void translate(front::Inputs& inputs, ir::Module& module, Program& program, Diag
   std::vector<passes::ExtractedSite> sites = passes::extract_sites(module, options.targets, diagnostics);
   if (diagnostics.failed()) return;
   for (passes::ExtractedSite& site : sites) {
-    if (!options.check_only)
-      back::write_code(module, std::move(site.shader), options.targets, site.blueprint, diagnostics);
+    if (!options.check_only) write_site(module, site, options.targets, diagnostics);
     program.blueprints.push_back(std::move(site.blueprint));
   }
 

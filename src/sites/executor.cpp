@@ -4,6 +4,7 @@
 
 #include "graph/passes.hpp"
 #include "sites/buffer_calls.hpp"
+#include "sites/fullscreen.hpp"
 #include "sites/gpu_kernels.hpp"
 #include "sites/presenter.hpp"
 #include "sites/vm_kernels.hpp"
@@ -26,6 +27,7 @@ Result<std::unique_ptr<Executor>> Executor::create(engine::Engine& engine, const
 
 Executor::Executor(engine::Engine& engine, const ExecutorOptions& options)
     : engine_(engine),
+      least_pixels_as_compute_(options.least_pixels_as_compute),
       offline_(options.offline),
       notice_of_vm_(options.kernels_on_vm ? nullptr : options.on_notice),
       graph_(std::make_unique<graph::Graph>(engine)),
@@ -238,6 +240,22 @@ Result<> Executor::run_kernel(Site& site, const Word* frame) {
                             .severity = Severity::warning});
   }
   return vm_kernels_->begin(request);
+}
+
+Result<> Executor::run_fullscreen(Site& site, const Word* frame) {
+  const Texture* target = store_->texture(frame[site.call->registers[SiteArguments::first_target]]);
+  site.suits_kernel = target && uint64_t{target->shape.width} * target->shape.height >= least_pixels_as_compute_ &&
+                      !store_->buffers().on_vm();
+  if (!site.suits_kernel) return recorder_->record(site, frame);
+  const Word* arguments = site.gather(frame);
+  LIMN_LET(const Request request, check_site(*store_, engine_.device(), *site.blueprint, arguments));
+  site.onto_canvas = request.onto_canvas;
+  site.suits_kernel = targets_suit_kernel(engine_.device(), request);
+  if (site.suits_kernel && site.as_compute) {
+    if (const auto kernel = request_as_kernel(*store_, *site.as_compute->blueprint, arguments, request))
+      return gpu_kernels_->record(*site.as_compute, frame, *kernel);
+  }
+  return recorder_->record(site, frame);
 }
 
 Result<std::vector<uint8_t>> Executor::read_encoded_canvas() {

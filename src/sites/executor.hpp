@@ -36,12 +36,16 @@ struct Site;
 struct Texture;
 
 struct ExecutorOptions {
+  static constexpr uint64_t many_pixels = 128 * 128;
+
   rhi::Extent size{1280, 720};  ///< Of the canvas, until a frame gives another.
   bool offline = false;         ///< Frames wait for snapshots, which are then exactly one frame old.
   bool kernels_on_vm = false;   ///< They are in any case on a device with no compute.
   Jobs* jobs = nullptr;         ///< For those.
   /// Which of its candidates each kernel takes, or the last. Otherwise the work decides.
   std::optional<uint32_t> workgroup;
+  /// A `shade` or a `feedback` onto fewer pixels is always drawn, since draws can share a pass and kernels cannot.
+  uint64_t least_pixels_as_compute = many_pixels;
   std::function<void(const Diagnostic&)> on_notice;
 };
 
@@ -140,8 +144,10 @@ class Executor {
   Result<> fetch(Source& source);
   Result<> read_back(graph::Version source, std::span<std::byte> bytes);
   Result<> run_kernel(Site& site, const Word* frame);
+  Result<> run_fullscreen(Site& site, const Word* frame);
 
   engine::Engine& engine_;
+  uint64_t least_pixels_as_compute_;
   bool offline_;
   bool requested_ = false;  ///< By `request_results`, in this frame.
   bool defers_reads_ = false;

@@ -67,20 +67,21 @@ GpuKernels::Output GpuKernels::buffer_output(const KernelRequest& request, const
 
 GpuKernels::Output GpuKernels::texture_output(const KernelRequest& request, const Binding& binding, bool flips) {
   Texture& texture = store_.touch(*store_.texture(request.arguments[binding.argument]));
-  const engine::TextureId id = store_.writable(texture);
-  const graph::Texture old = recorder_.contents(texture);
-  texture.staged.samples_current = texture.staged.vm_current = false;
-  texture.mirror.note_draw();
   const rhi::Extent size = texture.shape.size();
   const bool covers = binding.fills && request.extent[0] >= size.width && request.extent[1] >= size.height &&
                       request.extent[2] >= size.layers;
+  const engine::TextureId id = store_.writable(texture);
+  if (covers) texture.staged.clear.reset();
+  const graph::Texture old = recorder_.contents(texture);
+  texture.staged.samples_current = texture.staged.vm_current = false;
+  texture.mirror.note_draw();
   const graph::Mode mode = covers ? graph::Mode::overwrite : graph::Mode::modify;
   if (!graph_.engine().device().can_store(texture.shape.format)) {
     const graph::Texture wide =
         graph_.create_texture("stand-in", engine::texture_shape(size, TextureFormat::rgba32float));
     return {covers ? wide : copier_.convert(old, wide), mode, &texture};
   }
-  if (!flips) return {old};
+  if (!flips) return {old, mode};
   const graph::Texture next = graph_.import(id, engine::Side::back);
   graph_.engine().resources().flip(id);
   return {covers ? next : add_copy(graph_, {"keep old generation"}, old, next), mode};
@@ -91,6 +92,7 @@ graph::Label GpuKernels::label_for(const KernelRequest& request, WorkgroupShape 
   const auto [x, y, z] = workgroup;
   fmt::memory_buffer choices;
   const auto out = std::back_inserter(choices);
+  if (blueprint.compute->blend) fmt::format_to(out, "as compute, ");
   fmt::format_to(out, fmt::runtime(z > 1 ? "groups of {}x{}x{}" : y > 1 ? "groups of {}x{}" : "groups of {}"), x, y, z);
   if (const uint32_t items = blueprint.compute->items_per_invocation; items > 1)
     fmt::format_to(out, ", {} items each", items);
@@ -106,7 +108,8 @@ graph::Label GpuKernels::label_for(const KernelRequest& request, WorkgroupShape 
   return {blueprint.label,
           &blueprint.place,
           {kept.data(), kept.size()},
-          blueprint.compute->generated ? graph::PassTag::generated : graph::PassTag::authored};
+          blueprint.compute->generated ? graph::PassTag::generated : graph::PassTag::authored,
+          blueprint.compute->blend.has_value()};
 }
 
 Result<> GpuKernels::record(const Site& site, const Word* frame, const KernelRequest& request) {

@@ -133,11 +133,6 @@ Result<> check_binding(Store& store, const Binding& binding, const Word* argumen
   return {};
 }
 
-Blend blend_of(const Blueprint& blueprint, bool onto_canvas) {
-  return blueprint.draw->blend.value_or(onto_canvas && blueprint.kind != SiteKind::feedback ? Blend::alpha
-                                                                                            : Blend::replace);
-}
-
 Result<Request> check_site(Store& store, const rhi::Device& device, const Blueprint& blueprint, const Word* arguments) {
   LIMN_CHECK(blueprint.draw.has_value());
   const DrawState& draw = *blueprint.draw;

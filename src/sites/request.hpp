@@ -27,8 +27,6 @@ Result<Request> check_site(Store& store, const rhi::Device& device, const Bluepr
 /// That the binding has a resource, or settings, that a shader can take.
 Result<> check_binding(Store& store, const Binding& binding, const Word* arguments);
 
-Blend blend_of(const Blueprint& blueprint, bool onto_canvas);
-
 /// For a reference that is none.
 Failure no_resource(std::string_view what);
 /// For any other use of a stand-in than as a target.

@@ -3,61 +3,14 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <tuple>
 
 #include "blueprint/primitive_table.hpp"
 #include "sites/buffer_calls.hpp"
+#include "sites/expect_pipelines.hpp"
 #include "sites/vm_kernels.hpp"
 
 namespace limn::sites {
 namespace {
-
-bool has_shader(std::span<const Site> sites, engine::ShaderId shader) {
-  return std::ranges::find(sites, shader, &Site::shader) != sites.end();
-}
-
-/// The site among `old` that `now[index]` was most likely edited from. Null if none draws in the same way.
-const Site* counterpart(std::span<const Site> now, size_t index, std::span<const Site> old) {
-  const Blueprint& blueprint = *now[index].blueprint;
-  const auto unlike = [&](const Site& site) {
-    return site.blueprint->kind != blueprint.kind ||
-           (blueprint.draw ? site.blueprint->draw->targets != blueprint.draw->targets
-                           : site.blueprint->compute->domain != blueprint.compute->domain);
-  };
-  if (now.size() == old.size() && !unlike(old[index]) && !has_shader(now, old[index].shader)) return &old[index];
-  const auto distance = [&](const Site& site) {
-    const Place& place = site.blueprint->place;
-    return std::tuple(unlike(site), has_shader(now, site.shader), place.file != blueprint.place.file,
-                      std::abs(int64_t{place.line} - blueprint.place.line));
-  };
-  const auto nearest = std::ranges::min_element(old, {}, distance);
-  return nearest == old.end() || unlike(*nearest) ? nullptr : &*nearest;
-}
-
-/// What `blueprint` needs in the pass where `old` needed `state`, if it reads the same textures by the same names.
-engine::PipelineState adapt(const engine::PipelineState& state, const Site& old, const Blueprint& blueprint) {
-  engine::PipelineState adapted{state.targets};
-  if (const std::optional<DrawState>& draw = blueprint.draw) {
-    adapted.blend = blend_of(blueprint, old.onto_canvas);
-    adapted.mesh = mesh_layout_of(blueprint);
-    adapted.targets.samples = static_cast<uint8_t>(draw->samples);
-    if (draw->depth != old.blueprint->draw->depth) adapted.targets.depth = draw->depth != DepthConvention::none;
-  } else {
-    const std::vector<WorkgroupChoice>& before = old.blueprint->compute->workgroups;
-    const std::vector<WorkgroupChoice>& now = blueprint.compute->workgroups;
-    const size_t position = std::ranges::find(before, state.workgroup, &WorkgroupChoice::shape) - before.begin();
-    adapted.workgroup = (position + 1 >= std::min(before.size(), now.size()) ? now.back() : now[position]).shape;
-  }
-  for (const Binding& sampler : blueprint.bindings) {
-    if (sampler.kind != BindingKind::sampler) continue;
-    const std::vector<Binding>& before = old.blueprint->bindings;
-    for (uint32_t i = 0; i < before.size(); ++i) {
-      if (!state.filters(i) && before[i].name == blueprint.bindings[sampler.texture].name)
-        adapted.stop_filtering(sampler.texture);
-    }
-  }
-  return adapted;
-}
 
 Color color_at(const Word* words) {
   Color color;
@@ -78,33 +31,28 @@ Script::Script(Executor& executor, std::shared_ptr<const Program> program, Servi
       services_(services),
       program_(std::move(program)),
       machine_(program_, executor.heap(), *this) {
-  for (const SiteCall& call : program_->bytecode.site_calls) sites_.emplace_back(*program_, call, executor.engine());
+  for (const SiteCall& call : program_->bytecode.site_calls)
+    sites_.emplace_back(program_->blueprints[call.blueprint], call, executor.engine());
 }
 
 Script::~Script() {
   recorder_.forget_setups();
-  for (const Site& site : sites_) executor_.engine().pipelines().release(site.shader);
+  for (const Site& site : sites_) {
+    executor_.engine().pipelines().release(site.shader);
+    if (site.as_compute) executor_.engine().pipelines().release(site.as_compute->shader);
+  }
   executor_.retired_programs_.push_back(program_);
 }
 
 void Script::prepare(const Script& running) {
-  engine::Pipelines& pipelines = executor_.engine().pipelines();
-  for (size_t index = 0; index < sites_.size(); ++index) {
-    Site& site = sites_[index];
-    if (const auto same = std::ranges::find(running.sites_, site.shader, &Site::shader); same != running.sites_.end()) {
-      site.onto_canvas = same->onto_canvas;
-    } else if (const Site* old = counterpart(sites_, index, running.sites_)) {
-      site.onto_canvas = old->onto_canvas;
-      for (const engine::PipelineState& state : pipelines.likely_states(old->shader)) {
-        pipelines.expect(site.shader, adapt(state, *old, *site.blueprint));
-      }
-    }
-  }
+  expect_pipelines(executor_.engine().pipelines(), sites_, running.sites_);
 }
 
 bool Script::ready() const {
-  return std::ranges::all_of(sites_,
-                             [&](const Site& site) { return executor_.engine().pipelines().settled(site.shader); });
+  engine::Pipelines& pipelines = executor_.engine().pipelines();
+  return std::ranges::all_of(sites_, [&](const Site& site) {
+    return pipelines.settled(site.shader) && (!site.as_compute || pipelines.settled(site.as_compute->shader));
+  });
 }
 
 Result<> Script::site(uint32_t call, const Word* frame) {
@@ -112,7 +60,8 @@ Result<> Script::site(uint32_t call, const Word* frame) {
   if (recorder_.observer && services_) [[unlikely]] {
     LIMN_TRY(recorder_.observer(*site.blueprint, site.gather(frame)));
   }
-  return site.is_kernel ? executor_.run_kernel(site, frame) : recorder_.record(site, frame);
+  if (site.is_draw) return recorder_.record(site, frame);
+  return site.blueprint->compute ? executor_.run_kernel(site, frame) : executor_.run_fullscreen(site, frame);
 }
 
 Result<> Script::fork(const vm::Machine& original) { return executor_.vm_kernels_->run(original, *this); }

@@ -17,17 +17,19 @@ Packer::Packer(const UniformBlock& layout, const SiteCall& call) {
   }
 }
 
-Site::Site(const Program& program, const SiteCall& source, engine::Engine& engine)
+Site::Site(const Blueprint& called, const SiteCall& source, engine::Engine& engine)
     : call(&source),
-      blueprint(&program.blueprints[source.blueprint]),
+      blueprint(&called),
       shader(engine.pipelines().acquire(*blueprint)),
       stride(static_cast<uint32_t>(align_up(blueprint->uniforms.size, engine.device().uniforms().alignment()))),
       count_register(source.registers[SiteArguments::geometry]),
       instances_register(source.registers[SiteArguments::instances]),
-      is_kernel(blueprint->compute.has_value()),
+      is_draw(blueprint->kind == SiteKind::draw),
       packer(blueprint->uniforms, source),
       arguments(source.registers.size()) {
-  if (is_kernel) return;
+  if (!blueprint->draw) return;
+  if (blueprint->as_compute && engine::has_storage(engine.device()))
+    as_compute = std::make_unique<Site>(*blueprint->as_compute, source, engine);
   const auto add_key = [&](uint32_t argument) { keys.push_back({source.registers[argument]}); };
   if (blueprint->draw->uses_mesh) add_key(SiteArguments::geometry);
   for (uint32_t i = 0; i < blueprint->draw->targets; ++i) add_key(SiteArguments::first_target + i);

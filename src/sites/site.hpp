@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <memory>
 #include <vector>
 
 #include "blueprint/program.hpp"
@@ -36,7 +37,7 @@ struct Site {
     Word value = 0;
   };
 
-  Site(const Program& program, const SiteCall& source, engine::Engine& engine);
+  Site(const Blueprint& called, const SiteCall& source, engine::Engine& engine);
 
   /// Fills `arguments`, for the checks that only the first draw of a kind needs.
   const Word* gather(const Word* frame);
@@ -47,8 +48,11 @@ struct Site {
   uint32_t stride;          ///< Of its uniform blocks in the arena.
   uint32_t count_register;  ///< Holds the number of vertices, unless the site draws a mesh.
   uint32_t instances_register;
-  bool is_kernel;
-  bool onto_canvas = false;  ///< When it last ran.
+  bool is_draw;  ///< Unlike a `shade` or a `feedback`, it has nothing to decide.
+  // When it last ran:
+  bool onto_canvas = false;
+  bool suits_kernel = false;  ///< Its targets did.
+  std::unique_ptr<Site> as_compute;
   std::vector<Key> keys;
   Packer packer;
   std::vector<Word> arguments;

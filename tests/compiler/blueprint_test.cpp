@@ -86,7 +86,7 @@ Built build(const std::string& source) {
 
   Built built{.errors = diagnostics.take()};
   if (!built.errors.empty()) return built;
-  for (auto& [shader, blueprint] : sites) {
+  for (auto& [shader, blueprint, onto_canvas] : sites) {
     expect_valid(module, shader);
     back::write_code(module, shader, {}, blueprint, diagnostics);
     expect_valid(blueprint);

@@ -38,7 +38,10 @@ void submit_all(Compiler& compiler, Resolver& resolver, std::string_view entry, 
     options.targets = targets;
     const Compilation compilation = compiler.compile(resolver, entry, options);
     if (!compilation.program) continue;
-    for (const Blueprint& site : compilation.program->blueprints) submit(site);
+    for (const Blueprint& site : compilation.program->blueprints) {
+      submit(site);
+      if (site.as_compute) submit(*site.as_compute);
+    }
     const auto submit_linked = [](const Result<Blueprint>& linked) {
       if (linked) submit(*linked);
     };

@@ -30,6 +30,7 @@ void replace_code(Blueprint& site, const std::string& wgsl, CodeTargets targets)
   const std::string text = goes_through_wgsl() ? link_plain(wgsl, names, {.wgsl = true}).code.wgsl : wgsl;
   site.code = link_plain(text, names, targets).code;
   site.hash = hash_text(text, site.hash);
+  site.as_compute = nullptr;
 }
 
 Compilation compile_sketch(Compiler& compiler, Resolver& resolver, std::string_view entry, CodeTargets targets) {

@@ -11,8 +11,8 @@ namespace limn::test {
 TestSketch::TestSketch(const std::string& source, const SketchOptions& options)
     : TestEngine(options.backend, options.profile, options.jobs),
       size(options.size),
-      executor(must(sites::Executor::create(
-          engine, {options.size, options.offline, options.kernels_on_vm, options.jobs, options.workgroup}))) {
+      executor(must(sites::Executor::create(engine, {options.size, options.offline, options.kernels_on_vm, options.jobs,
+                                                     options.workgroup, options.least_pixels_as_compute}))) {
   restart(source);
 }
 

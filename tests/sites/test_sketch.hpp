@@ -20,6 +20,7 @@ struct SketchOptions {
   Jobs* jobs = nullptr;
   bool kernels_on_vm = false;
   std::optional<uint32_t> workgroup;
+  uint64_t least_pixels_as_compute = sites::ExecutorOptions::many_pixels;
 };
 inline constexpr SketchOptions on_null{.backend = rhi::BackendKind::null, .profile = rhi::Profile::webgpu};
 

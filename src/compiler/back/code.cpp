@@ -36,7 +36,7 @@ class Hasher {
   }
 
   void add_compute(const ComputeState& compute) {
-    add(compute.domain, compute.items_per_invocation, compute.gpu_counts);
+    add(compute.blend.has_value(), compute.domain, compute.items_per_invocation, compute.gpu_counts);
     add_bytes(compute.workgroups);
   }
 

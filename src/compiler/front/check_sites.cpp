@@ -277,6 +277,7 @@ Value Checker::finish_color(Value color, uint32_t target) {
   if (origin->op == Op::load) origin = &host.code[host.operands_of(*origin)[0]];
   const bool onto_canvas =
       origin->op == Op::global && module_.globals[origin->immediate].name == "std::texture::canvas";
+  state.site.onto_canvas |= onto_canvas;
   return onto_canvas ? call_standard("site", "finite", {computed(color.id, span)}, span) : computed(color.id, span);
 }
 

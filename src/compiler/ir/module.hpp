@@ -157,6 +157,7 @@ struct Site {
   SiteKind kind;
   Span span;
   DrawState draw;
+  bool onto_canvas = false;  ///< If the code says so. A variable or a parameter may be the canvas too.
   FunctionId vertex = 0;
   FunctionId fragment = 0;
   std::vector<TypeRef> varyings;
@@ -218,6 +219,7 @@ struct Shader {
   std::vector<Function> functions;
   std::vector<Entry> entries;  ///< In the order in which they run.
   std::vector<GpuVariable> variables;
+  bool differentiates = false;  ///< Other than to choose the level of a `Texture`.
 };
 
 }  // namespace limn::ir

@@ -13,10 +13,6 @@ namespace {
 using namespace ir;
 using ir::Instruction;
 
-// What WebGPU guarantees to a stage.
-constexpr uint32_t max_storage_buffers = 8;
-constexpr uint32_t max_storage_textures = 4;
-
 /// The member of a list that has its elements.
 constexpr uint32_t list_items = 3;
 
@@ -130,16 +126,17 @@ bool AccessBinder::check_limits(Diagnostics& diagnostics) const {
     });
   };
   for (const Entry& entry : shader_.entries) {
-    if (count(BindingKind::storage_buffer, entry.stage) + (site_.compute.gpu_counts ? 1 : 0) > max_storage_buffers) {
+    if (count(BindingKind::storage_buffer, entry.stage) + (site_.compute.gpu_counts ? 1 : 0) >
+        ShaderInputs::max_storage_buffers) {
       diagnostics.error(site_.span, "too-many-buffers",
                         "a stage can use {} buffers, of which one that it writes and reads elsewhere takes two; "
                         "gather some in a buffer of structs, or split the work",
-                        max_storage_buffers);
+                        ShaderInputs::max_storage_buffers);
       return false;
     }
-    if (out_of_room_ || count(BindingKind::storage_texture, entry.stage) > max_storage_textures) {
+    if (out_of_room_ || count(BindingKind::storage_texture, entry.stage) > ShaderInputs::max_storage_textures) {
       diagnostics.error(site_.span, "too-many-textures", "a kernel can read {} textures and write {}; split the work",
-                        ShaderInputs::max_bindings_of_a_kind, max_storage_textures);
+                        ShaderInputs::max_bindings_of_a_kind, ShaderInputs::max_storage_textures);
       return false;
     }
   }

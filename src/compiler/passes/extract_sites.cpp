@@ -111,7 +111,7 @@ class Extractor {
     }
     inputs.describe(blueprint);
     blueprint.features = features_of(shader);
-    return {std::move(shader), std::move(blueprint)};
+    return {std::move(shader), std::move(blueprint), site.onto_canvas};
   }
 
   void describe_kernel(const Site& site, const Shader& shader, SiteInputs& inputs, ComputeState& compute) {

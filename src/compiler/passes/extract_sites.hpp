@@ -10,7 +10,8 @@ namespace limn::passes {
 
 struct ExtractedSite {
   ir::Shader shader;
-  Blueprint blueprint;  ///< All but its code and its hash.
+  Blueprint blueprint;       ///< All but its code and its hash.
+  bool onto_canvas = false;  ///< As far as the code says.
 };
 
 /// Makes a self-contained shader of each site, and finds what it captures. Each `site` instruction is left with the

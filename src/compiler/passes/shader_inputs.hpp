@@ -13,7 +13,9 @@ class ShaderInputs {
  public:
   // What WebGPU guarantees.
   static constexpr uint32_t max_block_bytes = 64 * 1024;
-  static constexpr uint32_t max_bindings_of_a_kind = 16;  ///< In one stage.
+  static constexpr uint32_t max_bindings_of_a_kind = 16;  ///< In one stage, as are the next two.
+  static constexpr uint32_t max_storage_buffers = 8;
+  static constexpr uint32_t max_storage_textures = 4;
 
   struct Uniform {
     uint32_t variable;

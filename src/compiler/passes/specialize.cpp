@@ -543,6 +543,7 @@ class Cloner {
     if (const StageMask allowed = stages_for(which); (allowed & stage_bit(stage())) == 0) {
       return fail_in_stage(fmt::format("'{}'", spelling(which)), allowed);
     }
+    context_.shader.differentiates |= needs_derivatives(which);
     if (in_kernel && is_on_image(which)) return on_bound_image(which, type);
     if (!is_on_texture(which)) return copy(Op::native, type, static_cast<uint32_t>(which));
     if (in_kernel && !note_access(Native::site_sample, false)) return {};
