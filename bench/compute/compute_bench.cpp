@@ -25,7 +25,7 @@ struct Row {
 };
 
 constexpr std::string_view pairs = "let b = buffer<u32>(n); let v = buffer<u32>(n);";
-constexpr std::string_view unsorted = "i > 0 && b[i - 1] > b[i] || b[i] != hash(v[i])";
+constexpr std::string_view unsorted = "(i > 0 && b[i - 1] > b[i]) || b[i] != hash(v[i])";
 
 constexpr std::array kernel_rows{
     Row{"map", "let a = buffer<f32>(n); let b = buffer<f32>(n);", "a[i] = f32(i % 9);",

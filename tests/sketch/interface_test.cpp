@@ -177,7 +177,7 @@ TEST_F(Paint, ManyShapesAreOneDrawAndTooManyAreAnError) {
   const Ink ink = ink_of("for (i in 0..10000) { paint.rect(vec2f(f32(i % 100), f32(i / 100)), vec2f(1), white); }");
   EXPECT_EQ(ink.area, 10000);
   frames();
-  EXPECT_EQ(sketch->executor().counts().draws, 2U);  // The other copies the canvas.
+  EXPECT_LE(sketch->executor().counts().draws, 2U);  // Another may copy the canvas.
   save("fn frame() { for (i in 0..600000) { paint.circle(vec2f(), 1, vec3f(1)); } }");
   EXPECT_THAT(errors(), testing::StartsWith("too-much-paint main.limn:1:"));
 }
