@@ -30,6 +30,7 @@ class Profiler {
 
   /// From the next frame on.
   void enable(bool enabled) { enabled_ = enabled; }
+  bool is_enabled() const { return enabled_; }
   /// The newest profile that is ready, or null. It lasts until the next frame begins.
   const FrameProfile* latest() const { return ready_ == 0 ? nullptr : &frames_[(ready_ - 1) % frames_.size()]; }
   /// Each profile once, in order, or null if no more are ready. Call it after every frame, or some are passed over.

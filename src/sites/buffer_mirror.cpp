@@ -6,25 +6,17 @@
 namespace limn::sites {
 namespace {
 
-/// Either may be empty, for zeros.
-void copy_range(const std::vector<Word>& from, std::vector<Word>& to, WordRange range, size_t size) {
-  if (from.empty() && (to.empty() || range.size() == size)) return to.clear();
-  to.resize(size);
-  from.empty() ? std::fill_n(&to[range.first], range.size(), 0)
-               : std::copy_n(&from[range.first], range.size(), &to[range.first]);
-}
-
 bool extend(WordRange& last, WordRange next) {
   if (next.first > last.end || next.end < last.first) return false;
-  last = {std::min(last.first, next.first), std::max(last.end, next.end)};
+  last = hull(last, next);
   return true;
 }
 
 }  // namespace
 
 void BufferMirror::reset(size_t size) {
-  size_ = size;
-  words_.clear();
+  words_.reset(size);
+  backup_.reset(size);
   writes_.clear();
   unsent_.clear();
   staged_ = committed_ = {};
@@ -32,28 +24,25 @@ void BufferMirror::reset(size_t size) {
   has_backup_ = has_snapshot_ = false;
 }
 
-void BufferMirror::presume(std::span<const Word> words) { words_.assign(words.begin(), words.end()); }
+void BufferMirror::presume(std::span<const Word> words) { std::ranges::copy(words, words_.change({0, size()})); }
 
 void BufferMirror::keep_backup() {
-  if (!std::exchange(has_backup_, true)) backup_ = words_;
+  if (!std::exchange(has_backup_, true)) backup_.copy(words_, {0, size()});
 }
-
-void BufferMirror::restore(WordRange range) { copy_range(backup_, words_, range, size_); }
 
 Word* BufferMirror::write(WordRange range) {
   keep_backup();
-  words_.resize(size_);
   if (writes_.empty() || writes_.back().time != now_ || !extend(writes_.back().range, range))
     writes_.push_back({range, now_});
   if (unsent_.empty() || !extend(unsent_.back(), range)) unsent_.push_back(range);
-  staged_.known |= unsent_.back().size() == size_;
-  return &words_[range.first];
+  staged_.known |= unsent_.back().size() == size();
+  return words_.change(range);
 }
 
 void BufferMirror::clear() {
   keep_backup();
   words_.clear();
-  writes_.push_back({{0, size_}, now_});
+  writes_.push_back({{0, size()}, now_});
   unsent_.clear();
   staged_.known = staged_.owes_clear = true;
 }
@@ -64,11 +53,11 @@ void BufferMirror::note_kernel(WordRange written) {
   staged_.written = now_;
   for (size_t i = writes_.size(); has_snapshot_ && i-- > 0;) {
     const auto [range, time] = writes_[i];
-    const WordRange overlap{std::max(range.first, written.first), std::min(range.end, written.end)};
-    if (time < opened_ || overlap.empty()) continue;
-    restore(overlap);
-    writes_[i].range.end = overlap.first;
-    if (overlap.end < range.end) writes_.push_back({{overlap.end, range.end}, time});
+    const WordRange lost = overlap(range, written);
+    if (time < opened_ || lost.empty()) continue;
+    words_.copy(backup_, lost);
+    writes_[i].range.end = lost.first;
+    if (lost.end < range.end) writes_.push_back({{lost.end, range.end}, time});
   }
   std::erase_if(writes_, [](const Write& each) { return each.range.empty(); });
 }
@@ -86,10 +75,9 @@ std::span<const WordRange> BufferMirror::take_writes() {
 void BufferMirror::receive(Time time, std::span<const std::byte> bytes) {
   if (time <= received_) return;
   std::erase_if(writes_, [&](const Write& each) { return each.time < time; });
-  if (!writes_.empty()) words_.swap(backup_);
-  words_.resize(size_);
-  std::memcpy(words_.data(), bytes.data(), bytes.size());
-  for (const Write& each : writes_) restore(each.range);
+  if (!writes_.empty()) std::swap(words_, backup_);
+  std::memcpy(words_.change({0, size()}), bytes.data(), bytes.size());
+  for (const Write& each : writes_) words_.copy(backup_, each.range);
   committed_.known = staged_.known |= time > staged_.written;
   received_ = time;
   has_backup_ = false;
@@ -98,9 +86,9 @@ void BufferMirror::receive(Time time, std::span<const std::byte> bytes) {
 
 void BufferMirror::commit() {
   // A buffer that is filled once, and then left to the GPU, is not worth a backup.
-  has_backup_ &= !backup_.empty() || words_.empty();
+  has_backup_ &= !backup_.is_untouched() || words_.is_untouched();
   for (const Write& each : writes_) {
-    if (has_backup_ && each.time >= opened_) copy_range(words_, backup_, each.range, size_);
+    if (has_backup_ && each.time >= opened_) backup_.copy(words_, each.range);
   }
   if (!awaits_snapshot()) writes_.clear();
   committed_ = staged_;
@@ -108,7 +96,8 @@ void BufferMirror::commit() {
 }
 
 void BufferMirror::roll_back() {
-  for (; !writes_.empty() && writes_.back().time >= opened_; writes_.pop_back()) restore(writes_.back().range);
+  for (; !writes_.empty() && writes_.back().time >= opened_; writes_.pop_back())
+    words_.copy(backup_, writes_.back().range);
   unsent_.clear();
   staged_ = committed_;
 }

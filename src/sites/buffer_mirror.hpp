@@ -4,22 +4,12 @@
 #include <utility>
 #include <vector>
 
-#include "blueprint/blueprint.hpp"
+#include "sites/lazy_words.hpp"
 
 namespace limn::sites {
 
-/// A run of words.
-struct WordRange {
-  size_t first = 0;
-  size_t end = 0;
-
-  size_t size() const { return end - first; }
-  bool empty() const { return end <= first; }
-};
-
 /// What the CPU knows of a buffer: its own writes, over the latest snapshot of what kernels wrote. Where a kernel may
-/// have written over the CPU's writes of this transaction, the snapshot shows again. It holds no words of its own until
-/// the CPU writes one or a snapshot arrives. Its times are as for a `Mirror`.
+/// have written over the CPU's writes of this transaction, the snapshot shows again. Its times are as for a `Mirror`.
 class BufferMirror {
  public:
   using Time = uint64_t;
@@ -29,10 +19,10 @@ class BufferMirror {
   /// What it shows until a snapshot arrives, though the device holds something else.
   void presume(std::span<const Word> words);
 
-  size_t size() const { return size_; }
-  Word operator[](size_t word) const { return words_.empty() ? 0 : words_[word]; }
-  /// Null if all are zero.
-  const Word* data() const { return words_.empty() ? nullptr : words_.data(); }
+  size_t size() const { return words_.size(); }
+  Word operator[](size_t word) const { return words_[word]; }
+  /// Null until the CPU writes one or a snapshot arrives.
+  const Word* data() const { return words_.data(); }
   /// Whether no kernel has written what this does not show.
   bool is_known() const { return staged_.known; }
 
@@ -73,11 +63,9 @@ class BufferMirror {
   };
 
   void keep_backup();
-  void restore(WordRange range);
 
-  size_t size_ = 0;
-  std::vector<Word> words_;   ///< Empty for zeros.
-  std::vector<Word> backup_;  ///< Likewise: as this transaction began, if `has_backup_`.
+  LazyWords words_;
+  LazyWords backup_;  ///< As this transaction began, if `has_backup_`.
   /// The CPU's writes in this transaction, and earlier ones that a snapshot under way does not have.
   std::vector<Write> writes_;
   std::vector<WordRange> unsent_;

@@ -25,7 +25,7 @@ void VmMemory::reset(size_t size) {
 std::span<Word> VmMemory::change(WordRange range) {
   if (range.empty()) return words_;
   if (!std::exchange(changed_, true)) backup_ = words_;
-  unsent_ = unsent_.empty() ? range : WordRange{std::min(unsent_.first, range.first), std::max(unsent_.end, range.end)};
+  unsent_ = hull(unsent_, range);
   return words_;
 }
 
@@ -117,7 +117,7 @@ Result<Ref> Buffers::make(BufferKind kind, const ElementLayout& layout, int32_t 
 }
 
 Result<Ref> Buffers::make_result(const ElementLayout& layout, uint32_t source, int32_t purpose) {
-  LIMN_LET(const Ref ref, make(BufferKind::buffer, layout, 1, Contents::zeros));
+  LIMN_LET(const Ref ref, make(BufferKind::buffer, layout, 1, Contents::anything));
   std::vector<std::shared_ptr<Lineage>>& results = all_[source].results;
   auto next = std::ranges::find_if(results,
                                    [&](const auto& each) { return each->purpose == purpose && each->frame != frame_; });
@@ -125,6 +125,10 @@ Result<Ref> Buffers::make_result(const ElementLayout& layout, uint32_t source, i
   (*next)->frame = frame_;
   Buffer& result = *find(ref);
   result.lineage = *next;
+  // Its kernel writes all of it, so one that has served before needs no pass to clear it.
+  const bool is_new = result.items.mirror.take_clear();
+  result.items.mirror.reset(result.words());
+  if (!is_new) result.items.mirror.take_clear();
   if (result.lineage->latest.size() == result.words()) result.items.mirror.presume(result.lineage->latest);
   return ref;
 }

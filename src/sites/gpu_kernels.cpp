@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "graph/passes.hpp"
+#include "graph/profiler.hpp"
 
 namespace limn::sites {
 namespace {
@@ -87,7 +88,7 @@ GpuKernels::Output GpuKernels::texture_output(const KernelRequest& request, cons
   return {covers ? next : add_copy(graph_, {"keep old generation"}, old, next), mode};
 }
 
-graph::Label GpuKernels::label_for(const KernelRequest& request, WorkgroupShape workgroup) {
+std::string_view GpuKernels::describe_choices(const KernelRequest& request, WorkgroupShape workgroup) {
   const Blueprint& blueprint = *request.blueprint;
   const auto [x, y, z] = workgroup;
   fmt::memory_buffer choices;
@@ -105,11 +106,7 @@ graph::Label GpuKernels::label_for(const KernelRequest& request, WorkgroupShape 
                                                     : "in place");
   }
   const std::span<const char> kept = graph_.arena().copy(std::span<const char>(choices.data(), choices.size()));
-  return {blueprint.label,
-          &blueprint.place,
-          {kept.data(), kept.size()},
-          blueprint.compute->generated ? graph::PassTag::generated : graph::PassTag::authored,
-          blueprint.compute->blend.has_value()};
+  return {kept.data(), kept.size()};
 }
 
 Result<> GpuKernels::record(const Site& site, const Word* frame, const KernelRequest& request) {
@@ -138,7 +135,10 @@ Result<> GpuKernels::record(const Site& site, const Word* frame, const KernelReq
   }
   const graph::Version counts = request.gpu_counts ? recorder_.contents(*request.gpu_counts) : graph::Version();
 
-  graph::ComputePass pass = graph_.add_compute_pass(label_for(request, workgroup));
+  graph::ComputePass pass = graph_.add_compute_pass(
+      {blueprint.label, &blueprint.place, graph_.profiler().is_enabled() ? describe_choices(request, workgroup) : "",
+       blueprint.compute->generated ? graph::PassTag::generated : graph::PassTag::authored,
+       blueprint.compute->blend.has_value()});
   pass.has_side_effects();
   if (counts) pass.read(counts, rhi::Usage::indirect);
   for (size_t i = 0; i < bindings.size(); ++i) {

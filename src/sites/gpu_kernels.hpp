@@ -31,7 +31,7 @@ class GpuKernels {
   graph::Input input(const Binding& binding, const Word* arguments);
   Output buffer_output(const KernelRequest& request, const Binding& binding, bool flips);
   Output texture_output(const KernelRequest& request, const Binding& binding, bool flips);
-  graph::Label label_for(const KernelRequest& request, WorkgroupShape workgroup);
+  std::string_view describe_choices(const KernelRequest& request, WorkgroupShape workgroup);
 
   graph::Graph& graph_;
   Store& store_;

@@ -5,6 +5,7 @@
 #include "base/check.hpp"
 #include "compiler/back/spirv_natives.hpp"
 #include "compiler/back/spirv_operations.hpp"
+#include "compiler/back/unrolling.hpp"
 
 namespace limn::back {
 namespace {
@@ -210,7 +211,7 @@ class FunctionWriter {
         return code_.add(spv::OpDemoteToHelperInvocation, {});
       case Op::if_block: return open_if();
       case Op::else_block: return open_else();
-      case Op::loop_block: return open_loop();
+      case Op::loop_block: return open_loop(is_worth_unrolling(module_, *function_, value));
       case Op::switch_block: return open_switch(value);
       case Op::continuing: branch(constructs_.back().next); return label(constructs_.back().next);
       case Op::case_block: branch(constructs_.back().merge); return label(constructs_.back().next++);
@@ -240,13 +241,14 @@ class FunctionWriter {
     label(otherwise);
   }
 
-  void open_loop() {
+  void open_loop(bool unrolls) {
     const Construct loop{.opener = Op::loop_block, .merge = out_.fresh(), .next = out_.fresh(), .header = out_.fresh()};
     const SpirvId body = out_.fresh();
     constructs_.push_back(loop);
     branch(loop.header);
     label(loop.header);
-    code_.add(spv::OpLoopMerge, {loop.merge, loop.next, spv::LoopControlMaskNone});
+    code_.add(spv::OpLoopMerge,
+              {loop.merge, loop.next, unrolls ? spv::LoopControlUnrollMask : spv::LoopControlMaskNone});
     branch(body);
     label(body);
   }

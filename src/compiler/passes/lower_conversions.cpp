@@ -25,10 +25,17 @@ double bound(ScalarKind kind, double side) {
 
 template <class Integer>
 ValueId saturate(Builder& build, ValueId value) {
-  if (build.type_of(value)->scalar == ScalarKind::f16) value = build.convert(value, ScalarKind::f32);
   const TypeRef type = build.type_of(value);
   const ValueId low = build.number(type, bound<Integer>(type->scalar, -1));
   return emit_clamp(build, value, low, build.number(type, bound<Integer>(type->scalar, 1)));
+}
+
+/// By its bits where that can be done, since a driver may take it that a float equals itself.
+ValueId is_number(Builder& build, ValueId value) {
+  if (build.type_of(value)->scalar == ScalarKind::f64) return build.scalar(ScalarOp::equal, {value, value});
+  const ValueId bits = build.bitcast(value, ScalarKind::u32);
+  const ValueId size = build.scalar(ScalarOp::bit_and, {bits, build.number(build.type_of(bits), 0x7FFFFFFF)});
+  return build.scalar(ScalarOp::less_equal, {size, build.number(build.type_of(bits), 0x7F800000)});
 }
 
 ValueId replace(Builder& build, const Use& use) {
@@ -39,9 +46,9 @@ ValueId replace(Builder& build, const Use& use) {
     return build.emit(Op::select, to, {build.number(to, 0), build.number(to, 1), value});
   }
   if (to->scalar == ScalarKind::boolean) return build.scalar(ScalarOp::not_equal, {value, build.number(from, 0)});
-  if (to->scalar == ScalarKind::u32) return build.emit(Op::convert, to, {saturate<uint32_t>(build, value)});
-  const ValueId converted = build.emit(Op::convert, to, {saturate<int32_t>(build, value)});
-  return build.emit(Op::select, to, {build.number(to, 0), converted, build.scalar(ScalarOp::equal, {value, value})});
+  const ValueId wide = from->scalar == ScalarKind::f16 ? build.convert(value, ScalarKind::f32) : value;
+  const ValueId held = to->scalar == ScalarKind::u32 ? saturate<uint32_t>(build, wide) : saturate<int32_t>(build, wide);
+  return build.emit(Op::select, to, {build.number(to, 0), build.emit(Op::convert, to, {held}), is_number(build, wide)});
 }
 
 }  // namespace
