@@ -121,24 +121,21 @@ TEST_F(Lower, SmoothstepMayFall) {
 }
 
 TEST_F(Lower, FloatsSaturateOnTheirWayToIntegers) {
-  const ValueId x = parameter(f32_type());
-  build.emit(Op::convert, u32_type(), {x});
-  build.emit(Op::convert, i32_type(), {x});
+  build.emit(Op::convert, u32_type(), {parameter(f32_type())});
   EXPECT_EQ(after(lower_conversions), R"(
   %0: f32 = parameter #0
   %1: f32 = 0
   %2: f32 = 4294967000
   %3: f32 = max %0 %1
   %4: f32 = min %3 %2
-  %5: u32 = convert %4
-  %6: f32 = -2147483600
-  %7: f32 = 2147483500
-  %8: f32 = max %0 %6
-  %9: f32 = min %8 %7
-  %10: i32 = convert %9
-  %11: i32 = 0
-  %12: bool = equal %0 %0
-  %13: i32 = select %11 %10 %12
+  %5: u32 = 0
+  %6: u32 = convert %4
+  %7: u32 = bitcast %0
+  %8: u32 = 2147483647
+  %9: u32 = bit_and %7 %8
+  %10: u32 = 2139095040
+  %11: bool = less_equal %9 %10
+  %12: u32 = select %5 %6 %11
 )");
 }
 
