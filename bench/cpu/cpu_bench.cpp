@@ -66,7 +66,7 @@ class LimnProgram final : vm::Host, vm::ResourceOwner {
  private:
   Result<> run(int32_t size) {
     const Word argument = size;
-    LIMN_TRY(machine_.call(machine_.program().find_export("run").value(), {&argument, 1}));
+    LIMN_TRY(machine_.call(*machine_.program().find_export("run"), {&argument, 1}));
     heap_.tidy();
     return {};
   }
