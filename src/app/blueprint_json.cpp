@@ -123,6 +123,7 @@ Json describe_site(const Blueprint& site) {
               {"stages", describe_stages(each.stages)},
               {"argument", each.argument}};
     if (each.kind == BindingKind::sampler) json["texture"] = each.texture;
+    if (each.dimension != TextureDimension::d2) json["dimension"] = spell(dimensions, each.dimension);
     if (each.is_written()) json["writes"] = describe_writes(each);
     if (each.one_level) json["one_level"] = true;
     if (each.raw) json["least_bytes"] = each.least_bytes;

@@ -94,7 +94,11 @@ struct Binding {
   uint32_t argument = 0;
   /// For a sampler, the binding of its texture. If the device cannot filter that texture, the runtime binds a nearest
   /// sampler and sets to true the boolean specialisation constant whose id is `texture`; the shader then filters.
+  /// If that texture shows its mips, the runtime also sets the constant whose id is `texture + mips_flag`.
   uint32_t texture = 0;
+  static constexpr uint32_t mips_flag = 64;
+  /// Of a texture's view. A kernel loads from a cube, and stores to it, as an array.
+  TextureDimension dimension = TextureDimension::d2;
 
   /// The kernel writes the resource's next generation, while another binding reads this one. Otherwise it is in place.
   bool flips = false;
@@ -164,6 +168,7 @@ struct ComputeState {
   std::vector<WorkgroupChoice> workgroups;
   uint32_t items_per_invocation = 1;
   uint32_t workgroup_bytes = 0;
+  bool layered = false;  ///< It goes over a 3D, array or cube texture.
   bool gpu_counts = false;
   bool makes_objects = false;  ///< Its code for the VM needs the heap, and so runs on one thread.
   bool generated = false;      ///< The compiler or `std/` wrote it, and not the author.

@@ -4,6 +4,7 @@
 #include <spirv/unified1/spirv.hpp>
 
 #include "base/fail.hpp"
+#include "engine/build.hpp"
 
 namespace limn::engine {
 namespace {
@@ -13,7 +14,7 @@ using Layouts = std::array<rhi::BindLayout, 2>;
 rhi::BindLayoutEntry layout_entry(const rhi::Device& device, const Blueprint& blueprint, uint32_t index,
                                   const PipelineState& state) {
   const Binding& binding = blueprint.bindings[index];
-  rhi::BindLayoutEntry entry{.stages = binding.stages};
+  rhi::BindLayoutEntry entry{.stages = binding.stages, .dimension = dimension_of(binding.dimension).value()};
   switch (binding.kind) {
     case BindingKind::texture: {
       const bool sampled = std::ranges::any_of(blueprint.bindings, [&](const Binding& other) {
@@ -82,6 +83,7 @@ Result<rhi::Pipeline> start_build(rhi::Device& device, const Blueprint& blueprin
   std::vector<uint32_t> flags;
   for (uint32_t binding = 0; binding < blueprint.bindings.size(); ++binding) {
     if (!state.filters(binding)) flags.push_back(binding);
+    if ((state.unfilterable_mips >> binding & 1U) != 0) flags.push_back(binding + Binding::mips_flag);
   }
   if (!blueprint.draw) {
     return device.create_pipeline(

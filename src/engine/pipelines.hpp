@@ -40,12 +40,16 @@ struct PipelineState {
   WorkgroupShape workgroup{};
   Blend blend = Blend::replace;
   MeshLayout mesh;
-  uint64_t unfilterable = 0;  ///< A bit for each binding whose texture has a sampler and cannot be filtered.
+  uint64_t unfilterable = 0;       ///< A bit for each binding whose texture has a sampler and cannot be filtered.
+  uint64_t unfilterable_mips = 0;  ///< Those of them that show their mips.
 
   bool operator==(const PipelineState&) const = default;
   bool filters(uint32_t binding) const { return (unfilterable >> binding & 1U) == 0; }
   /// A blueprint with more bindings than there are bits gets no pipeline at all.
-  void stop_filtering(uint32_t binding) { unfilterable |= uint64_t{1} << binding % max_bindings; }
+  void stop_filtering(uint32_t binding, bool mips = false) {
+    unfilterable |= uint64_t{1} << binding % max_bindings;
+    unfilterable_mips |= uint64_t{mips} << binding % max_bindings;
+  }
 };
 
 struct Pipeline {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -30,6 +32,22 @@ struct Shape {
 
   bool is_buffer() const { return bytes != 0; }
   rhi::Extent size() const { return {width, height, layers}; }
+  bool is_layered() const { return dimension != rhi::Dimension::d2; }
+  /// One level of a texture, as a texture of its own.
+  Shape level(uint32_t index) const {
+    Shape part = *this;
+    part.width = std::max(width >> index, 1U);
+    part.height = std::max(height >> index, 1U);
+    if (dimension == rhi::Dimension::d3) part.layers = std::max(layers >> index, 1U);
+    part.mips = 1;
+    return part;
+  }
+  /// With every level down to one texel.
+  Shape with_mips() const {
+    Shape whole = *this;
+    whole.mips = std::bit_width(std::max({width, height, dimension == rhi::Dimension::d3 ? layers : 1}));
+    return whole;
+  }
   /// Of a buffer, or of a texture's first level in tight rows.
   uint64_t content_bytes() const {
     return is_buffer() ? bytes : uint64_t{width} * height * layers * format_info(format).bytes;
@@ -46,6 +64,8 @@ constexpr Shape texture_shape(rhi::Extent size, TextureFormat format, uint32_t s
 }
 constexpr Shape buffer_shape(uint64_t bytes) { return {.bytes = bytes}; }
 
+/// Such as `640x480`, or `64x64x6` for a layered texture.
+std::string size_name(const Shape& shape);
 /// Such as `640x480 rgba16float` or `256 bytes`.
 std::string to_string(const Shape& shape);
 
@@ -54,7 +74,10 @@ struct Allocation {
   rhi::Texture texture;
   rhi::View view;
   rhi::Buffer buffer;
+  rhi::View first;  ///< Of the first level, if there are more.
+  rhi::View faces;  ///< Of a cube's first level, as an array.
 
+  rhi::View first_level() const { return first ? first : view; }
   explicit operator bool() const { return texture || buffer; }
   bool operator==(const Allocation&) const = default;
 };

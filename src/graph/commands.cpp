@@ -89,10 +89,17 @@ void CopyCommands::copy(const CopySource& source, const CopyTarget& target, cons
   execution_.encoder_.copy(rhi::TexturePoint{from.texture}, rhi::TexturePoint{to.texture}, extent.size());
 }
 
-void CopyCommands::write(const CopyTarget& texture, rhi::Rect rect, std::span<const std::byte> pixels) {
+void CopyCommands::copy(const CopySource& source, uint32_t row, const CopyTarget& target, uint32_t level,
+                        uint32_t layer, rhi::Extent size) {
+  if (!execution_.admit(source) || !execution_.admit(target)) return;
+  execution_.encoder_.copy(rhi::TexturePoint{Execution::open(source).texture, 0, 0, row},
+                           rhi::TexturePoint{Execution::open(target).texture, level, 0, 0, layer}, size);
+}
+
+void CopyCommands::write(const CopyTarget& texture, rhi::Rect rect, uint32_t layer, std::span<const std::byte> pixels) {
   if (!execution_.admit(texture)) return;
-  execution_.encoder_.write_texture({Execution::open(texture).texture, 0, rect.x, rect.y}, {rect.width, rect.height},
-                                    pixels);
+  execution_.encoder_.write_texture({Execution::open(texture).texture, 0, rect.x, rect.y, layer},
+                                    {rect.width, rect.height}, pixels);
 }
 
 void CopyCommands::write(const CopyTarget& buffer, uint64_t offset, std::span<const std::byte> bytes) {

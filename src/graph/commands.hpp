@@ -88,8 +88,11 @@ class CopyCommands {
 
   /// Copies as much as `extent` holds, from the start of one to the start of the other.
   void copy(const CopySource& source, const CopyTarget& target, const engine::Shape& extent);
+  /// Fills one layer of a level, which has that size, from the rows of a 2D texture that start at `row`.
+  void copy(const CopySource& source, uint32_t row, const CopyTarget& target, uint32_t level, uint32_t layer,
+            rhi::Extent size);
   /// `pixels` has tight rows.
-  void write(const CopyTarget& texture, rhi::Rect rect, std::span<const std::byte> pixels);
+  void write(const CopyTarget& texture, rhi::Rect rect, uint32_t layer, std::span<const std::byte> pixels);
   void write(const CopyTarget& buffer, uint64_t offset, std::span<const std::byte> bytes);
   void clear(const CopyTarget& buffer, uint64_t bytes);
   void read_back(const CopySource& source, engine::ReadbackId readback);

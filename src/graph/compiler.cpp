@@ -137,7 +137,7 @@ class Stages {
       if (access.role == Role::resolve) {
         const Access& color = (&access)[-1];
         engine::Shape resolved = shape(color);
-        if (std::exchange(resolved.samples, 1) == 1 || own != resolved)
+        if (std::exchange(resolved.samples, 1) == 1 || own.level(0) != resolved)
           return mismatch("resolve", color, "into", access);
         continue;
       }

@@ -56,6 +56,16 @@ Resource copy_overlap(Graph& graph, Label label, Resource source, Resource targe
   return written;
 }
 
+void write_patch(CopyCommands& commands, const CopyTarget& texture, uint32_t height, Patch patch) {
+  while (patch.rect.height != 0) {
+    const auto [x, y, width, all_rows] = patch.rect;
+    const uint32_t rows = std::min(all_rows, height - y % height);
+    const size_t bytes = patch.pixels.size() / all_rows * rows;
+    commands.write(texture, {x, y % height, width, rows}, y / height, patch.pixels.first(bytes));
+    patch = {{x, y + rows, width, all_rows - rows}, patch.pixels.subspan(bytes)};
+  }
+}
+
 engine::ReadbackId read_back(Graph& graph, Label label, Version source, const engine::Shape& shape, uint64_t offset) {
   CopyPass pass = graph.add_copy_pass(label);
   pass.read(source, rhi::Usage::copy_source);
@@ -101,13 +111,53 @@ Buffer add_copy(Graph& graph, Label label, Buffer source, Buffer target) {
   return copy_overlap(graph, label, source, target);
 }
 
+Texture add_copy(Graph& graph, Label label, std::span<const Strip> strips, Texture target) {
+  struct Part {
+    Strip strip;
+    uint32_t rows;
+    CopySource source;
+  };
+  const std::span<Part> parts = graph.arena().make_array<Part>(strips.size());
+  CopyPass pass = graph.add_copy_pass(label);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    parts[i] = {strips[i], graph.shape(strips[i].source).height};
+    pass.read(strips[i].source, rhi::Usage::copy_source);
+  }
+  pass.run(
+      [parts, target](Preparer& preparer) -> Result<CopyTarget> {
+        for (Part& part : parts) {
+          LIMN_LET(part.source, preparer.use<CopySource>(part.strip.source));
+        }
+        return preparer.use<CopyTarget>(target);
+      },
+      [parts, shape = graph.shape(target)](CopyCommands& commands, const CopyTarget& texture) {
+        for (const auto& [strip, rows, source] : parts) {
+          const engine::Shape level = shape.level(strip.level);
+          for (uint32_t i = 0; i < strip.layers; ++i) {
+            commands.copy(source, i * level.height % rows, texture, strip.level, strip.first_layer + i,
+                          {level.width, level.height});
+          }
+        }
+      });
+  const bool starts = !strips.empty() && strips[0].level == 0 && strips[0].first_layer == 0;
+  return pass.write(target, rhi::Usage::copy_target, starts ? Mode::overwrite : Mode::modify);
+}
+
+Texture add_clear(Graph& graph, Label label, Texture target, const Color& color) {
+  const engine::Shape shape = graph.shape(target);
+  if (!shape.is_layered()) return graph.add_scene_pass(label).color(target, color);
+  const Texture layer = graph.create_texture("layer", engine::texture_shape({shape.width, shape.height}, shape.format));
+  const Strip strip{.source = add_clear(graph, label, layer, color), .layers = shape.layers};
+  return add_copy(graph, label, {&strip, 1}, target);
+}
+
 Texture add_upload(Graph& graph, Label label, Texture target, std::span<const Patch> patches) {
   const engine::Shape shape = graph.shape(target);
   const bool covers = patches.size() == 1 && patches[0].pixels.size() == shape.content_bytes();
   CopyPass pass = graph.add_copy_pass(label);
   pass.run([target](Preparer& preparer) { return preparer.use<CopyTarget>(target); },
-           [patches](CopyCommands& commands, const CopyTarget& texture) {
-             for (const Patch& patch : patches) commands.write(texture, patch.rect, patch.pixels);
+           [patches, height = shape.height](CopyCommands& commands, const CopyTarget& texture) {
+             for (const Patch& patch : patches) write_patch(commands, texture, height, patch);
            });
   return pass.write(target, rhi::Usage::copy_target, covers ? Mode::overwrite : Mode::modify);
 }

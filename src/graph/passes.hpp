@@ -20,8 +20,20 @@ Texture add_fullscreen_pass(Graph& graph, Label label, const Fullscreen& fullscr
 Texture add_copy(Graph& graph, Label label, Texture source, Texture target);
 Buffer add_copy(Graph& graph, Label label, Buffer source, Buffer target);
 
+/// Some layers of one level of a texture, one below the other in a 2D texture. If that is too short, it repeats.
+struct Strip {
+  Texture source;
+  uint32_t level = 0;
+  uint32_t first_layer = 0;
+  uint32_t layers = 1;
+};
+/// A strip that starts the first level gives up all that the target held.
+Texture add_copy(Graph& graph, Label label, std::span<const Strip> strips, Texture target);
+/// Fills the first level, in any dimension.
+Texture add_clear(Graph& graph, Label label, Texture target, const Color& color);
+
 struct Patch {
-  rhi::Rect rect;
+  rhi::Rect rect;                     ///< The rows of each layer are numbered on from those of the one before.
   std::span<const std::byte> pixels;  ///< In tight rows.
 };
 /// The patches and their pixels must last until the frame ends.

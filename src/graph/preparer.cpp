@@ -1,6 +1,14 @@
 #include "graph/preparer.hpp"
 
 namespace limn::graph {
+namespace {
+
+rhi::View view_for(const Binding& binding, const Input& input, const engine::Allocation& allocation) {
+  if (allocation.faces && binding.dimension == TextureDimension::d2_array) return allocation.faces;
+  return input.mips ? allocation.view : allocation.first_level();
+}
+
+}  // namespace
 
 rhi::Usage usage_of(const rhi::Device& device, const Binding& binding) {
   if (binding.kind == BindingKind::texture || !engine::has_storage(device)) return rhi::Usage::sampled;
@@ -48,6 +56,7 @@ Result<> Preparer::bind_inputs(const Blueprint& blueprint, std::span<const Input
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (blueprint.bindings[i].kind == BindingKind::sampler) continue;
     LIMN_LET(bound_[i].allocation, allocation(inputs[i].resource, usage_of(engine_.device(), blueprint.bindings[i])));
+    bound_[i].allocation.view = view_for(blueprint.bindings[i], inputs[i], bound_[i].allocation);
     if (blueprint.bindings[i].kind != BindingKind::storage_texture) continue;
     state.targets.formats.at(state.targets.count++) =
         frame_.outline.resources[inputs[i].resource.resource].shape.format;
@@ -57,7 +66,7 @@ Result<> Preparer::bind_inputs(const Blueprint& blueprint, std::span<const Input
     const uint32_t texture = blueprint.bindings[i].texture;
     const bool filters =
         engine_.device().can_filter(frame_.outline.resources[inputs[texture].resource.resource].shape.format);
-    if (!filters) state.stop_filtering(texture);
+    if (!filters) state.stop_filtering(texture, inputs[texture].mips);
     LIMN_LET(bound_[i].sampler,
              engine_.bindings().sampler({filters ? inputs[i].filter : Filter::nearest, inputs[i].wrap}));
   }

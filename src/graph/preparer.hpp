@@ -13,6 +13,7 @@ struct Input {
   Version resource;
   Filter filter = Filter::linear;
   Wrap wrap = Wrap::clamp;
+  bool mips = false;  ///< The binding sees all of the texture's levels, and not only the first.
 
   bool operator==(const Input&) const = default;
 };

@@ -117,7 +117,8 @@ Result<View> Device::create_view(const ViewDesc& desc) {
     return fail("out-of-range", "a view reaches past the levels or layers of '{}'", texture->label);
   }
   const bool one_layer = desc.layers == 1 && texture->desc.dimension != Dimension::d3;
-  const Dimension dimension = one_layer ? Dimension::d2 : texture->desc.dimension;
+  Dimension dimension = one_layer ? Dimension::d2 : texture->desc.dimension;
+  if (dimension == Dimension::cube && desc.cube_as_array) dimension = Dimension::d2_array;
   if (dimension == Dimension::cube && whole.layers != 6) {
     return fail("bad-dimension", "a view of cube '{}' takes one face or all six", texture->label);
   }

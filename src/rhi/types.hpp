@@ -100,6 +100,7 @@ struct ViewDesc {
   uint32_t mips = 0;  ///< 0 means all the rest.
   uint32_t first_layer = 0;
   uint32_t layers = 0;  ///< 0 means all the rest.
+  bool cube_as_array = false;
 };
 
 struct SamplerDesc {

@@ -1,19 +1,16 @@
 #include "sites/executor.hpp"
 
-#include <bit>
-
 #include "graph/passes.hpp"
 #include "sites/buffer_calls.hpp"
 #include "sites/fullscreen.hpp"
 #include "sites/gpu_kernels.hpp"
 #include "sites/presenter.hpp"
+#include "sites/texture_calls.hpp"
 #include "sites/vm_kernels.hpp"
 
 namespace limn::sites {
 namespace {
 
-/// The CPU keeps a copy of each texture that it touches.
-constexpr uint64_t max_mirrored_bytes = uint64_t{1} << 30U;
 /// Up to this size, it costs less to bring a resource along with requested results than to go back for it.
 constexpr uint64_t small_resource_bytes = 256 << 10;
 
@@ -34,12 +31,14 @@ Executor::Executor(engine::Engine& engine, const ExecutorOptions& options)
       store_(std::make_unique<Store>(engine, rhi::Extent{options.size.width, options.size.height},
                                      options.kernels_on_vm || !engine::has_storage(engine.device()))),
       recorder_(std::make_unique<Recorder>(
-          *graph_, *store_,
+          *graph_, *store_, targets(),
           [this](Ref source, graph::Texture target) { return presenter_->fill_samples(source, target); })),
       snapshots_(std::make_unique<Snapshots>(*graph_, *store_, options.offline)),
       buffer_calls_(std::make_unique<BufferCalls>(store_->buffers(), store_->heap(), *recorder_, *snapshots_,
                                                   [this](BufferPart& part) { return fetch(part); })),
-      gpu_kernels_(std::make_unique<GpuKernels>(*graph_, *store_, *recorder_, targets(), options.workgroup)),
+      texture_calls_(std::make_unique<TextureCalls>(*store_, *recorder_, *snapshots_,
+                                                    [this](Texture& texture) { return fetch(texture); })),
+      gpu_kernels_(std::make_unique<GpuKernels>(*graph_, *store_, *recorder_, options.workgroup)),
       vm_kernels_(std::make_unique<VmKernels>(*graph_, *store_, *recorder_, std::bind_front(&Executor::read_back, this),
                                               options.jobs)),
       presenter_(std::make_unique<Presenter>(*this, *store_, *graph_)) {}
@@ -183,22 +182,6 @@ Result<> Executor::sync() {
   return snapshots_->receive(true);
 }
 
-Result<Texture*> Executor::find_texel(const Word* arguments) {
-  Texture* texture = store_->texture(arguments[0]);
-  if (!texture) return no_resource("the texture");
-  if (texture->lent) return write_only();
-  if (arguments[1] >= texture->shape.width || arguments[2] >= texture->shape.height) {
-    return fail("index-out-of-range", "({}, {}) is outside the texture, which is {}x{}",
-                std::bit_cast<int32_t>(arguments[1]), std::bit_cast<int32_t>(arguments[2]), texture->shape.width,
-                texture->shape.height);
-  }
-  if (texture->shape.content_bytes() > max_mirrored_bytes) {
-    return fail("too-large", "the CPU can read and write textures of up to {} bytes, and this one ({}) has {}",
-                max_mirrored_bytes, to_string(texture->shape), texture->shape.content_bytes());
-  }
-  return texture;
-}
-
 /// A sync brings back only what was being read. The rest is fetched now, at the price of one more transaction.
 template <class Source>
 Result<> Executor::fetch(Source& source) {
@@ -207,12 +190,6 @@ Result<> Executor::fetch(Source& source) {
   snapshots_->request_committed(&source);
   LIMN_TRY(submit_transaction());
   return snapshots_->receive(true);
-}
-
-Result<std::array<float, 4>> Executor::read_texel(Texture& texture, uint32_t x, uint32_t y) {
-  snapshots_->watch(texture);
-  if (texture.mirror.owes_snapshot()) LIMN_TRY(fetch(texture));
-  return texture.mirror.read(x, y);
 }
 
 Result<> Executor::read_back(graph::Version source, std::span<std::byte> bytes) {

@@ -31,6 +31,7 @@ class Presenter;
 class Recorder;
 class Snapshots;
 class Store;
+class TextureCalls;
 class VmKernels;
 struct Site;
 struct Texture;
@@ -136,9 +137,6 @@ class Executor {
   Result<> resize(rhi::Extent size);
   Result<> submit_transaction();
   void end_transaction(bool committed);
-  /// Checks the arguments (Texture, vec2i).
-  Result<Texture*> find_texel(const Word* arguments);
-  Result<std::array<float, 4>> read_texel(Texture& texture, uint32_t x, uint32_t y);
   /// Gets the snapshot that a texture, or a part of a buffer, is owed.
   template <class Source>
   Result<> fetch(Source& source);
@@ -163,6 +161,7 @@ class Executor {
   std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<Snapshots> snapshots_;
   std::unique_ptr<BufferCalls> buffer_calls_;
+  std::unique_ptr<TextureCalls> texture_calls_;
   std::unique_ptr<GpuKernels> gpu_kernels_;
   std::unique_ptr<VmKernels> vm_kernels_;
   std::unique_ptr<Presenter> presenter_;

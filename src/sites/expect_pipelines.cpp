@@ -53,7 +53,7 @@ engine::PipelineState adapt(const engine::PipelineState& state, const Blueprint&
     if (sampler.kind != BindingKind::sampler) continue;
     for (uint32_t i = 0; i < old.bindings.size(); ++i) {
       if (!state.filters(i) && old.bindings[i].name == blueprint.bindings[sampler.texture].name)
-        adapted.stop_filtering(sampler.texture);
+        adapted.stop_filtering(sampler.texture, (state.unfilterable_mips >> i & 1U) != 0);
     }
   }
   return adapted;

@@ -20,7 +20,7 @@ std::optional<KernelRequest> request_as_kernel(Store& store, const Blueprint& ke
   KernelRequest made{.blueprint = &kernel, .arguments = arguments, .extent = {shape.width, shape.height, 1}};
   for (size_t i = 0; i < kernel.bindings.size(); ++i) {
     const Binding& binding = kernel.bindings[i];
-    if (binding.one_level && store.texture(arguments[binding.argument])->shape.mips > 1) return std::nullopt;
+    if (binding.one_level && store.texture(arguments[binding.argument])->has_mips()) return std::nullopt;
     made.flips |= uint64_t{binding.flips} << i;
   }
   return made;

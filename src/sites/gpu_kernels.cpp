@@ -47,13 +47,6 @@ Result<WorkgroupShape> GpuKernels::workgroup_for(const KernelRequest& request) c
               limits.workgroup_invocations);
 }
 
-graph::Input GpuKernels::input(const Binding& binding, const Word* arguments) {
-  const Word* given = arguments + binding.argument;
-  if (binding.kind == BindingKind::sampler) return {{}, static_cast<Filter>(given[0]), static_cast<Wrap>(given[1])};
-  if (binding.kind == BindingKind::storage_buffer) return {recorder_.contents(*store_.buffers().find(*given))};
-  return {recorder_.contents(*store_.texture(*given))};
-}
-
 GpuKernels::Output GpuKernels::buffer_output(const KernelRequest& request, const Binding& binding, bool flips) {
   Buffer& buffer = *store_.buffers().find(request.arguments[binding.argument]);
   const graph::Buffer old{recorder_.contents(buffer)};
@@ -74,13 +67,14 @@ GpuKernels::Output GpuKernels::texture_output(const KernelRequest& request, cons
   const engine::TextureId id = store_.writable(texture);
   if (covers) texture.staged.clear.reset();
   const graph::Texture old = recorder_.contents(texture);
-  texture.staged.samples_current = texture.staged.vm_current = false;
+  texture.staged.note_write();
   texture.mirror.note_draw();
   const graph::Mode mode = covers ? graph::Mode::overwrite : graph::Mode::modify;
   if (!graph_.engine().device().can_store(texture.shape.format)) {
-    const graph::Texture wide =
-        graph_.create_texture("stand-in", engine::texture_shape(size, TextureFormat::rgba32float));
-    return {covers ? wide : copier_.convert(old, wide), mode, &texture};
+    engine::Shape shape = texture.shape;
+    shape.format = TextureFormat::rgba32float;
+    const graph::Texture wide = graph_.create_texture("stand-in", shape);
+    return {covers ? wide : recorder_.copier().convert(old, wide), mode, &texture};
   }
   if (!flips) return {old, mode};
   const graph::Texture next = graph_.import(id, engine::Side::back);
@@ -124,7 +118,7 @@ Result<> GpuKernels::record(const Site& site, const Word* frame, const KernelReq
   const std::span<const Binding> bindings = blueprint.bindings;
   const std::span<graph::Input> inputs = graph_.arena().make_array<graph::Input>(bindings.size());
   for (size_t i = 0; i < bindings.size(); ++i) {
-    if (!bindings[i].is_written()) inputs[i] = input(bindings[i], request.arguments);
+    if (!bindings[i].is_written()) inputs[i] = recorder_.input(bindings[i], request.arguments);
   }
   outputs_.assign(bindings.size(), {});
   for (size_t i = 0; i < bindings.size(); ++i) {
@@ -165,7 +159,8 @@ Result<> GpuKernels::record(const Site& site, const Word* frame, const KernelReq
         counts ? commands.dispatch(offset, prepared.counts) : commands.dispatch(offset, groups);
       });
   for (size_t i = 0; i < bindings.size(); ++i) {
-    if (Texture* texture = outputs_[i].converted_to) copier_.convert({inputs[i].resource}, graph_.import(texture->id));
+    if (Texture* texture = outputs_[i].converted_to)
+      recorder_.copier().convert({inputs[i].resource}, graph_.import(texture->id));
   }
   return graph_.status();
 }

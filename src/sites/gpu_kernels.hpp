@@ -1,6 +1,5 @@
 #pragma once
 
-#include "sites/copier.hpp"
 #include "sites/kernel_request.hpp"
 #include "sites/recorder.hpp"
 
@@ -9,13 +8,8 @@ namespace limn::sites {
 /// Turns each `parallel for` or `dispatch` into a compute pass, after those that ready its resources.
 class GpuKernels {
  public:
-  GpuKernels(graph::Graph& graph, Store& store, Recorder& recorder, CodeTargets targets,
-             std::optional<uint32_t> forced_workgroup)
-      : graph_(graph),
-        store_(store),
-        recorder_(recorder),
-        copier_(graph, targets),
-        forced_workgroup_(forced_workgroup) {}
+  GpuKernels(graph::Graph& graph, Store& store, Recorder& recorder, std::optional<uint32_t> forced_workgroup)
+      : graph_(graph), store_(store), recorder_(recorder), forced_workgroup_(forced_workgroup) {}
 
   /// `frame` has the registers of the site's call.
   Result<> record(const Site& site, const Word* frame, const KernelRequest& request);
@@ -28,7 +22,6 @@ class GpuKernels {
   };
 
   Result<WorkgroupShape> workgroup_for(const KernelRequest& request) const;
-  graph::Input input(const Binding& binding, const Word* arguments);
   Output buffer_output(const KernelRequest& request, const Binding& binding, bool flips);
   Output texture_output(const KernelRequest& request, const Binding& binding, bool flips);
   std::string_view describe_choices(const KernelRequest& request, WorkgroupShape workgroup);
@@ -36,7 +29,6 @@ class GpuKernels {
   graph::Graph& graph_;
   Store& store_;
   Recorder& recorder_;
-  Copier copier_;
   std::optional<uint32_t> forced_workgroup_;
   std::vector<Output> outputs_;  ///< By binding.
 };

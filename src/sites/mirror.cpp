@@ -21,8 +21,10 @@ void resize_image(std::vector<T>& image, rhi::Extent from, rhi::Extent to, std::
 }  // namespace
 
 Mirror::Mirror(const engine::Shape& shape, const Color& blank, engine::SharedBytes source)
-    : shape_(shape), blank_(blank), source_(std::move(source)) {
-  if (!source_) staged_.base = committed_.base = {blank, now_, shape.size()};
+    : shape_(engine::texture_shape({shape.width, shape.height * shape.layers}, shape.format)),
+      blank_(blank),
+      source_(std::move(source)) {
+  if (!source_) staged_.base = committed_.base = {blank, now_, shape_.size()};
 }
 
 Color Mirror::quantized(const Color& color) const {

@@ -9,7 +9,7 @@
 namespace limn::sites {
 
 /// What the CPU knows of a texture: its own clears and writes, over the latest snapshot of what the GPU wrote.
-/// It holds no pixels of its own until the CPU writes one or a snapshot arrives.
+/// It holds no pixels of its own until the CPU writes one or a snapshot arrives. Layers lie one below the other.
 class Mirror {
  public:
   /// Orders what happens to one texture. A snapshot holds all that happened before its time.

@@ -8,10 +8,11 @@
 
 namespace limn::sites {
 
-Recorder::Recorder(graph::Graph& graph, Store& store, SampleFiller fill_samples)
+Recorder::Recorder(graph::Graph& graph, Store& store, CodeTargets targets, SampleFiller fill_samples)
     : draws_(graph.engine().device().uniforms()),
       graph_(graph),
       store_(store),
+      copier_(graph, targets),
       fill_samples_(std::move(fill_samples)) {}
 
 void Recorder::clear(Texture& texture, const Color& color) {
@@ -20,23 +21,48 @@ void Recorder::clear(Texture& texture, const Color& color) {
   texture.mirror.clear(color);
 }
 
-void Recorder::write(Texture& texture, uint32_t x, uint32_t y, const Color& color) {
+void Recorder::write(Texture& texture, Position at, const Color& color) {
   close_pass_using(texture);
-  store_.touch(texture).staged.samples_current = texture.staged.vm_current = false;
-  texture.mirror.write(x, y, color);
+  store_.touch(texture).staged.note_write();
+  texture.mirror.write(at[0], row_of(texture.shape, at), color);
+}
+
+void Recorder::make_mips(Texture& texture) {
+  if (texture.has_mips() || texture.shape.with_mips().mips == 1) return;
+  close_pass_using(texture);
+  if (!texture.shares_image()) {
+    close_pass();
+    graph::Texture whole = contents(texture);
+    if (graph_.shape(whole).mips == 1)
+      whole = add_copy(graph_, {"keep first level"}, whole, graph_.import(store_.make_room_for_mips(texture)));
+    copier_.fill_mips(whole);
+  }
+  store_.touch(texture).staged.mips = true;
+  texture.forget_cpu_mips();
+}
+
+/// An image's mips are made once, when a texture that shows them is first used.
+graph::Texture Recorder::shared_contents(const Texture& texture) {
+  if (!texture.has_mips()) return graph_.import(texture.image->plain);
+  const engine::TextureId id = texture.image->with_mips;
+  const graph::Texture image = graph_.import(id);
+  const bool made = image.writer != graph::none || graph_.engine().resources().revision(id) != 0;
+  return made ? image : copier_.fill_mips(image);
 }
 
 graph::Texture Recorder::contents(Texture& texture) {
   if (texture.lent) return graph_.latest(texture.lent);
+  if (texture.shares_image()) return shared_contents(texture);
   if (texture.staged.clear) {
     const graph::Texture target = graph_.import(store_.writable(store_.touch(texture)));
-    graph_.add_scene_pass({"clear"}).color(target, std::exchange(texture.staged.clear, std::nullopt));
+    add_clear(graph_, {"clear"}, target, *texture.staged.clear);
+    texture.staged.clear.reset();
   }
   if (texture.mirror.has_writes()) {
     const graph::Texture target = graph_.import(store_.writable(texture));
     add_upload(graph_, {"texel writes"}, target, texture.mirror.take_writes(graph_.arena()));
   }
-  return graph_.import(store_.readable(texture));
+  return graph_.import(store_.writable(texture));
 }
 
 graph::Version Recorder::contents(Buffer& buffer) { return sites::contents(graph_, store_.buffers(), buffer); }
@@ -89,7 +115,7 @@ Result<> Recorder::add_setup(Site& site, const Word* frame, const Request& reque
   if (!joins) LIMN_TRY(ready_targets(draw, request, arguments));
   LIMN_TRY(draws_.make_room(site));
   const size_t first_input = inputs_.size();
-  gather_inputs(blueprint, arguments);
+  for (const Binding& binding : blueprint.bindings) inputs_.push_back(input(binding, arguments));
   if (blueprint.kind == SiteKind::feedback) step_generation(draw, request);
   if (!joins) open_pass(draw.samples, request);
   if (draw.depth != DepthConvention::none) attach_depth(draw, *request.all_targets[0]);
@@ -128,17 +154,12 @@ Result<> Recorder::ready_targets(const DrawState& draw, const Request& request, 
   return {};
 }
 
-void Recorder::gather_inputs(const Blueprint& blueprint, const Word* arguments) {
-  for (const Binding& binding : blueprint.bindings) {
-    const Word* words = arguments + binding.argument;
-    if (binding.kind == BindingKind::sampler) {
-      inputs_.push_back({{}, static_cast<Filter>(words[0]), static_cast<Wrap>(words[1])});
-    } else if (binding.kind == BindingKind::storage_buffer) {
-      inputs_.push_back({contents(*store_.buffers().find(words[0]))});
-    } else {
-      inputs_.push_back({contents(*store_.texture(words[0]))});
-    }
-  }
+graph::Input Recorder::input(const Binding& binding, const Word* arguments) {
+  const Word* given = arguments + binding.argument;
+  if (binding.kind == BindingKind::sampler) return {{}, static_cast<Filter>(given[0]), static_cast<Wrap>(given[1])};
+  if (binding.kind == BindingKind::storage_buffer) return {contents(*store_.buffers().find(*given))};
+  Texture& texture = *store_.texture(*given);
+  return {.resource = contents(texture), .mips = texture.has_mips()};
 }
 
 /// Makes the back of a `feedback`'s target its front, once the site's inputs have taken the old one.
@@ -164,8 +185,8 @@ void Recorder::open_pass(uint32_t samples, const Request& request) {
     pass_.attachments.push_back(samples == 1
                                     ? Attachment{target, own, load}
                                     : Attachment{target, graph_.import(store_.samples_of(*target)), load, own});
+    target->staged.note_write();
     target->staged.samples_current = samples > 1;
-    target->staged.vm_current = false;
     target->last_pass = pass_.number;
     target->mirror.note_draw();
   }

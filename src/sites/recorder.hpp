@@ -5,6 +5,7 @@
 
 #include "base/succeed.hpp"
 #include "graph/graph.hpp"
+#include "sites/copier.hpp"
 #include "sites/draw_list.hpp"
 #include "sites/request.hpp"
 
@@ -18,7 +19,7 @@ class Recorder {
   /// Draws `source` into every sample of `target`.
   using SampleFiller = std::function<Result<>(Ref source, graph::Texture target)>;
 
-  Recorder(graph::Graph& graph, Store& store, SampleFiller fill_samples);
+  Recorder(graph::Graph& graph, Store& store, CodeTargets targets, SampleFiller fill_samples);
 
   /// `frame` has the registers of the site's call.
   Result<> record(Site& site, const Word* frame) {
@@ -34,10 +35,14 @@ class Recorder {
   }
 
   void clear(Texture& texture, const Color& color);
-  void write(Texture& texture, uint32_t x, uint32_t y, const Color& color);
+  void write(Texture& texture, Position at, const Color& color);
+  void make_mips(Texture& texture);
   /// The texture with all that has been recorded for it.
   graph::Texture contents(Texture& texture);
   graph::Version contents(Buffer& buffer);
+  /// What a site reads through the binding.
+  graph::Input input(const Binding& binding, const Word* arguments);
+  Copier& copier() { return copier_; }
   /// Must come before the CPU changes the buffer.
   Buffer& touch(Buffer& buffer) {
     if (buffer.last_pass == pass_.number) close_pass();
@@ -117,6 +122,7 @@ class Recorder {
     return true;
   }
 
+  graph::Texture shared_contents(const Texture& texture);
   Result<> begin_run(Site& site, const Word* frame);
   size_t& recent_setup(const Site& site, const Word* frame);
   bool matches(size_t setup, const Site& site, const Word* frame) const;
@@ -124,7 +130,6 @@ class Recorder {
   Result<> add_setup(Site& site, const Word* frame, const Request& request);
   bool joins_open_pass(const Blueprint& blueprint, const Request& request) const;
   Result<> ready_targets(const DrawState& draw, const Request& request, const Word* arguments);
-  void gather_inputs(const Blueprint& blueprint, const Word* arguments);
   void step_generation(const DrawState& draw, const Request& request);
   void open_pass(uint32_t samples, const Request& request);
   void attach_depth(const DrawState& draw, Texture& target);
@@ -142,6 +147,7 @@ class Recorder {
   DrawList draws_;
   graph::Graph& graph_;
   Store& store_;
+  Copier copier_;
   SampleFiller fill_samples_;
   OpenPass pass_;
   std::vector<Setup> setups_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "engine/build.hpp"
+
 namespace limn::sites {
 namespace {
 
@@ -129,8 +131,14 @@ Result<> check_binding(Store& store, const Binding& binding, const Word* argumen
     return fail("bad-sampler", "`{}` is given a filter or a wrap mode that does not exist", binding.name);
   }
   if (*given == 0) return no_resource(fmt::format("`{}`", binding.name));
-  if (binding.kind != BindingKind::storage_buffer && store.texture(*given)->lent) return write_only();
-  return {};
+  if (binding.kind == BindingKind::storage_buffer) return {};
+  const Texture& texture = *store.texture(*given);
+  if (texture.lent) return write_only();
+  const bool as_array =
+      texture.shape.dimension == rhi::Dimension::cube && binding.dimension == TextureDimension::d2_array;
+  if (as_array || texture.shape.dimension == engine::dimension_of(binding.dimension)) return {};
+  return fail("wrong-dimension", "`{}` is given a texture of another dimension: {}", binding.name,
+              to_string(texture.shape));
 }
 
 Result<Request> check_site(Store& store, const rhi::Device& device, const Blueprint& blueprint, const Word* arguments) {

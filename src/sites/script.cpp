@@ -1,22 +1,15 @@
 #include "sites/script.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
 #include "blueprint/primitive_table.hpp"
 #include "sites/buffer_calls.hpp"
 #include "sites/expect_pipelines.hpp"
+#include "sites/texture_calls.hpp"
 #include "sites/vm_kernels.hpp"
 
 namespace limn::sites {
 namespace {
-
-Color color_at(const Word* words) {
-  Color color;
-  std::memcpy(color.data(), words, sizeof color);
-  return color;
-}
 
 Result<> give(Result<Ref> made, Word* result) {
   return std::move(made).map([&](Ref ref) { *result = ref; });
@@ -73,38 +66,8 @@ Result<> Script::call(Primitive primitive, const Word* arguments, Word* result) 
       store_.replace_canvas();
       *result = store_.canvas_ref();
       return {};
-    case Primitive::texture_create:
-      return give(executor_.changing_store().make_blank_texture(std::bit_cast<int32_t>(arguments[0]),
-                                                                std::bit_cast<int32_t>(arguments[1]), arguments[2]),
-                  result);
-    case Primitive::texture_create_scaled:
-      return give(executor_.changing_store().make_scaled_texture(std::bit_cast<float>(arguments[0]), arguments[1]),
-                  result);
-    case Primitive::texture_size: {
-      const Texture* texture = store_.texture(arguments[0]);
-      if (!texture) return no_resource("the texture");
-      result[0] = texture->shape.width;
-      result[1] = texture->shape.height;
-      return succeed();
-    }
-    case Primitive::texture_clear: {
-      Texture* texture = store_.texture(arguments[0]);
-      if (!texture) return no_resource("the texture");
-      if (texture->lent) return write_only();
-      recorder_.clear(*texture, color_at(arguments + 1));
-      return {};
-    }
-    case Primitive::texture_read: {
-      LIMN_LET(Texture* const texture, executor_.find_texel(arguments));
-      LIMN_LET(const Color color, executor_.read_texel(*texture, arguments[1], arguments[2]));
-      std::memcpy(result, color.data(), sizeof color);
-      return succeed();
-    }
-    case Primitive::texture_write: {
-      LIMN_LET(Texture* const texture, executor_.find_texel(arguments));
-      recorder_.write(*texture, arguments[1], arguments[2], color_at(arguments + 3));
-      return succeed();
-    }
+      LIMN_TEXTURE_PRIMITIVES(LIMN_PRIMITIVE_CASE)
+      return executor_.texture_calls_->call(primitive, arguments, result);
     case Primitive::gpu_sync: return executor_.sync();
     case Primitive::mesh_create: return give(mesh_from_lists(arguments[0], arguments[1]), result);
     case Primitive::mesh_counts: {

@@ -56,7 +56,8 @@ void Snapshots::request_committed(Source source) {
 }
 
 void Snapshots::request(Texture& texture, engine::Side side, Mirror::Time time) {
-  pending_.push_back({&texture, add_readback(graph_, {"snapshot"}, graph_.import(texture.id, side)), time});
+  const engine::TextureId id = side == engine::Side::committed ? texture.committed_id.value_or(texture.id) : texture.id;
+  pending_.push_back({&texture, add_readback(graph_, {"snapshot"}, graph_.import(id, side)), time});
 }
 
 void Snapshots::request(BufferPart& part, engine::Side side, Mirror::Time time) {
@@ -80,6 +81,7 @@ Result<> Snapshots::deliver(Texture& texture, const Pending& pending) {
   pixels_.resize(texture.shape.content_bytes());
   LIMN_TRY(graph_.engine().readbacks().take(pending.readback, pixels_));
   texture.mirror.receive(pending.time, pixels_);
+  texture.mirror_mips.forget();
   return {};
 }
 

@@ -15,6 +15,11 @@ Result<TextureFormat> float_format(Word format) {
   return fail("bad-format", "a program's textures need a format that reads as floats");
 }
 
+std::string_view name_of(rhi::Dimension dimension) {
+  constexpr std::array names{"a texture", "an array texture", "a cube texture", "a 3D texture"};
+  return names[static_cast<size_t>(dimension)];
+}
+
 /// For recipes of our own, whose sizes have been checked.
 template <class Id>
 Id created(const Result<Id>& id) {
@@ -41,7 +46,7 @@ Store::Store(engine::Engine& engine, rhi::Extent canvas_size, bool kernels_on_vm
       resources_(engine.resources()),
       limits_(device_.adapter().limits),
       buffers_(engine, heap_, kernels_on_vm) {
-  use_canvas(add_blank(canvas_size, canvas_format, 1, opaque_black));
+  use_canvas(add_blank(engine::texture_shape(canvas_size, canvas_format), 1, opaque_black));
   canvas_ref_ = refer_to(canvas_slot_);
   heap_.pin(canvas_ref_);
 }
@@ -69,10 +74,10 @@ rhi::Extent Store::scaled(rhi::Extent canvas, float scale) const {
   return {side(canvas.width), side(canvas.height)};
 }
 
-uint32_t Store::add_blank(rhi::Extent size, TextureFormat format, float scale, const Color& blank) {
+uint32_t Store::add_blank(const engine::Shape& shape, float scale, const Color& blank) {
   const uint32_t slot = textures_.take();
   Texture& texture = textures_.items[slot];
-  texture.shape = engine::texture_shape(size, format);
+  texture.shape = shape;
   texture.scale = scale;
   texture.blank = blank;
   texture.staged.clear = texture.committed.clear = blank;
@@ -86,7 +91,36 @@ Ref Store::refer_to(uint32_t texture) { return heap_.make_resource(vm::ResourceK
 Result<Ref> Store::make_blank_texture(int64_t width, int64_t height, Word format) {
   LIMN_TRY(check_size("a texture", width, height));
   LIMN_LET(const TextureFormat checked, float_format(format));
-  return refer_to(add_blank({static_cast<uint32_t>(width), static_cast<uint32_t>(height)}, checked, 0, {}));
+  const rhi::Extent size{static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
+  return refer_to(add_blank(engine::texture_shape(size, checked), 0, {}));
+}
+
+Result<> Store::check_layered(const engine::Shape& shape) const {
+  const bool volume = shape.dimension == rhi::Dimension::d3;
+  const auto refuse = [&](uint64_t limit, std::string_view unit) {
+    return fail("too-large", "{} cannot be {}; this device's limit is {} {}", name_of(shape.dimension),
+                size_name(shape), limit, unit);
+  };
+  const uint32_t side = volume ? limits_.texture_size_3d : limits_.texture_size;
+  if (std::max({shape.width, shape.height, volume ? shape.layers : 1}) > side) return refuse(side, "a side");
+  if (!volume && shape.layers > limits_.texture_layers) return refuse(limits_.texture_layers, "layers");
+  // No API gives a limit on a texture's bytes, and the largest sides make for more than any device holds.
+  const uint64_t bytes = buffers_.on_vm() ? max_mirrored_bytes : std::max(max_mirrored_bytes, limits_.buffer_bytes);
+  if (shape.content_bytes() <= bytes) return {};
+  return refuse(bytes,
+                fmt::format("bytes, and in `{}` this takes {}", format_info(shape.format).name, shape.content_bytes()));
+}
+
+Result<Ref> Store::make_layered_texture(rhi::Dimension dimension, std::array<int32_t, 3> size, Word format) {
+  if (std::ranges::min(size) <= 0) {
+    return fail("bad-size", "{} cannot be {}x{}x{}; each side must be at least 1", name_of(dimension), size[0], size[1],
+                size[2]);
+  }
+  LIMN_LET(const TextureFormat checked, float_format(format));
+  engine::Shape shape = engine::texture_shape(std::bit_cast<rhi::Extent>(size), checked);
+  shape.dimension = dimension;
+  LIMN_TRY(check_layered(shape));
+  return refer_to(add_blank(shape, 0, {}));
 }
 
 Result<Ref> Store::make_scaled_texture(float scale, Word format) {
@@ -97,7 +131,7 @@ Result<Ref> Store::make_scaled_texture(float scale, Word format) {
                 canvas.width, canvas.height, limits_.texture_size);
   }
   LIMN_LET(const TextureFormat checked, float_format(format));
-  return refer_to(add_blank(scaled(canvas, scale), checked, scale, {}));
+  return refer_to(add_blank(engine::texture_shape(scaled(canvas, scale), checked), scale, {}));
 }
 
 Result<Ref> Store::make_image(std::string label, rhi::Extent size, TextureFormat format, engine::SharedBytes pixels) {
@@ -105,10 +139,12 @@ Result<Ref> Store::make_image(std::string label, rhi::Extent size, TextureFormat
   LIMN_TRY(float_format(static_cast<Word>(format)));
   if (!pixels) return fail("bad-upload", "`{}` has no pixels", label);
   const engine::Shape shape = engine::texture_shape({size.width, size.height}, format);
-  LIMN_LET(const engine::TextureId id,
-           resources_.create_texture({std::move(label), shape, usage_for(format), std::move(pixels)}));
-  return add_image({new engine::TextureId(id), [&resources = resources_](const engine::TextureId* image) {
-                      resources.destroy(*image);
+  LIMN_LET(const engine::TextureId plain, resources_.create_texture({label, shape, usage_for(shape), pixels}));
+  const engine::TextureId with_mips =
+      created(resources_.create_texture({std::move(label), shape.with_mips(), usage_for(shape), std::move(pixels)}));
+  return add_image({new Image{plain, with_mips}, [&resources = resources_](const Image* image) {
+                      resources.destroy(image->plain);
+                      resources.destroy(image->with_mips);
                       delete image;
                     }});
 }
@@ -119,10 +155,10 @@ Result<Ref> Store::clone_image(Ref original) {
   return add_image(source->image);
 }
 
-Ref Store::add_image(std::shared_ptr<const engine::TextureId> image) {
+Ref Store::add_image(std::shared_ptr<const Image> image) {
   const uint32_t slot = textures_.take();
   Texture& texture = textures_.items[slot];
-  const engine::Recipe& recipe = *resources_.find(*image);
+  const engine::Recipe& recipe = *resources_.find(image->plain);
   texture.shape = recipe.shape;
   texture.mirror = Mirror(recipe.shape, {}, recipe.contents);
   texture.image = std::move(image);
@@ -184,9 +220,10 @@ Result<> Store::refill(engine::BufferId& id, std::span<const std::byte> bytes, r
   return resources_.upload(id, bytes);
 }
 
-rhi::Usage Store::usage_for(TextureFormat format) const {
+rhi::Usage Store::usage_for(const engine::Shape& shape) const {
   using enum rhi::Usage;
-  return sampled | attachment | copy_source | copy_target | (device_.can_store(format) ? storage : undefined);
+  return sampled | copy_source | copy_target | (shape.is_layered() ? undefined : attachment) |
+         (device_.can_store(shape.format) ? storage : undefined);
 }
 
 void Store::use_canvas(uint32_t slot) {
@@ -200,7 +237,7 @@ void Store::replace_canvas() {
   } else {
     replaced_canvas_ = canvas_slot_;
   }
-  use_canvas(add_blank(canvas_->shape.size(), canvas_format, 1, opaque_black));
+  use_canvas(add_blank(canvas_->shape, 1, opaque_black));
 }
 
 void Store::settle_canvas(bool keep_new) {
@@ -210,16 +247,32 @@ void Store::settle_canvas(bool keep_new) {
   replaced_canvas_.reset();
 }
 
+engine::TextureId Store::create(const Texture& texture, const engine::Shape& shape) {
+  return created(resources_.create_texture({&texture == canvas_ ? "canvas" : "texture", shape, usage_for(shape)}));
+}
+
 engine::TextureId Store::create_like(const Texture& texture, rhi::Extent size) {
-  return created(
-      resources_.create_texture({&texture == canvas_ ? "canvas" : "texture",
-                                 engine::texture_shape(size, texture.shape.format), usage_for(texture.shape.format)}));
+  return create(texture, engine::texture_shape(size, texture.shape.format));
+}
+
+engine::TextureId Store::replace_id(Texture& texture, engine::TextureId id) {
+  if (touch(texture).committed_id) {
+    resources_.destroy(texture.id);
+  } else {
+    texture.committed_id = texture.id;
+  }
+  return texture.id = id;
 }
 
 engine::TextureId Store::writable(Texture& texture) {
   if (texture.id) return texture.id;
-  return texture.id = texture.image ? created(resources_.create_texture(*resources_.find(*texture.image)))
-                                    : create_like(texture, texture.shape.size());
+  if (!texture.image) return texture.id = create(texture, texture.shape);
+  touch(texture).staged.mips = false;
+  return replace_id(texture, created(resources_.create_texture(*resources_.find(texture.image->plain))));
+}
+
+engine::TextureId Store::make_room_for_mips(Texture& texture) {
+  return replace_id(texture, create(texture, texture.shape.with_mips()));
 }
 
 engine::TextureId Store::companion(engine::TextureId& id, std::string_view label, const engine::Shape& shape) {
@@ -254,6 +307,9 @@ void Store::end_transaction(bool committed, FunctionRef<void(Texture&)> forget) 
     committed ? texture->mirror.commit() : texture->mirror.roll_back();
     texture->staged = texture->committed = committed ? texture->staged : texture->committed;
     texture->touched = false;
+    if (!committed) texture->forget_cpu_mips();
+    if (const std::optional<engine::TextureId> old = std::exchange(texture->committed_id, std::nullopt))
+      resources_.destroy(committed ? *old : std::exchange(texture->id, *old));
   }
   touched_.clear();
 
@@ -273,6 +329,7 @@ void Store::end_transaction(bool committed, FunctionRef<void(Texture&)> forget) 
 void Store::destroy(Texture& texture) {
   for (const engine::TextureId id : {texture.id, texture.samples, texture.depths[0], texture.depths[1]})
     resources_.destroy(id);
+  if (texture.committed_id) resources_.destroy(*texture.committed_id);
   texture = {};
 }
 

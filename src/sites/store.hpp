@@ -7,12 +7,23 @@
 
 #include "graph/graph.hpp"
 #include "sites/buffers.hpp"
+#include "sites/cpu_mips.hpp"
 #include "sites/mirror.hpp"
 #include "vm/heap.hpp"
 
 namespace limn::sites {
 
-/// A program's `Texture`. Its address lasts until the end of the transaction in which it became unreachable.
+/// The CPU keeps a copy of each texture that it touches.
+inline constexpr uint64_t max_mirrored_bytes = uint64_t{1} << 30U;
+
+/// Pixels that textures share until they are written. Neither form takes the device's memory until it is used.
+struct Image {
+  engine::TextureId plain;
+  engine::TextureId with_mips;
+};
+
+/// A program's texture, of any dimension. Its address lasts until the end of the transaction in which it became
+/// unreachable.
 struct Texture {
   /// What a failed transaction takes back.
   struct State {
@@ -22,12 +33,17 @@ struct Texture {
     uint32_t depth_samples = 1;
     bool samples_current = false;  ///< The texture is the resolve of `samples`.
     bool vm_current = false;       ///< `vm_texels` has what the texture holds.
+    bool mips = false;             ///< The levels above the first are valid.
+
+    /// Must follow any write to the texture, so that nothing made from it passes for current.
+    void note_write() { samples_current = vm_current = mips = false; }
   };
 
-  engine::Shape shape;
-  engine::TextureId id;  ///< Null until it is first written.
+  engine::Shape shape;   ///< Of its first level.
+  engine::TextureId id;  ///< Null until it is first written. It has one level until mips are first made.
+  std::optional<engine::TextureId> committed_id;  ///< If this transaction has replaced `id`.
   /// What it was made from, which serves in place of `id` and may be shared with other textures.
-  std::shared_ptr<const engine::TextureId> image;
+  std::shared_ptr<const Image> image;
   graph::Texture lent;  ///< For a stand-in, which can only be drawn onto: what it stands for.
   engine::TextureId samples;
   std::array<engine::TextureId, 2> depths;  ///< With one sample, and with four.
@@ -38,9 +54,18 @@ struct Texture {
   State committed;
   Mirror mirror;
   std::vector<std::byte> vm_texels;  ///< For kernels that the VM runs.
+  CpuMips mirror_mips;
+  CpuMips vm_mips;
   bool touched = false;
   uint64_t last_pass = 0;  ///< The recorder's last pass that used it.
   uint64_t last_read = 0;  ///< The frame in which the CPU last read it. Zero if it is not being watched.
+
+  bool has_mips() const { return staged.mips; }
+  bool shares_image() const { return image && !id && !staged.clear && !mirror.has_writes(); }
+  void forget_cpu_mips() {
+    mirror_mips.forget();
+    vm_mips.forget();
+  }
 };
 
 struct Mesh {
@@ -75,6 +100,7 @@ class Store final : vm::ResourceOwner {
   rhi::Extent scaled(rhi::Extent canvas, float scale) const;
 
   Result<Ref> make_blank_texture(int64_t width, int64_t height, Word format);
+  Result<Ref> make_layered_texture(rhi::Dimension dimension, std::array<int32_t, 3> size, Word format);
   Result<Ref> make_scaled_texture(float scale, Word format);
   Result<Ref> make_image(std::string label, rhi::Extent size, TextureFormat format, engine::SharedBytes pixels);
   Result<Ref> clone_image(Ref original);
@@ -89,11 +115,10 @@ class Store final : vm::ResourceOwner {
   void replace_canvas();
   void settle_canvas(bool keep_new);
 
-  /// What to read the texture from.
-  engine::TextureId readable(Texture& texture) {
-    return !texture.id && texture.image ? *texture.image : writable(texture);
-  }
+  /// An image that is to be written has no mips from then on.
   engine::TextureId writable(Texture& texture);
+  /// Gives the texture new memory, with room for mips and nothing in it.
+  engine::TextureId make_room_for_mips(Texture& texture);
   engine::TextureId samples_of(Texture& texture);
   engine::TextureId depth_of(Texture& texture, uint32_t samples);
   engine::TextureId create_like(const Texture& texture, rhi::Extent size);
@@ -130,10 +155,13 @@ class Store final : vm::ResourceOwner {
 
   void release(vm::ResourceKind kind, uint64_t key) override;
 
-  uint32_t add_blank(rhi::Extent size, TextureFormat format, float scale, const Color& blank);
-  Ref add_image(std::shared_ptr<const engine::TextureId> image);
+  uint32_t add_blank(const engine::Shape& shape, float scale, const Color& blank);
+  Ref add_image(std::shared_ptr<const Image> image);
   Ref refer_to(uint32_t texture);
-  rhi::Usage usage_for(TextureFormat format) const;
+  Result<> check_layered(const engine::Shape& shape) const;
+  rhi::Usage usage_for(const engine::Shape& shape) const;
+  engine::TextureId create(const Texture& texture, const engine::Shape& shape);
+  engine::TextureId replace_id(Texture& texture, engine::TextureId id);
   void use_canvas(uint32_t slot);
   engine::TextureId companion(engine::TextureId& id, std::string_view label, const engine::Shape& shape);
   Result<> check_mesh(std::span<const VertexRecord> vertices, std::span<const uint32_t> indices) const;

@@ -14,6 +14,13 @@ namespace {
 constexpr uint64_t items_for_a_thread = 64;
 constexpr uint64_t largest_batch = 1024;
 
+void ready_mips(Texture& texture) {
+  if (!texture.has_mips()) return;
+  texture.vm_mips.build(texture.shape, [&](Position at) {
+    return decode_texel(texture.shape.format, &texture.vm_texels[byte_offset(texture.shape, at)]);
+  });
+}
+
 }  // namespace
 
 VmKernels::VmKernels(graph::Graph& graph, Store& store, Recorder& recorder, Reader read, Jobs* jobs)
@@ -82,6 +89,8 @@ Result<> VmKernels::begin(const KernelRequest& request) {
       bind_buffer(bindings[i], flips);
     } else if (bindings[i].kind != BindingKind::sampler) {
       bind_texture(bindings[i], flips);
+    } else {
+      ready_mips(*store_.texture(request.arguments[bindings[bindings[i].texture].argument]));
     }
   }
   return {};
@@ -115,10 +124,10 @@ void VmKernels::finish() {
     recorder_.close_pass();
     store_.writable(texture);
     const graph::Texture target = recorder_.contents(texture);
-    const rhi::Rect whole{0, 0, texture.shape.width, texture.shape.height};
+    const rhi::Rect whole{0, 0, texture.shape.width, texture.shape.height * texture.shape.layers};
     const std::span<const std::byte> texels = graph_.arena().copy(std::span<const std::byte>(texture.vm_texels));
     add_upload(graph_, {"texels from the VM"}, target, {graph_.arena().make<graph::Patch>(whole, texels), 1});
-    texture.staged.samples_current = false;
+    texture.staged.samples_current = texture.staged.mips = false;
     texture.mirror.note_draw();
   }
 }

@@ -5,6 +5,7 @@
 
 #include "blueprint/primitive_table.hpp"
 #include "sites/atomic_ops.hpp"
+#include "sites/texture_calls.hpp"
 
 namespace limn::sites {
 namespace {
@@ -25,10 +26,7 @@ std::optional<size_t> find_element(const Buffer& buffer, const Word* words, Word
   return buffer.items.first_word + size_t{index} * buffer.layout.stride;
 }
 
-std::optional<size_t> find_texel(const engine::Shape& shape, const Word* position) {
-  if (position[0] >= shape.width || position[1] >= shape.height) return std::nullopt;
-  return (size_t{position[1]} * shape.width + position[0]) * format_info(shape.format).bytes;
-}
+void give(const Color& color, Word* result) { std::memcpy(result, color.data(), sizeof color); }
 
 }  // namespace
 
@@ -128,27 +126,37 @@ void VmKernels::Worker::push(const Word* arguments) {
   for (const uint32_t place : list.layout.places) element[place] = *++arguments;
 }
 
-Color VmKernels::Worker::read_texel(const Word* arguments) {
-  const size_t which = texture_index(arguments[0]);
-  const BoundTexture& bound = kernels_.textures_[which];
-  const std::optional<size_t> start = find_texel(bound.texture->shape, arguments + 1);
-  if (!start) return {};
-  if (own_texels_[which].item == item && arguments[1] == position_[0] && arguments[2] == position_[1])
-    return own_texels_[which].value;
-  return decode_texel(bound.texture->shape.format, bound.source + *start);
+bool VmKernels::Worker::is_own(const Texture& texture, Position at) const {
+  return !over_range_ && at == position_ &&
+         texture.shape.is_layered() == kernels_.request_->blueprint->compute->layered;
 }
 
-void VmKernels::Worker::write_texel(const Word* arguments) {
+Color VmKernels::Worker::read_level(Ref ref, Position at, uint32_t level) const {
+  const BoundTexture& bound = kernels_.textures_[texture_index(ref)];
+  const engine::Shape& shape = bound.texture->shape;
+  if (level != 0) return bound.texture->vm_mips.read(level, at);
+  return is_inside(shape, at) ? decode_texel(shape.format, bound.source + byte_offset(shape, at)) : Color{};
+}
+
+Color VmKernels::Worker::read_texel(const Word* arguments, bool layered) const {
+  const size_t which = texture_index(arguments[0]);
+  const Position at = position_in(arguments, layered);
+  if (own_texels_[which].item == item && at == position_) return own_texels_[which].value;
+  return read_level(arguments[0], at, 0);
+}
+
+void VmKernels::Worker::write_texel(const Word* arguments, bool layered) {
   const size_t which = texture_index(arguments[0]);
   Texture& texture = *kernels_.textures_[which].texture;
-  const std::optional<size_t> start = find_texel(texture.shape, arguments + 1);
-  if (!start) return;
+  const Position at = position_in(arguments, layered);
+  if (!is_inside(texture.shape, at)) return;
   Color color;
-  std::memcpy(color.data(), arguments + 3, sizeof color);
-  if (!over_range_ && arguments[1] == position_[0] && arguments[2] == position_[1]) own_texels_[which] = {item, color};
+  std::memcpy(color.data(), arguments + (layered ? 4 : 3), sizeof color);
+  if (is_own(texture, at)) own_texels_[which] = {item, color};
   std::array<std::byte, max_texel_bytes> bytes;
   encode_texel(texture.shape.format, color, bytes.data());
-  for (size_t i = 0; i < format_info(texture.shape.format).bytes; ++i) store(texture.vm_texels[*start + i], bytes[i]);
+  std::byte* const texel = &texture.vm_texels[byte_offset(texture.shape, at)];
+  for (size_t i = 0; i < format_info(texture.shape.format).bytes; ++i) store(texel[i], bytes[i]);
 }
 
 Result<> VmKernels::Worker::call(Primitive primitive, const Word* arguments, Word* result) {
@@ -160,10 +168,17 @@ Result<> VmKernels::Worker::call(Primitive primitive, const Word* arguments, Wor
     case Primitive::atomics_apply: *result = apply(arguments); break;
     case Primitive::append_push: push(arguments); break;
     case Primitive::append_header: *result = kernels_.buffers_[buffer_index(arguments[0])].source[arguments[1]]; break;
-    case Primitive::texture_read: std::memcpy(result, read_texel(arguments).data(), sizeof(Color)); break;
-    case Primitive::texture_write: write_texel(arguments); break;
-    // These two only look at the store, which nothing changes meanwhile.
+    case Primitive::texture_read: give(read_texel(arguments, false), result); break;
+    case Primitive::layered_read: give(read_texel(arguments, true), result); break;
+    case Primitive::mips_read:
+      give(read_level(arguments[0], position_in(arguments, true), arguments[4]), result);
+      break;
+    case Primitive::texture_write: write_texel(arguments, false); break;
+    case Primitive::layered_write: write_texel(arguments, true); break;
+    // These only look at the store, which nothing changes meanwhile.
     case Primitive::buffer_length:
+    case Primitive::layered_size:
+    case Primitive::mips_valid:
     case Primitive::texture_size: return kernels_.host_->call(primitive, arguments, result);
     default: {
       const std::scoped_lock lock(kernels_.host_mutex_);

@@ -35,8 +35,11 @@ class VmKernels::Worker final : vm::Host {
   void write(const Word* arguments);
   Word apply(const Word* arguments);
   void push(const Word* arguments);
-  Color read_texel(const Word* arguments);
-  void write_texel(const Word* arguments);
+  bool is_own(const Texture& texture, Position at) const;
+  /// As it was before the kernel, which is how a sampler sees it.
+  Color read_level(Ref ref, Position at, uint32_t level) const;
+  Color read_texel(const Word* arguments, bool layered) const;
+  void write_texel(const Word* arguments, bool layered);
 
   VmKernels& kernels_;
   vm::Machine machine_;

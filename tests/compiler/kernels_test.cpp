@@ -28,6 +28,18 @@ TEST(KernelErrors, NameWhatAKernelCannotDo) {
               resources + "fn frame() { ", " }");
 }
 
+TEST(KernelErrors, TellTheFormsOfTextureApart) {
+  expect_each({{"type-mismatch", "_ = v[^vec2i()];"},
+               {"type-mismatch", "t = ^v;"},
+               {"type-mismatch", "shade (p in ^v) { return vec4f(); }"},
+               {"wrong-stage", "shade (p) { ^v[vec3i()] = vec4f(); return vec4f(); }"},
+               {"racing-update", "parallel for (p in t) { ^v[vec3i(p.xy, 0)] += vec4f(1); }"},
+               {"host-only", "parallel for (p in v) { ^v.mips(); }"},
+               {"unknown-member", "parallel for (p in t) { _ = p.^direction; }"}},
+              resources + "var v = texture(2, 2, 2); fn frame() { ", " }");
+  expect_each({{"bad-type", "@uniform(material) var ^sky: CubeTexture;"}});
+}
+
 TEST(KernelErrors, NameWhatADispatchLacks) {
   expect_each({{"argument-count", "^dispatch(k, data: b);"},
                {"argument-count", "^dispatch(k, groups: 1);"},

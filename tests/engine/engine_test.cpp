@@ -320,7 +320,7 @@ TEST(Bindings, EndWithTheViewThatAReallocationForMipsReplaces) {
   const rhi::Serial serial = must(rig.submit());
   EXPECT_EQ(rig.alive(ObjectKind::bind_group), 2) << "the submission may still use the old group";
   rig.probe.finished = serial;
-  EXPECT_EQ(rig.alive(ObjectKind::view), 1);
+  EXPECT_EQ(rig.alive(ObjectKind::view), 2);  // Of all its levels, and of the first.
   EXPECT_EQ(rig.alive(ObjectKind::bind_group), 1);
 }
 

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "assets/png_file.hpp"
 #include "sketch/harness.hpp"
 #include "sketch/library.hpp"
 #include "support/allocations.hpp"
@@ -253,6 +254,21 @@ TEST_F(Assets, AreColourUnlessTheyAreData) {
     fn frame() { shade (p) { return vec3f(color[vec2i(0)].r, values[vec2i(0)].r, 0); } })",
         drawing);
   EXPECT_EQ(pixel(), (Rgba{128, 188, 0, 255}));
+}
+
+TEST_F(Assets, HaveMipsInAModelOrIfAskedFor) {
+  write_model(".");
+  scratch.write("paint.png", png_file(2, {{0, 255}}, PngColor::grey));
+  start(R"(
+    let plain = image("paint.png");
+    let asked = image("paint.png", mips: true);
+    let own = model("square.gltf").parts[0].material.color_texture;
+    fn far(t: Texture) -> f32 { return t.sample(vec2f(), level: 1).r; }
+    fn frame() { shade (p) { return vec3f(far(plain), far(asked), far(own)); } })",
+        drawing);
+  frames();
+  const auto half = testing::AnyOf(187, 188);
+  EXPECT_THAT(pixel(), testing::ElementsAre(0, half, half, 255));
 }
 
 TEST_F(Assets, AreLoadedAndUploadedOnceHoweverOftenTheyAreAskedFor) {

@@ -44,6 +44,19 @@ class Saving : public SketchTest {
   uint64_t pipelines_built() { return device->probe.created(rhi::ObjectKind::pipeline); }
 };
 
+TEST_F(Saving, KeepsAVolumeAndItsMipsUntilItsSetupChanges) {
+  const auto with = [](int value, std::string_view shown) {
+    return fmt::format(R"(var cells = texture(2, 2, 2);
+      fn setup() {{ parallel for (p in cells) {{ cells[p.xyz] += vec4f(f32({} * p.xyz.z)); }} cells.mips(); }}
+      fn frame() {{ gpu.sync(); print({}); }})",
+                       value, shown);
+  };
+  EXPECT_EQ(start(with(4, "cells[vec3i(1)].x"), drawing), "4\n");
+  EXPECT_EQ(save(with(4, "cells.sample(vec3f(), level: 1).x")), "2\n");
+  save(with(6, "cells.sample(vec3f(), level: 1).x"));
+  EXPECT_EQ(frames(), "3\n");
+}
+
 TEST_F(Saving, KeepsStateAndTimeAndSaysSoForOneFrame) {
   const std::string state = "var names = list<string>(); fn frame() { names.push(\"n{env.frame}\");";
   EXPECT_EQ(start(state + "print(env.reloaded); }"), "false\n");

@@ -33,7 +33,7 @@ void add_parts(Owners& owners, sites::Store& store, Ref ref, vm::ResourceKind ki
   } else {
     const sites::Texture& texture = *store.texture(ref);
     add(texture.id);
-    if (texture.image) add(*texture.image);
+    if (texture.image) add(texture.has_mips() ? texture.image->with_mips : texture.image->plain);
     add(texture.samples, ".samples");
     for (const engine::TextureId depth : texture.depths) add(depth, ".depth");
   }

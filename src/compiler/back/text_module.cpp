@@ -79,7 +79,8 @@ const std::string& TextModule::function(FunctionId id) {
 const std::string& TextModule::flag(uint32_t id) {
   std::string& name = flags_[id];
   if (name.empty()) {
-    name = names_.claim(fmt::format("unfilterable{}", id));
+    name =
+        names_.claim(fmt::format("{}{}", id < Binding::mips_flag ? "unfilterable" : "mips", id % Binding::mips_flag));
     globals_ += declare_flag(id, name);
   }
   return name;

@@ -81,8 +81,8 @@ void Checker::assignment(const ast::Assignment& node) {
     if (object.place.type->is(TypeKind::texture)) {
       const Value texture = load(object.place);
       const Value color = new_value(nullptr, [&] { return index_of(texture, index, span); });
-      call_standard("texture", node.op == Tok::equal ? "set_element" : "update_element",
-                    {texture, convert(index, ir::vector_type(ScalarKind::i32, 2)), color}, span);
+      call_standard(home_of(object.place.type), node.op == Tok::equal ? "set_element" : "update_element",
+                    {texture, convert(index, position_type(object.place.type)), color}, span);
       return;
     }
     target = element_of(object, index, at(node.target->span));

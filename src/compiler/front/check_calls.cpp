@@ -11,10 +11,16 @@ namespace {
 
 bool is_function(const Entity* entity) { return entity != nullptr && entity->decl->kind == ast::DeclKind::function; }
 
-/// The module of `std/` that has the methods of a type which no module declares.
-std::string_view home_of(TypeRef type) {
+/// Whether `x` in `x.f()` is passed by its address.
+bool takes_address(const Argument& argument, TypeRef parameter) {
+  return argument.receiver != nullptr && parameter->is(TypeKind::pointer) && parameter->element == argument.value.type;
+}
+
+}  // namespace
+
+std::string_view Checker::home_of(TypeRef type) {
   switch (type->kind) {
-    case TypeKind::texture: return "texture";
+    case TypeKind::texture: return type->is_layered() ? "layered" : "texture";
     case TypeKind::mesh: return "mesh";
     case TypeKind::string: return "text";
     case TypeKind::list:
@@ -24,13 +30,6 @@ std::string_view home_of(TypeRef type) {
     default: return "math";
   }
 }
-
-/// Whether `x` in `x.f()` is passed by its address.
-bool takes_address(const Argument& argument, TypeRef parameter) {
-  return argument.receiver != nullptr && parameter->is(TypeKind::pointer) && parameter->element == argument.value.type;
-}
-
-}  // namespace
 
 Value Checker::call(const ast::Call& node) {
   const ast::Name& name = *node.callee;

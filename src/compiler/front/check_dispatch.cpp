@@ -119,12 +119,15 @@ Value Checker::fit_variable(const ir::Global& global, const Value& given) {
     resolve(settings, given.span);
     return convert(given, settings.value.type);
   }
-  if (type->is(TypeKind::image) && type->scalar == ScalarKind::f32 && type->image.dimension == TextureDimension::d2 &&
-      !type->image.multisampled && (type->image.kind == ir::ImageClass::sampled || global.gpu.is_storage())) {
+  const TypeRef texture = ir::texture_type(type->image.dimension);
+  if (type->is(TypeKind::image) && type->scalar == ScalarKind::f32 && texture != nullptr && !type->image.multisampled &&
+      (type->image.kind == ir::ImageClass::sampled || global.gpu.is_storage())) {
     if (global.gpu.is_storage() && !ir::texture_format_of(type->image)) {
       return error(given.span, "type-mismatch", "'{}' has a format that no Texture has", global.gpu.name);
     }
-    return convert(given, ir::simple_type(TypeKind::texture));
+    const bool stores_faces = global.gpu.is_storage() && type->image.dimension == TextureDimension::d2_array &&
+                              given.type == ir::texture_type(TextureDimension::cube);
+    return stores_faces ? given : convert(given, texture);
   }
   if (global.gpu.space == ir::AddressSpace::storage && given.type->is(TypeKind::buffer) &&
       !given.type->is(BufferKind::append_list) &&

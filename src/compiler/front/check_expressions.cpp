@@ -211,7 +211,7 @@ Value Checker::index_of(Value object, const Value& index, Span span) {
   if (object.type->is(TypeKind::pointer)) object = through_pointer(object);
   if (object.failed() || index.failed()) return {};
   if (object.type->is(TypeKind::texture)) {
-    return call_standard("texture", "element", {load(object), convert(index, ir::vector_type(ScalarKind::i32, 2))},
+    return call_standard(home_of(object.type), "element", {load(object), convert(index, position_type(object.type))},
                          span);
   }
   const bool is_buffer = object.type->is(TypeKind::buffer);

@@ -48,10 +48,13 @@ TypeRef Checker::texture_domain(const ast::ForIn& loop, SiteState& state) {
     texture = error(texture.span, "type-mismatch", "'parallel for' goes over a range 'a..b' or a texture, not {}{}",
                     to_string(texture.type), texture.type->is(TypeKind::buffer) ? "; write 'i in 0..b.len'" : "");
   }
-  const TypeRef item = ir::vector_type(ScalarKind::i32, 2);
-  const Value size = texture.failed() ? zero_value(item, span) : call_standard("texture", "size", {texture}, span);
+  const TypeRef item = position_type(texture.type);
+  const Value size =
+      texture.failed() ? zero_value(item, span) : call_standard(home_of(texture.type), "size", {texture}, span);
   state.site.compute.domain = ComputeDomain::texture;
-  state.operands = {emit(part(size, 0, span)), emit(part(size, 1, span)), emit(integer(ir::i32_type(), 1, span))};
+  state.site.compute.layered = texture.type->is_layered();
+  state.operands = {emit(part(size, 0, span)), emit(part(size, 1, span)),
+                    emit(state.site.compute.layered ? part(size, 2, span) : integer(ir::i32_type(), 1, span))};
   state.target_size = emit(cast(size, ScalarKind::f32, span));
   return item;
 }
@@ -74,11 +77,12 @@ void Checker::kernel_body(SiteState& state, TypeRef item, FunctionRef<void(const
 
 std::optional<Value> Checker::item_field(std::string_view name, Span span) {
   const SiteState& state = *body_->site;
-  const Value xy = computed(state.item, span);
-  if (name == "xy") return xy;
-  if (name != "pos" && name != "uv") return std::nullopt;
+  const bool layered = state.site.compute.layered;
+  const Value item = computed(state.item, span);
+  if (name == (layered ? "xyz" : "xy")) return item;
+  if (name != "pos" && name != (layered ? "uvw" : "uv")) return std::nullopt;
   const Value half = computed(build(span).number(ir::f32_type(), 0.5), span);
-  const Value centre = combine(Tok::plus, cast(xy, ScalarKind::f32, span), half, span);
+  const Value centre = combine(Tok::plus, cast(item, ScalarKind::f32, span), half, span);
   if (name == "pos") return centre;
   return combine(Tok::slash, centre, capture(*state.target_size, {"target_size", UniformOrigin::domain}, span), span);
 }

@@ -24,7 +24,7 @@ Value Checker::call_native(Native which, std::span<const Value> values, Span spa
                                       : is_subgroup(which) ? subgroup_call(which, values, span)
                                                            : memory_call(which, values, span);
   if (result) return *result;
-  const bool of_limn = std::ranges::count(values, ir::simple_type(TypeKind::texture), &Value::type) != 0;
+  const bool of_limn = std::ranges::any_of(values, [](const Value& each) { return each.type->is(TypeKind::texture); });
   return error(span, "no-overload", "no '{}' takes ({}){}", spelling(which), list_types(values),
                of_limn ? "; a Texture has methods such as '.sample(uv)'" : "");
 }

@@ -135,7 +135,11 @@ std::vector<ValueId> Checker::site_targets(const ast::Expr* expr, Span span) {
     ir::Builder& b = build(span);
     return {b.load(b.emit(Op::global, b.pointer_to(texture), {}, canvas.value.id))};
   }
-  const Value given = value(*expr);
+  Value given = value(*expr);
+  if (given.type->is_layered()) {
+    given = error(given.span, "type-mismatch", "only a Texture can be drawn into; write this {} in a 'parallel for'",
+                  to_string(given.type));
+  }
   if (!given.type->is(TypeKind::array) || given.type->element != texture) return {emit(convert(given, texture))};
   std::vector<ValueId> targets(std::min(given.type->count, max_targets + 1));
   for (uint32_t i = 0; i < targets.size(); ++i) targets[i] = emit(part(given, i, given.span));
@@ -217,10 +221,12 @@ std::optional<Value> Checker::pixel_field(std::string_view name, Span span) {
   return combine(Tok::slash, centre, capture(*state.target_size, {"target_size", UniformOrigin::domain}, span), span);
 }
 
-/// The stage's input as a whole: a `Vertex` or a `Pixel`.
+/// The stage's input as a whole: a `Vertex`, a `Voxel` or a `Pixel`.
 Value Checker::stage_record(const Value& record) {
   const bool is_vertex = body_->stage == ShaderStage::vertex;
-  Entity& entity = is_vertex ? *standard("mesh", "Vertex") : *standard("site", "Pixel");
+  Entity& entity = is_vertex                           ? *standard("mesh", "Vertex")
+                   : body_->site->site.compute.layered ? *standard("layered", "Voxel")
+                                                       : *standard("site", "Pixel");
   resolve(entity, record.span);
   std::vector<Value> fields;
   for (const ir::Member& each : entity.value.type->members) {

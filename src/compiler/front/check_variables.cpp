@@ -119,6 +119,11 @@ bool Checker::gpu_variable(const ast::Decl& decl, TypeRef declared, ir::Global& 
 bool Checker::named_group(const ast::Decl& decl, ir::Global& global) {
   const ast::Attribute* uniform = attribute(decl, "uniform");
   if (uniform == nullptr) return true;
+  if (global.type->is_layered()) {
+    error(global.span, "bad-type", "only sites take a {}; here, use WGSL's '{}<f32>' and a sampler",
+          to_string(global.type), generator_name(global.type->image));
+    return false;
+  }
   if (global.type->holds_references && !global.type->is(TypeKind::texture)) {
     error(global.span, "bad-type", "a uniform is plain data, a texture or a sampler, not {}", to_string(global.type));
     return false;

@@ -386,6 +386,8 @@ class Checker {
   Value part(const Value& object, uint32_t index, Span span);
   std::span<const uint32_t> components(TypeRef vector, Symbol name);
   Value swizzle(const Value& vector, std::span<const uint32_t> components, Span span);
+  /// The module of `std/` that has the methods of a type which no module declares.
+  static std::string_view home_of(TypeRef type);
   Value index_of(Value object, const Value& index, Span span);
 
   // check_operators.cpp

@@ -83,6 +83,9 @@ void Predeclared::declare_additions() {
   for (const ir::TypeKind kind : {ir::TypeKind::string, ir::TypeKind::texture, ir::TypeKind::mesh}) {
     declare(ir::simple_type(kind));
   }
+  for (const TextureDimension each : {TextureDimension::d2_array, TextureDimension::cube, TextureDimension::d3}) {
+    declare(ir::texture_type(each));
+  }
   for (uint32_t i = 0; i < host_enums().size(); ++i)
     declare(host_enums()[i].name, {.kind = Kind::host_enum, .index = i});
   declare("vec", {Kind::vector});

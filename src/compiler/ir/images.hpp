@@ -38,6 +38,9 @@ constexpr uint32_t coordinate_width(TextureDimension dimension) {
   return is_cube(dimension) ? 3 : size_width(dimension);
 }
 
+/// What indexes a `Texture`, or one of its layered forms.
+inline TypeRef position_type(TypeRef texture) { return vector_type(ScalarKind::i32, texture->is_layered() ? 3 : 2); }
+
 enum class Role : uint8_t {
   component,
   image,

@@ -62,7 +62,7 @@
   X(output)          /* value, then the vertex if the port is per_vertex; a Port */                              \
   X(capture)         /* ; which operand of the site. Only until the site is extracted. */                        \
   X(access)          /* those of a native, less its resource; which access. Only until it is bound. */           \
-  X(filters_itself)  /* ; the binding of a texture that the device may be unable to filter */                    \
+  X(filters_itself)  /* ; the id of a flag that `Binding::texture` explains */                                   \
   X(constant_pointer) /* ; into Module::constants; gives a pointer that is only read */                          \
   X(native)          /* arguments; a Native */
 // clang-format on

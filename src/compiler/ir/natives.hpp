@@ -33,7 +33,9 @@
   X(quad_swap_y, "quadSwapY") X(quad_swap_diagonal, "quadSwapDiagonal")                                               \
   /* On a `Texture`. Making a shader turns them into those on images. */                                              \
   X(site_size, "") X(site_load, "") X(site_sample, "") X(site_sample_level, "") X(site_store, "")                     \
-  X(site_update, "") X(site_filters_itself, "")                                                                       \
+  X(site_update, "") X(site_load_face, "") X(site_has_mips, "") X(site_filters_itself, "")                            \
+  /* How far a vector moves from one pixel to the next. Zero outside a fragment stage. */                             \
+  X(site_stretch, "")                                                                                                 \
   /* On a buffer, as the atomics below can be too. The first three take an index and then the steps into that */      \
   /* element. An update is a write of what was worked out from the old value. */                                      \
   X(buffer_read, "") X(buffer_write, "") X(buffer_update, "") X(append_push, "") X(append_count, "")                  \

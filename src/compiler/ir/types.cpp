@@ -19,6 +19,10 @@ constexpr std::array<std::string_view, 3> result_names{"__modf_result", "__frexp
 
 constexpr std::array atomic_kinds{ScalarKind::i32, ScalarKind::u32, ScalarKind::f32};
 
+constexpr uint32_t first_layered = first_special + atomic_kinds.size();
+constexpr std::array layered_dimensions{TextureDimension::d2_array, TextureDimension::cube, TextureDimension::d3};
+constexpr std::array<std::string_view, 3> layered_names{"ArrayTexture", "CubeTexture", "Texture3d"};
+
 struct SharedTypes : Table {
   constexpr SharedTypes() : Table() {
     for (uint32_t id = 0; id < shared_count; ++id) {
@@ -29,10 +33,14 @@ struct SharedTypes : Table {
         type.words = type.numbers = type.kind == TypeKind::none ? 0 : 1;
       } else if (id < first_special) {
         describe_numeric(type, id - kind_count);
-      } else if (id < first_special + atomic_kinds.size()) {
+      } else if (id < first_layered) {
         type = types[numeric_id(atomic_kinds[id - first_special], 1, 1)];
         type.kind = TypeKind::atomic;
         type.holds_atomics = true;
+      } else if (id < first_layered + layered_names.size()) {
+        type = types[static_cast<size_t>(TypeKind::texture)];
+        type.image.dimension = layered_dimensions[id - first_layered];
+        type.name = layered_names[id - first_layered];
       } else {
         type = {.kind = TypeKind::sampler, .compares = true};
       }
@@ -81,6 +89,12 @@ TypeRef sampler_type(bool compares) {
   return compares ? &shared::table.types[shared_count - 1] : simple_type(TypeKind::sampler);
 }
 
+TypeRef texture_type(TextureDimension dimension) {
+  if (dimension == TextureDimension::d2) return simple_type(TypeKind::texture);
+  const size_t index = std::ranges::find(layered_dimensions, dimension) - layered_dimensions.begin();
+  return index < layered_dimensions.size() ? &shared::table.types[first_layered + index] : nullptr;
+}
+
 std::string_view to_string(AddressSpace space) {
   static constexpr std::array names{"function", "private", "workgroup", "uniform", "storage", "immediate", "handle"};
   return names[static_cast<size_t>(space)];
@@ -115,7 +129,7 @@ std::string to_string(TypeRef type) {
     case TypeKind::string: return "string";
     case TypeKind::list: return fmt::format("list<{}>", to_string(type->element));
     case TypeKind::buffer: return fmt::format("{}<{}>", type->name, to_string(type->element));
-    case TypeKind::texture: return "Texture";
+    case TypeKind::texture: return type->is_layered() ? std::string(type->name) : "Texture";
     case TypeKind::mesh: return "Mesh";
   }
   LIMN_UNREACHABLE();

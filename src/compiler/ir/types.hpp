@@ -30,9 +30,9 @@ enum class TypeKind : uint8_t {
   // From here on, values are references.
   string,
   list,
-  box,     ///< A `@reference struct`.
-  buffer,  ///< Of any `BufferKind`.
-  texture,
+  box,      ///< A `@reference struct`.
+  buffer,   ///< Of any `BufferKind`.
+  texture,  ///< Of the dimension in its `image`.
   mesh,
 };
 
@@ -110,6 +110,7 @@ struct Type {
   bool is_indexable() const { return kind >= TypeKind::vector && kind <= TypeKind::array; }
   bool is_composite() const { return kind >= TypeKind::vector && kind <= TypeKind::structure; }
   bool is_reference() const { return kind >= TypeKind::string; }
+  bool is_layered() const { return kind == TypeKind::texture && image.dimension != TextureDimension::d2; }
   bool is_handle() const { return kind == TypeKind::image || kind == TypeKind::sampler; }
   /// Whether a value of it can be made and copied.
   bool is_constructible() const {
@@ -140,8 +141,8 @@ namespace shared {
 constexpr uint32_t kind_count = static_cast<uint32_t>(TypeKind::mesh) + 1;
 constexpr uint32_t scalar_count = static_cast<uint32_t>(ScalarKind::abstract_float) + 1;
 constexpr uint32_t first_special = kind_count + scalar_count * 16;
-/// Three atomics and the comparison sampler come last.
-constexpr uint32_t shared_count = first_special + 4;
+/// Three atomics, three layered textures and the comparison sampler come last.
+constexpr uint32_t shared_count = first_special + 7;
 
 /// One column stands for a scalar or a vector.
 constexpr uint32_t numeric_id(ScalarKind scalar, uint32_t columns, uint32_t rows) {
@@ -166,6 +167,8 @@ inline TypeRef vector_type(ScalarKind scalar, uint32_t width) { return matrix_ty
 /// Only a lowering makes one of f32.
 TypeRef atomic_type(ScalarKind scalar);
 TypeRef sampler_type(bool compares);
+/// `Texture`, `ArrayTexture`, `CubeTexture` or `Texture3d`. Null for any other dimension.
+TypeRef texture_type(TextureDimension dimension);
 inline TypeRef scalar_type(ScalarKind scalar) { return vector_type(scalar, 1); }
 inline TypeRef bool_type() { return scalar_type(ScalarKind::boolean); }
 inline TypeRef i32_type() { return scalar_type(ScalarKind::i32); }

@@ -6,6 +6,7 @@
 #include "compiler/ir/images.hpp"
 #include "compiler/passes/element_layout.hpp"
 #include "compiler/passes/float_atomics.hpp"
+#include "compiler/passes/texture_code.hpp"
 
 namespace limn::passes {
 namespace {
@@ -56,8 +57,11 @@ void AccessBinder::bind(Bound& bound, bool fetches_ahead, bool float_atomics) {
   const SiteAccesses::Resource& use = bound.use;
   const bool is_list = use.type->is(BufferKind::append_list);
   const bool has_generations = !use.type->is(BufferKind::workspace) && !use.type->is(BufferKind::atomics);
-  const bool flips = has_generations && use.writes() && (use.reads_others || (use.reads_own && use.writes_others));
-  const bool has_own = item_type_ != nullptr && item_type_->is(TypeKind::vector) == bound.is_texture;
+  // A texture is read and written through two bindings, so it cannot be in place even for its own texel.
+  const bool flips = has_generations && use.writes() &&
+                     (use.reads_others || (use.reads_own && (use.writes_others || bound.is_texture)));
+  const bool has_own =
+      item_type_ != nullptr && item_type_->count == (bound.is_texture ? position_type(use.type)->count : 1);
   bound.fills = flips && has_own && !use.writes_others && !is_list;
 
   const auto add = [&](TypeRef type, BindingAccess access) {
@@ -65,11 +69,14 @@ void AccessBinder::bind(Bound& bound, bool fetches_ahead, bool float_atomics) {
     return inputs_.storage(shader_, use.path, {.type = type, .space = space, .access = access, .stages = use.stages});
   };
   if (bound.is_texture) {
-    const std::optional<uint32_t> sampled = use.reads() ? inputs_.texture(shader_, use.path, ShaderStage::compute) : 0;
+    const TextureDimension dimension =
+        is_cube(use.type->image.dimension) ? TextureDimension::d2_array : use.type->image.dimension;
+    const std::optional<uint32_t> sampled =
+        use.reads() ? inputs_.view(shader_, use.path, dimension, ShaderStage::compute) : 0;
     out_of_room_ |= !sampled;
     bound.source = bound.target = sampled.value_or(0);
     if (use.reads()) shader_.variables[bound.source].stages |= use.stages;
-    const Image image{ImageClass::storage, use.type->image.dimension, false, any_texel_format};
+    const Image image{ImageClass::storage, dimension, false, any_texel_format};
     if (use.writes())
       bound.target = add(module_.types.image(image, ScalarKind::f32, BindingAccess::write), BindingAccess::write);
     if (!use.reads()) bound.source = bound.target;
@@ -197,7 +204,7 @@ ValueId AccessBinder::is_inside(Builder& build, const Bound& bound, ValueId inde
   const ValueId position = build.bitcast(index, ScalarKind::u32);
   ValueId end = 0;
   if (bound.is_texture) {
-    end = build.native(Native::texture_dimensions, build.type_of(position), {global(build, bound.source)});
+    end = emit_texture_size(build, global(build, bound.source));
   } else if (bound.use.type->is(BufferKind::append_list)) {
     end = build.load(build.part_pointer(global(build, bound.source), ListHeader::count));
   } else {
@@ -219,9 +226,7 @@ ValueId AccessBinder::element(Builder& build, const Bound& bound, uint32_t varia
 }
 
 ValueId AccessBinder::load(Builder& build, const Bound& bound, TypeRef type, Builder::Operands route) {
-  if (bound.is_texture)
-    return build.native(Native::texture_load, type,
-                        {global(build, bound.source), route[0], build.number(i32_type(), 0)});
+  if (bound.is_texture) return emit_texture_load(build, global(build, bound.source), route[0]);
   const ValueId pointer = follow(build, element(build, bound, bound.source, route[0]), route.subspan(1));
   const TypeRef held = build.type_of(pointer)->element;
   if (!held->holds_atomics) return read_wire(build, pointer, type);
@@ -229,10 +234,7 @@ ValueId AccessBinder::load(Builder& build, const Bound& bound, TypeRef type, Bui
 }
 
 void AccessBinder::store(Builder& build, const Bound& bound, Builder::Operands route, ValueId value) {
-  if (bound.is_texture) {
-    build.native(Native::texture_store, none_type(), {global(build, bound.target), route[0], value});
-    return;
-  }
+  if (bound.is_texture) return emit_texture_store(build, global(build, bound.target), route[0], value);
   const ValueId pointer = follow(build, element(build, bound, bound.target, route[0]), route.subspan(1));
   const TypeRef held = build.type_of(pointer)->element;
   if (!held->holds_atomics) return write_stored(build, pointer, value);

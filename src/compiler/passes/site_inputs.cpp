@@ -26,7 +26,12 @@ std::optional<SiteInputs::Uniform> SiteInputs::uniform(ir::Shader& shader, PathI
 }
 
 std::optional<uint32_t> SiteInputs::texture(ir::Shader& shader, PathId path, ShaderStage stage) {
-  return bind(shader, {BindingKind::texture, path}, stage);
+  return view(shader, path, paths_[path].type->image.dimension, stage);
+}
+
+std::optional<uint32_t> SiteInputs::view(ir::Shader& shader, PathId path, TextureDimension dimension,
+                                         ShaderStage stage) {
+  return bind(shader, {.kind = BindingKind::texture, .first = path, .dimension = dimension}, stage);
 }
 
 std::optional<uint32_t> SiteInputs::sampler(ir::Shader& shader, uint32_t texture, PathId filter, PathId wrap,
@@ -47,8 +52,10 @@ std::optional<uint32_t> SiteInputs::bind(ir::Shader& shader, const Resource& res
     bindings_.push_back(
         {.name = is_texture ? paths_.name(resource.first) : bindings_[resource.texture].name + ".sampler",
          .kind = resource.kind,
-         .texture = resource.texture});
-    const ir::TypeRef type = is_texture ? module_->types.image({}, ScalarKind::f32) : ir::sampler_type(false);
+         .texture = resource.texture,
+         .dimension = resource.dimension});
+    const ir::TypeRef type =
+        is_texture ? module_->types.image({.dimension = resource.dimension}, ScalarKind::f32) : ir::sampler_type(false);
     variables_.push_back(add_variable(shader, keep(bindings_.back().name), type, resource_group, index));
   }
   bindings_[index].stages |= stage_bit(stage);
@@ -61,6 +68,7 @@ uint32_t SiteInputs::storage(ir::Shader& shader, PathId path, ir::GpuVariable va
   variable.binding = static_cast<uint32_t>(bindings_.size());
   resources_.push_back({kind, path});
   bindings_.push_back({paths_.name(path), kind, variable.access, variable.stages});
+  bindings_.back().dimension = variable.type->image.dimension;
   variable.name = keep(bindings_.back().name);
   variables_.push_back(static_cast<uint32_t>(shader.variables.size()));
   shader.variables.push_back(variable);

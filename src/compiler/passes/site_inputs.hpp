@@ -25,6 +25,8 @@ class SiteInputs final : public ShaderInputs {
   SiteInputs* of_site() override { return this; }
 
   SiteAccesses& accesses() { return accesses_; }
+  /// As `texture`, for a view of any dimension.
+  std::optional<uint32_t> view(ir::Shader& shader, PathId path, TextureDimension dimension, ShaderStage stage);
   /// Binds the resource at `path` anew, as `variable`, and gives its index in the shader.
   uint32_t storage(ir::Shader& shader, PathId path, ir::GpuVariable variable);
   /// These two are for WGSL's own variables in a `dispatch`. The sampler's path leads to a `Sampler`.
@@ -50,6 +52,7 @@ class SiteInputs final : public ShaderInputs {
     PathId first;  ///< The texture, or the filter.
     PathId wrap = 0;
     uint32_t texture = 0;
+    TextureDimension dimension = TextureDimension::d2;
 
     bool operator==(const Resource&) const = default;
   };

@@ -7,6 +7,7 @@
 #include "compiler/passes/resolve_arguments.hpp"
 #include "compiler/passes/site_inputs.hpp"
 #include "compiler/passes/stage_rules.hpp"
+#include "compiler/passes/texture_code.hpp"
 #include "compiler/passes/uniform_layout.hpp"
 
 namespace limn::passes {
@@ -536,6 +537,12 @@ class Cloner {
   Value native(Native which, TypeRef type) {
     const bool on_buffer = !operands_.empty() && operand_type(0)->is(TypeKind::buffer);
     const bool in_kernel = context_.site != nullptr && stage() == ShaderStage::compute;
+    if (which == Native::site_stretch)
+      return {stage() == ShaderStage::fragment ? emit_stretch(build_, materialize(0)) : build_.number(type, 0)};
+    if (which == Native::site_load_face) {  // It has the operands of a load, and then those of a sample.
+      operands_ = in_kernel ? operands_.first(2) : operands_.subspan(2);
+      which = in_kernel ? Native::site_load : Native::site_sample_level;
+    }
     if (on_buffer || which == Native::site_store || which == Native::site_update ||
         (in_kernel && which == Native::site_load)) {
       return access(which, type);
@@ -549,17 +556,15 @@ class Cloner {
     if (in_kernel && !note_access(Native::site_sample, false)) return {};
     const std::optional<uint32_t> bound = context_.inputs.texture(context_.shader, operand(0).path, stage());
     if (!bound) return fail_to_bind("too-many-textures", "textures");
-    if (which == Native::site_filters_itself) {
+    if (which == Native::site_filters_itself || which == Native::site_has_mips) {
       if (context_.site == nullptr) return {build_.number(type, 0)};
-      return {build_.emit(Op::filters_itself, type, {}, context_.shader.variables[*bound].binding)};
+      const uint32_t flag = which == Native::site_has_mips ? Binding::mips_flag : 0;
+      return {build_.emit(Op::filters_itself, type, {}, context_.shader.variables[*bound].binding + flag)};
     }
     const ValueId image = variable(*bound);
-    if (which == Native::site_size) {
-      const ValueId size = build_.native(Native::texture_dimensions, vector_type(ScalarKind::u32, 2), {image});
-      return {build_.convert(size, ScalarKind::i32)};
-    }
-    if (which != Native::site_load) return sample(which, type, image, *bound);
-    return {build_.native(Native::texture_load, type, {image, materialize(1), build_.number(i32_type(), 0)})};
+    if (which == Native::site_size) return {build_.convert(emit_texture_size(build_, image), ScalarKind::i32)};
+    if (which != Native::site_load) return sample(which, image, *bound);
+    return {emit_texture_load(build_, image, materialize(1))};
   }
 
   std::optional<uint32_t> note_access(Native which, bool own) {
@@ -598,7 +603,7 @@ class Cloner {
     return {build_.native(which, type, given)};
   }
 
-  Value sample(Native which, TypeRef type, ValueId image, uint32_t texture) {
+  Value sample(Native which, ValueId image, uint32_t texture) {
     const PathId filter = path_of(operand(1));
     const PathId wrap = path_of(operand(2));
     if (filter == 0 || wrap == 0) {
@@ -609,11 +614,10 @@ class Cloner {
     if (!bound) return fail_to_bind("too-many-samplers", "combinations of texture, filter and wrap");
     const ValueId sampler = variable(*bound);
     const ValueId uv = materialize(3);
-    if (which == Native::site_sample && stage() == ShaderStage::fragment) {
-      return {build_.native(Native::texture_sample, type, {image, sampler, uv})};
-    }
-    const ValueId level = which == Native::site_sample ? build_.number(f32_type(), 0) : materialize(4);
-    return {build_.native(Native::texture_sample_level, type, {image, sampler, uv, level})};
+    std::optional<ValueId> level;
+    if (which == Native::site_sample_level) level = materialize(4);
+    if (!level && stage() != ShaderStage::fragment) level = build_.number(f32_type(), 0);
+    return {emit_texture_sample(build_, image, sampler, uv, level)};
   }
 
   Value fail_to_bind(std::string_view id, std::string_view what) const {
