@@ -179,7 +179,12 @@ Value Checker::explain_mismatch(Entity& first, const Call& call) {
     const ast::List<ast::Field> fields = entity->decl->fields;
     const std::span<const Argument*> slots = arena_.make_array<const Argument*>(fields.size());
     bool lines_up = assign_slots(fields, call, slots, false);
-    for (size_t i = 0; i < fields.size(); ++i) lines_up &= slots[i] != nullptr || fields[i].value != nullptr;
+    for (size_t i = 0; i < fields.size(); ++i) {
+      lines_up &= slots[i] != nullptr || fields[i].value != nullptr;
+      if (slots[i] != nullptr && slots[i]->value.type->is(TypeKind::enumerator) &&
+          entity->decl->type_parameters.empty())
+        lines_up &= entity->instances->parameters[i]->is(TypeKind::enumeration);
+    }
     if (lines_up && ++candidates == 1) likely = entity;
   }
   if (candidates == 1 && likely->decl->type_parameters.empty()) {
