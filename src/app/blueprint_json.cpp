@@ -17,6 +17,8 @@ constexpr std::array slot_kinds{"uniform-buffer",  "storage-buffer", "texture",
                                 "storage-texture", "sampler",        "comparison-sampler"};
 constexpr std::array accesses{"read", "write", "read-write", "atomic"};
 constexpr std::array domains{"range", "unsigned-range", "texture", "groups"};
+constexpr std::array message_kinds{"print", "assertion", "endless-loop"};
+constexpr std::array piece_kinds{"text", "value", "string"};
 constexpr std::array attributes{"position", "normal", "tangent", "uv", "color"};
 constexpr std::array topologies{"triangle-list", "triangle-strip", "line-list", "line-strip", "point-list"};
 constexpr std::array culls{"none", "front", "back"};
@@ -113,6 +115,20 @@ Json describe_writes(const Binding& binding) {
           {"read_after", read_after}};
 }
 
+Json describe_reporting(const Reporting& reporting) {
+  const auto piece = [](const MessagePiece& each) -> Json {
+    return {{"kind", spell(piece_kinds, each.kind)}, {"text", each.text}, {"words", each.words}};
+  };
+  const auto message = [&](const Message& each) -> Json {
+    return {{"kind", spell(message_kinds, each.kind)},
+            {"file", each.place.file},
+            {"line", each.place.line},
+            {"column", each.place.column},
+            {"pieces", list_of(each.pieces, piece)}};
+  };
+  return {{"binding", reporting.binding}, {"messages", list_of(reporting.messages, message)}};
+}
+
 Json describe_site(const Blueprint& site) {
   const auto binding = [&](const Binding& each) {
     Json json{{"name", each.name},
@@ -130,10 +146,12 @@ Json describe_site(const Blueprint& site) {
     if (each.format) json["format"] = format_info(*each.format).name;
     return json;
   };
-  return {
+  Json json{
       {"uniforms", describe_block(site.uniforms)},
       {"bindings", list_of(site.bindings, binding)},
       {site.draw ? "draw" : "compute", site.draw ? describe_draw(*site.draw) : describe_compute(site.compute.value())}};
+  if (site.reporting) json["reporting"] = describe_reporting(*site.reporting);
+  return json;
 }
 
 Json describe_slot(const Slot& slot) {

@@ -97,6 +97,9 @@ void add_session(CLI::App& command, SessionOptions& options) {
       ->type_name("SECONDS")
       ->check(between(0, 1e6))
       ->capture_default_str();
+  command.add_option("--loop-budget", options.loop_budget, "For the loops of one GPU invocation; 0 lifts it")
+      ->type_name("TURNS")
+      ->check(between(0, 1e9));
   add_backend(command, options.backend);
   command.add_flag("--validate", options.validate, "Turns on Vulkan's validation layer, or GL's debug output");
 }

@@ -24,6 +24,7 @@ struct SessionOptions {
   bool validate = false;
   std::string compute = "gpu";
   double time_limit = 0;  ///< In seconds.
+  std::optional<uint32_t> loop_budget;
 };
 
 struct RunOptions {

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "blueprint/reports.hpp"
 #include "limn/gpu_types.hpp"
 #include "limn/result.hpp"
 
@@ -252,6 +253,8 @@ struct CodeTargets {
   // What the device is known to have, which makes for faster code with the same meaning.
   bool float_atomics = false;
   bool subgroups = false;
+  /// The turns of loops after which an invocation of a site is stopped. With zero, nothing counts them.
+  uint32_t loop_budget = 0;
 
   bool operator==(const CodeTargets&) const = default;
 };
@@ -280,6 +283,7 @@ struct Blueprint {
   std::optional<ComputeState> compute;
   std::optional<ProgramInterface> program;  ///< In place of the four above.
   ShaderFeatures features;
+  std::optional<Reporting> reporting;  ///< If the site prints or asserts, or has a loop on a budget.
   /// Of a `shade` or a `feedback`: a kernel over its targets that takes the same arguments, and gives the same picture.
   std::shared_ptr<const Blueprint> as_compute;
 

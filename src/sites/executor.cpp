@@ -5,6 +5,7 @@
 #include "sites/fullscreen.hpp"
 #include "sites/gpu_kernels.hpp"
 #include "sites/presenter.hpp"
+#include "sites/reports.hpp"
 #include "sites/texture_calls.hpp"
 #include "sites/vm_kernels.hpp"
 
@@ -34,13 +35,14 @@ Executor::Executor(engine::Engine& engine, const ExecutorOptions& options)
           *graph_, *store_, targets(),
           [this](Ref source, graph::Texture target) { return presenter_->fill_samples(source, target); })),
       snapshots_(std::make_unique<Snapshots>(*graph_, *store_, options.offline)),
+      reports_(std::make_unique<Reports>(*graph_, *store_, *recorder_, options.on_notice)),
       buffer_calls_(std::make_unique<BufferCalls>(store_->buffers(), store_->heap(), *recorder_, *snapshots_,
                                                   [this](BufferPart& part) { return fetch(part); })),
       texture_calls_(std::make_unique<TextureCalls>(*store_, *recorder_, *snapshots_,
                                                     [this](Texture& texture) { return fetch(texture); })),
       gpu_kernels_(std::make_unique<GpuKernels>(*graph_, *store_, *recorder_, options.workgroup)),
-      vm_kernels_(std::make_unique<VmKernels>(*graph_, *store_, *recorder_, std::bind_front(&Executor::read_back, this),
-                                              options.jobs)),
+      vm_kernels_(std::make_unique<VmKernels>(*graph_, *store_, *recorder_, *reports_,
+                                              std::bind_front(&Executor::read_back, this), options.jobs)),
       presenter_(std::make_unique<Presenter>(*this, *store_, *graph_)) {}
 
 Executor::~Executor() = default;
@@ -91,6 +93,7 @@ Result<> Executor::begin_frame(rhi::Extent size) {
   if (!store_->touched().empty() || !store_->buffers().touched().empty()) LIMN_TRY(submit_transaction());
   received_ = offline_ ? engine_.device().submitted() : engine_.device().completed();
   LIMN_TRY(snapshots_->receive(offline_ || resizes));
+  LIMN_TRY(reports_->receive(false));
   return resizes ? resize(size) : Result<>();
 }
 
@@ -142,11 +145,12 @@ Result<> Executor::submit() {
   Result<> submitted = submit_transaction();
   if (std::exchange(requested_, false)) awaited_ = engine_.device().submitted();
   store_->settle_canvas(submitted.has_value());
-  return submitted;
+  return submitted && offline_ ? reports_->receive(true) : submitted;
 }
 
 Result<> Executor::submit_transaction() {
   recorder_->flush();
+  reports_->request();
   Result<rhi::Serial> serial = graph_->submit();
   if (serial) counts_ = {recorder_->draws(), graph_->passes_run()};
   end_transaction(serial.has_value());
@@ -156,6 +160,7 @@ Result<> Executor::submit_transaction() {
 void Executor::end_transaction(bool committed) {
   recorder_->reset();
   snapshots_->end_transaction(committed);
+  reports_->end_transaction(committed);
   store_->end_transaction(committed, [&](Texture& texture) { snapshots_->forget(&texture); });
   store_->buffers().end_transaction(committed, [&](BufferPart& part) { snapshots_->forget(&part); });
   retired_programs_.clear();
@@ -179,7 +184,9 @@ Result<> Executor::sync() {
   LIMN_TRY(submit_transaction());
   snapshots_->note_sync();
   LIMN_TRY(engine_.device().wait(engine_.device().submitted()));
-  return snapshots_->receive(true);
+  LIMN_TRY(snapshots_->receive(true));
+  LIMN_TRY(reports_->receive(true));
+  return reports_->take_fault();
 }
 
 /// A sync brings back only what was being read. The rest is fetched now, at the price of one more transaction.

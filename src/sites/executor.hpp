@@ -29,6 +29,7 @@ class BufferCalls;
 class GpuKernels;
 class Presenter;
 class Recorder;
+class Reports;
 class Snapshots;
 class Store;
 class TextureCalls;
@@ -100,13 +101,16 @@ class Executor {
   /// Ends the frame. After an error all is as after `drop`, so `present` and `submit` can still show the last picture.
   Result<> submit();
 
-  /// Submits, and blocks until the CPU can read all that was written so far.
+  /// Submits, and blocks until the CPU can read all that was written so far. A fault in GPU code is its error.
   Result<> sync();
   /// Asks for the same without blocking. `arrived` is true from some later frame on; offline, from the next.
   void request_results() { requested_ = true; }
   bool arrived();
   /// While this is set, a read that would have to fetch its resource answers `vm::not_yet`. A `sync` unsets it.
   void defer_reads(bool defer) { defers_reads_ = defer && !offline_; }
+
+  /// What GPU code prints, and its faults, come with snapshots. Offline, `submit` waits for them.
+  Reports& reports() { return *reports_; }
 
   /// The frame's graph, with all that was recorded so far declared in it, for passes written in C++.
   graph::Graph& graph();
@@ -160,6 +164,7 @@ class Executor {
   std::unique_ptr<Store> store_;
   std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<Snapshots> snapshots_;
+  std::unique_ptr<Reports> reports_;
   std::unique_ptr<BufferCalls> buffer_calls_;
   std::unique_ptr<TextureCalls> texture_calls_;
   std::unique_ptr<GpuKernels> gpu_kernels_;

@@ -5,6 +5,7 @@
 #include "blueprint/primitive_table.hpp"
 #include "sites/buffer_calls.hpp"
 #include "sites/expect_pipelines.hpp"
+#include "sites/reports.hpp"
 #include "sites/texture_calls.hpp"
 #include "sites/vm_kernels.hpp"
 
@@ -53,6 +54,9 @@ Result<> Script::site(uint32_t call, const Word* frame) {
   if (recorder_.observer && services_) [[unlikely]] {
     LIMN_TRY(recorder_.observer(*site.blueprint, site.gather(frame)));
   }
+  if (site.blueprint->reporting) [[unlikely]] {
+    executor_.reports().note_site(program_, *site.blueprint);
+  }
   if (site.is_draw) return recorder_.record(site, frame);
   return site.blueprint->compute ? executor_.run_kernel(site, frame) : executor_.run_fullscreen(site, frame);
 }
@@ -69,6 +73,8 @@ Result<> Script::call(Primitive primitive, const Word* arguments, Word* result) 
       LIMN_TEXTURE_PRIMITIVES(LIMN_PRIMITIVE_CASE)
       return executor_.texture_calls_->call(primitive, arguments, result);
     case Primitive::gpu_sync: return executor_.sync();
+    case Primitive::reports:
+    case Primitive::report_string: return executor_.reports().call(primitive, arguments, result);
     case Primitive::mesh_create: return give(mesh_from_lists(arguments[0], arguments[1]), result);
     case Primitive::mesh_counts: {
       const Mesh* mesh = store_.mesh(arguments[0]);

@@ -5,6 +5,7 @@
 
 #include "graph/passes.hpp"
 #include "sites/buffer_transfers.hpp"
+#include "sites/reports.hpp"
 #include "sites/vm_worker.hpp"
 
 namespace limn::sites {
@@ -21,10 +22,14 @@ void ready_mips(Texture& texture) {
   });
 }
 
+bool is_for_reports(const Blueprint& blueprint, const Binding& binding) {
+  return blueprint.reporting && &binding == &blueprint.bindings[blueprint.reporting->binding];
+}
+
 }  // namespace
 
-VmKernels::VmKernels(graph::Graph& graph, Store& store, Recorder& recorder, Reader read, Jobs* jobs)
-    : graph_(graph), store_(store), recorder_(recorder), read_(std::move(read)), jobs_(jobs) {}
+VmKernels::VmKernels(graph::Graph& graph, Store& store, Recorder& recorder, Reports& reports, Reader read, Jobs* jobs)
+    : graph_(graph), store_(store), recorder_(recorder), reports_(reports), read_(std::move(read)), jobs_(jobs) {}
 
 VmKernels::~VmKernels() = default;
 
@@ -84,6 +89,7 @@ Result<> VmKernels::begin(const KernelRequest& request) {
   textures_.clear();
   generations_.reset();
   for (size_t i = 0; i < bindings.size(); ++i) {
+    if (is_for_reports(*request.blueprint, bindings[i])) continue;
     const bool flips = (request.flips >> i & 1U) != 0;
     if (bindings[i].kind == BindingKind::storage_buffer) {
       bind_buffer(bindings[i], flips);
@@ -112,9 +118,27 @@ Result<> VmKernels::run(const vm::Machine& original, vm::Host& host) {
   Worker& first = **std::ranges::min_element(std::span(workers_).first(threads), {}, [](const auto& worker) {
     return worker->outcome ? UINT64_MAX : worker->item;
   });
+  print(threads, first.outcome ? UINT64_MAX : first.item);
   if (first.outcome) finish();
   request_.reset();
   return first.outcome ? graph_.status() : std::move(first.outcome);
+}
+
+void VmKernels::print(size_t threads, uint64_t last_item) {
+  lines_.clear();
+  uint64_t dropped = 0;
+  for (const auto& worker : std::span(workers_).first(threads)) {
+    const Worker::Printed& printed = worker->printed;
+    for (size_t start = 0; const auto& [item, end] : printed.lines) {
+      if (item <= last_item) lines_.push_back({item, std::string_view(printed.text).substr(start, end - start)});
+      start = end;
+    }
+    dropped += printed.dropped;
+  }
+  std::ranges::sort(lines_, {}, [](const Line& line) { return std::pair(line.item, line.text.data()); });
+  const size_t kept = std::min<size_t>(lines_.size(), ReportBuffer::max_lines);
+  for (const Line& line : std::span(lines_).first(kept)) reports_.print(line.text);
+  reports_.note_overflow(dropped + lines_.size() - kept, request_->blueprint->place);
 }
 
 void VmKernels::finish() {
@@ -135,6 +159,7 @@ void VmKernels::finish() {
 Result<> VmKernels::fetch_outputs(const KernelRequest& request) {
   for (const Binding& binding : request.blueprint->bindings) {
     if (binding.kind != BindingKind::storage_buffer || !binding.is_written()) continue;
+    if (is_for_reports(*request.blueprint, binding)) continue;
     Buffer& buffer = *store_.buffers().find(request.arguments[binding.argument]);
     generations_.reset();
     const std::span<Word> words = generations_.make_array<Word>(buffer.words());

@@ -12,6 +12,8 @@
 
 namespace limn::sites {
 
+class Reports;
+
 /// Runs a `parallel for` in copies of its machine, one for each core. They see resources as a GPU would, and the rest
 /// of the program sees their results when it would a GPU's.
 class VmKernels {
@@ -20,7 +22,7 @@ class VmKernels {
   using Reader = std::function<Result<>(graph::Version source, std::span<std::byte> bytes)>;
 
   /// Without `jobs` it uses one thread.
-  VmKernels(graph::Graph& graph, Store& store, Recorder& recorder, Reader read, Jobs* jobs);
+  VmKernels(graph::Graph& graph, Store& store, Recorder& recorder, Reports& reports, Reader read, Jobs* jobs);
   ~VmKernels();
 
   /// Readies the resources. The machine is to fork next.
@@ -48,22 +50,30 @@ class VmKernels {
     bool written = false;
   };
 
+  struct Line {
+    uint64_t item;
+    std::string_view text;
+  };
+
   Result<> fetch(Texture& texture);
   void bind_buffer(const Binding& binding, bool flips);
   void bind_texture(const Binding& binding, bool flips);
   /// A copy that lasts for this kernel.
   template <class T>
   const T* keep(std::span<const T> contents);
+  void print(size_t threads, uint64_t last_item);
   void finish();
 
   graph::Graph& graph_;
   Store& store_;
   Recorder& recorder_;
+  Reports& reports_;
   Reader read_;
   Jobs* jobs_;
   std::optional<KernelRequest> request_;
   std::vector<BoundBuffer> buffers_;
   std::vector<BoundTexture> textures_;
+  std::vector<Line> lines_;
   Arena generations_;
   std::vector<std::unique_ptr<Worker>> workers_;
   vm::Host* host_ = nullptr;

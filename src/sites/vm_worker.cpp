@@ -35,7 +35,9 @@ void VmKernels::Worker::run(const vm::Machine& original, bool alone) {
   for (auto& own : own_elements_) own.item = UINT64_MAX;
   own_texels_.assign(kernels_.textures_.size(), {});
   over_range_ = kernels_.request_->blueprint->compute->domain != ComputeDomain::texture;
-  item = end_of_batch_ = 0;
+  printed.text.clear();
+  printed.lines.clear();
+  printed.dropped = item = end_of_batch_ = 0;
   outcome = machine_.run_as_copy(original, alone);
   if (!outcome) kernels_.next_item_ = kernels_.items_;
 }
@@ -56,6 +58,14 @@ Result<> VmKernels::Worker::next(Word* result) {
   }
   std::ranges::copy(position_, result);
   return succeed();
+}
+
+void VmKernels::Worker::print(Ref line) {
+  if (printed.lines.size() == ReportBuffer::max_lines) {
+    ++printed.dropped;
+  } else {
+    printed.lines.emplace_back(item, printed.text.append(machine_.string(line)).size());
+  }
 }
 
 size_t VmKernels::Worker::buffer_index(Ref ref) const {
@@ -162,6 +172,7 @@ void VmKernels::Worker::write_texel(const Word* arguments, bool layered) {
 Result<> VmKernels::Worker::call(Primitive primitive, const Word* arguments, Word* result) {
   switch (primitive) {
     case Primitive::kernel_next: return next(result);
+    case Primitive::print: print(arguments[0]); break;
     case Primitive::buffer_read: read(arguments, result); break;
     case Primitive::buffer_write: write(arguments); break;
     case Primitive::buffer_is_known: *result = 1; break;

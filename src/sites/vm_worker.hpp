@@ -13,6 +13,13 @@ class VmKernels::Worker final : vm::Host {
   /// Takes items until there are none left, or one fails.
   void run(const vm::Machine& original, bool alone);
 
+  struct Printed {
+    std::string text;
+    std::vector<std::pair<uint64_t, size_t>> lines;  ///< The item of each, and where it ends in `text`.
+    uint64_t dropped = 0;
+  };
+
+  Printed printed;
   Result<> outcome;
   uint64_t item = 0;  ///< The one at hand, counting from the first.
 
@@ -28,6 +35,7 @@ class VmKernels::Worker final : vm::Host {
   Result<> site(uint32_t call, const Word* frame) override;
 
   Result<> next(Word* result);
+  void print(Ref line);
   size_t buffer_index(Ref ref) const;
   size_t texture_index(Ref ref) const;
   bool is_own(const BoundBuffer& bound, Word index) const;

@@ -11,6 +11,9 @@
 namespace limn::sketch {
 namespace {
 
+/// Lines are handed over before the frame ends if there are more bytes of them than this.
+constexpr size_t max_printed_bytes = size_t{1} << 16U;
+
 template <class Record, size_t Words = words_of<Record>>
 Record record_at(const Word* words) {
   std::array<Word, words_of<Record>> copy{};
@@ -69,6 +72,11 @@ Result<> Context::serve(Primitive primitive, const Word* arguments, Word* result
     case Primitive::text_size: return give(painter.measure(text(0), number(1), number(2)), result);
     default: LIMN_UNREACHABLE();
   }
+}
+
+void Context::print(std::string_view line) {
+  printed.append(line).push_back('\n');
+  if (printed.size() > max_printed_bytes) flush_printed();
 }
 
 void Context::end_tick(TickEnd end) {

@@ -23,6 +23,7 @@ struct Context {
   /// Follows each run of the program's code, and settles which paint and widgets show.
   void end_tick(TickEnd end);
 
+  void print(std::string_view line);
   void flush_printed() {
     if (!printed.empty() && options.on_print) options.on_print(printed);
     printed.clear();

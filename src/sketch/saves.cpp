@@ -34,12 +34,21 @@ Diagnostic warning_about(std::string file, Failure failure) {
   return warning;
 }
 
+CodeTargets targets_for(const Context& context) {
+  // Mesa's software devices leave a loop after 65,535 turns, and say nothing.
+  const bool is_software = context.executor.engine().device().adapter().kind == rhi::AdapterKind::software;
+  const uint32_t live_budget = is_software ? 64000 : 1U << 22U;
+  CodeTargets targets = context.executor.targets();
+  targets.loop_budget = context.options.loop_budget.value_or(context.options.offline ? 0 : live_budget);
+  return targets;
+}
+
 }  // namespace
 
 Saves::Saves(Context& context)
     : context_(context),
       reloader_(context.resolver, context.jobs,
-                {context.options.entry, context.executor.targets(), context.options.interactive}) {
+                {context.options.entry, targets_for(context), context.options.interactive}) {
   advance(nullptr);
 }
 

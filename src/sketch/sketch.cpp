@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "graph/graph.hpp"
 #include "graph/profiler.hpp"
+#include "sites/reports.hpp"
 #include "sketch/panel.hpp"
 #include "sketch/saves.hpp"
 #include "sketch/settings.hpp"
@@ -24,7 +25,9 @@ class Sketch::Loop {
         executor_(std::move(executor)),
         profiler_(executor_->graph().profiler()),
         context_{*executor_, resolver, jobs, std::move(options)},
-        saves_(context_) {}
+        saves_(context_) {
+    executor_->reports().on_print = std::bind_front(&Context::print, &context_);
+  }
 
   Result<> check_settings() const {
     const Program* program = saves_.next_program();
@@ -37,6 +40,7 @@ class Sketch::Loop {
     if (saves_.reloader().has_save()) idle_until(Clock::now() + pipeline_grace);
     profiler_.begin_frame();
     LIMN_TRY(executor_->begin_frame(input.size));
+    LIMN_TRY(hear_gpu(restart_wanted_));
     context_.senses.freeze(input, executor_->canvas_size(), context_.options.offline);
     if (Result<> fed = context_.feeds.refresh(); !fed && running()) stop(std::move(fed.error()));
     FrameReport report;
@@ -49,10 +53,19 @@ class Sketch::Loop {
     }
     context_.flush_printed();
     LIMN_TRY(finish_frame(surface, overlay));
+    if (context_.options.offline) LIMN_TRY(hear_gpu(true));
     profiler_.end_frame();
     report.paths_changed = saves_.update_paths(version_.get());
     saves_.advance(version_.get());
     return report;
+  }
+
+  /// Passes on what GPU code has printed, and stops the program if that has failed. Nothing of a frame is recorded.
+  Result<> hear_gpu(bool wait) {
+    LIMN_TRY(executor_->reports().receive(wait));
+    if (Result<> ran = executor_->reports().take_fault(); !ran && running()) stop(std::move(ran.error()));
+    context_.flush_printed();
+    return {};
   }
 
   bool idle_until(Clock::time_point deadline) {
@@ -76,6 +89,7 @@ class Sketch::Loop {
  private:
   /// A frame is open before and after.
   Result<> take_in(Candidate candidate, FrameReport& report) {
+    LIMN_TRY(hear_gpu(true));  // The old program's faults are not the new one's.
     const SharedSources sources = candidate.save.sources;
     const std::optional<TypedCode>& typed = sources->typed;
     if (candidate.version) LIMN_TRY(start(candidate));
@@ -114,6 +128,8 @@ class Sketch::Loop {
     } else if (typed || candidate.plan.runs_code()) {
       // An error in the first frame must not take back what the new state was built with.
       started = executor_->submit();
+      LIMN_TRY(executor_->reports().receive(true));
+      if (started) started = executor_->reports().take_fault();
       LIMN_TRY(executor_->begin_frame(executor_->canvas_size()));
     }
     if (started) return {};
@@ -161,6 +177,10 @@ class Sketch::Loop {
 
   void stop(Diagnostic error) {
     executor_->drop();
+    // Earlier frames may still have lines on their way, and a fault that led to this one.
+    sites::Reports& reports = executor_->reports();
+    if (Result<> earlier = reports.receive(true).and_then([&] { return reports.take_fault(); }); !earlier)
+      error = std::move(earlier.error());
     stopped_ = true;
     context_.report(error);
     errors_.push_back(std::move(error));
@@ -214,6 +234,7 @@ Result<FrameReport> Sketch::frame(Input& input, const rhi::SurfaceTexture* surfa
   return loop_->frame(input, surface, overlay);
 }
 
+Result<> Sketch::finish() { return loop_->hear_gpu(true); }
 bool Sketch::running() const { return loop_->running(); }
 std::span<const Diagnostic> Sketch::errors() const { return loop_->errors(); }
 const std::vector<std::string>& Sketch::paths() const { return loop_->saves().paths(); }

@@ -40,6 +40,9 @@ struct SketchOptions {
   std::vector<std::string> settings;
   /// For one call of `frame`, `setup` or an initialiser. Zero means no limit.
   std::chrono::duration<double> time_limit{5};
+  /// The turns of loops that one GPU invocation may take. Zero means no limit. By default there is one unless
+  /// `offline`.
+  std::optional<uint32_t> loop_budget;
   /// While this is set, running code ends with the error `interrupted`. A signal handler may set it.
   const std::atomic<bool>* interrupt = nullptr;
   /// How long the files must rest before a save that loses `setup` or `frame` counts as whole. A save that fails, or
@@ -50,7 +53,7 @@ struct SketchOptions {
 
   /// Gets the program's widgets, and outlives the sketch. Without it they keep their values.
   Panel* panel = nullptr;
-  /// Gets whole lines from `print`, by the end of the frame that wrote them.
+  /// Gets whole lines from `print`, by the end of the frame that wrote them. Live, the GPU's come a little later.
   std::function<void(std::string_view lines)> on_print;
   /// Gets each error and warning once, during a frame.
   std::function<void(const Diagnostic&)> on_diagnostic;
@@ -87,6 +90,9 @@ class Sketch {
   /// Code that awaits goes on in a later call, in place of a new `frame()`.
   /// An error here is the device's or the overlay's. The program's own are in `errors`.
   Result<FrameReport> frame(Input& input, const rhi::SurfaceTexture* surface = nullptr, const Overlay& overlay = {});
+
+  /// For after the last frame: waits for what GPU code has yet to print, and for its errors.
+  Result<> finish();
 
   /// False until a program has started, and from a runtime error to the next good save.
   bool running() const;

@@ -12,8 +12,6 @@
 namespace limn::sketch {
 namespace {
 
-/// Lines are handed over before the frame ends if there are more bytes of them than this.
-constexpr size_t max_printed_bytes = size_t{1} << 16U;
 /// Offline, `setup` ends before the first frame, so it blocks for the GPU. An endless one must still let frames pass.
 constexpr uint32_t max_blocking_awaits = 16;
 
@@ -191,17 +189,12 @@ Result<> Version::request_results() {
   return {};
 }
 
-void Version::print(std::string_view line) {
-  context_.printed.append(line).push_back('\n');
-  if (context_.printed.size() > max_printed_bytes) context_.flush_printed();
-}
-
 Result<> Version::call(Primitive primitive, const Word* arguments, Word* result) {
   vm::Heap& heap = context_.executor.heap();
   const auto text = [&] { return heap.string(arguments[0]); };
   const auto give = [&](const auto& value) { std::memcpy(result, &value, sizeof value); };
   switch (primitive) {
-    case Primitive::print: print(text()); return {};
+    case Primitive::print: context_.print(text()); return {};
     case Primitive::gpu_request: return request_results();
     case Primitive::gpu_arrived: *result = context_.executor.arrived(); return {};
     case Primitive::profile_begin: profiler().begin_scope(text()); return {};

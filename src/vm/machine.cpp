@@ -23,7 +23,9 @@ Machine::Machine(std::shared_ptr<const Program> program, Heap& heap, Host& host)
   heap_.add_roots(*this);
 }
 
-Machine::Machine(Heap& heap, Host& host) : heap_(heap), host_(host), stack_top_(0) { heap_.add_roots(*this); }
+Machine::Machine(Heap& heap, Host& host) : heap_(heap), host_(host), stack_top_(0), is_copy_(true) {
+  heap_.add_roots(*this);
+}
 
 Machine::~Machine() { heap_.remove_roots(*this); }
 
@@ -83,6 +85,16 @@ Result<> Machine::run_as_copy(const Machine& original, bool alone) {
   Result<> ran = run(*original.fork_, true);
   program_.reset();
   return ran;
+}
+
+/// A kernel can keep a string nowhere but on the stack, and has few at a time.
+Ref Machine::make_own_string() {
+  const auto stack = std::span(memory_).first(stack_top_).subspan(program_->bytecode.static_words());
+  Ref ref = first_own;
+  while (std::ranges::find(stack, ref) != stack.end()) ++ref;
+  own_strings_.resize(std::max<size_t>(own_strings_.size(), ref - first_own + 1));
+  own_strings_[ref - first_own].clear();
+  return ref;
 }
 
 void Machine::set_environment(const Environment& environment) {

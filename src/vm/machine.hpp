@@ -61,8 +61,10 @@ class Machine final : Roots {
   Result<> resume();
 
   /// Goes on from where `original` forked, until a primitive is `not_yet`. Unless it runs `alone` it shares the heap
-  /// with other threads, so its code must make no objects.
+  /// with other threads, so its code must make no objects. The strings that it builds are its own, and not the heap's.
   Result<> run_as_copy(const Machine& original, bool alone);
+  /// One of the heap's, or of its own.
+  std::string_view string(Ref ref) const { return is_own(ref) ? own_strings_[ref - first_own] : heap_.string(ref); }
 
   /// Good until code runs again.
   std::span<Word> variable(const Variable& variable) { return {&memory_[variable.address], variable.words}; }
@@ -84,6 +86,11 @@ class Machine final : Roots {
     uint32_t depth;
   };
 
+  /// Above all that the heap gives.
+  static constexpr Ref first_own = 0xFF800001;
+  static bool is_own(Ref ref) { return ref >= first_own; }
+
+  Ref make_own_string();
   Position enter(FunctionIndex function);
   Result<> run(Position from, bool may_suspend);
   void visit_roots(FunctionRef<void(std::span<const Word>)> visit) const override;
@@ -98,6 +105,8 @@ class Machine final : Roots {
   std::optional<Position> suspension_;
   std::optional<Position> fork_;  ///< Just past the `kernel_fork`.
   bool collects_ = true;
+  bool is_copy_ = false;
+  std::vector<std::string> own_strings_;
   std::chrono::duration<double> time_limit_{};
   const std::atomic<bool>* interrupt_ = nullptr;
 };

@@ -185,11 +185,17 @@ bool Runtime::resize(Ref list, int64_t length, uint32_t stride) {
   return true;
 }
 
-bool Runtime::append(Ref string, Ref tail) {
+std::string* Runtime::grow(Ref string, size_t added) {
+  if (Machine::is_own(string)) return &machine_.own_strings_[string - Machine::first_own];
   std::string& buffer = heap.string_buffer(string);
-  const size_t added = heap.string(tail).size();
-  if (!reserve(buffer, buffer.size() + added)) return false;
-  buffer += heap.string(tail);  // Looked up again, because a collection may have moved its characters.
+  return reserve(buffer, buffer.size() + added) ? &buffer : nullptr;
+}
+
+bool Runtime::append(Ref string, Ref tail) {
+  const size_t added = machine_.string(tail).size();
+  std::string* const buffer = grow(string, added);
+  if (buffer == nullptr) return false;
+  *buffer += machine_.string(tail);  // Looked up again, because a collection may have moved its characters.
   work_ += added / bytes_per_fuel;
   return true;
 }
@@ -199,10 +205,9 @@ bool Runtime::append_number(Ref string, T value) {
   if (std::isnan(value)) value = std::numeric_limits<T>::quiet_NaN();  // Its sign depends on the processor.
   std::array<char, 32> digits{};
   const std::string_view text(digits.data(), fmt::format_to(digits.data(), "{}", value));
-  std::string& buffer = heap.string_buffer(string);
-  if (!reserve(buffer, buffer.size() + text.size())) return false;
-  buffer += text;
-  return true;
+  std::string* const buffer = grow(string, text.size());
+  if (buffer != nullptr) *buffer += text;
+  return buffer != nullptr;
 }
 
 bool Runtime::call_host(Primitive primitive, const Word* arguments, Word* result) {
@@ -220,14 +225,14 @@ bool Runtime::call_host(Primitive primitive, const Word* arguments, Word* result
 
 bool Runtime::call_primitive(Primitive primitive, const Word* arguments, Word* result) {
   const auto text = [&](size_t argument) {
-    const std::string_view string = heap.string(arguments[argument]);
+    const std::string_view string = machine_.string(arguments[argument]);
     work_ += string.size() / bytes_per_fuel;
     return string;
   };
   switch (primitive) {
     case Primitive::text_new:
-      if (!make_room(0)) return false;
-      *result = heap.make_string({});
+      if (!machine_.is_copy_ && !make_room(0)) return false;
+      *result = machine_.is_copy_ ? machine_.make_own_string() : heap.make_string({});
       return true;
     case Primitive::text_append: return append(arguments[0], arguments[1]);
     case Primitive::text_append_i32: return append_number(arguments[0], std::bit_cast<int32_t>(arguments[1]));

@@ -70,6 +70,7 @@ class Runtime {
   bool reserve(Buffer& buffer, size_t size);
   bool push(Ref list, std::span<const Word> element);
   bool resize(Ref list, int64_t length, uint32_t stride);
+  std::string* grow(Ref string, size_t added);
   bool append(Ref string, Ref tail);
   template <class T>
   bool append_number(Ref string, T value);

@@ -93,6 +93,19 @@ TEST_F(Build, BlueprintsFollowTheirSchemaWhichIsStrict) {
   EXPECT_THAT(schema_faults(document), HasSubstr("type_id"));
 }
 
+TEST_F(Build, BlueprintsCarryWhatASitePrintsAndNoBudgetForLoops) {
+  save(R"(fn frame() { parallel for (i in 0..4) {
+    var x = 0.0; while (x < 1) { x += env.delta; }
+    print("item {i}"); } })");
+  succeed({"build", "main.limn", "-o", "out", "--emit", "blueprints"});
+  EXPECT_EQ(schema_faults(blueprints()), "");
+  const json messages = blueprints()["blueprints"][0]["site"]["reporting"]["messages"];
+  ASSERT_EQ(messages.size(), 1);
+  EXPECT_EQ(messages[0]["line"], 3);
+  EXPECT_EQ(messages[0]["pieces"][0]["text"], "item ");
+  EXPECT_EQ(messages[0]["pieces"][1]["words"], 1);
+}
+
 TEST_F(Build, BlueprintsNameCapturesAsTheSourceDoesWhateverIsAroundThem) {
   save(sketch);
   succeed({"build", "main.limn", "-o", "out", "--emit", "blueprints"});

@@ -329,6 +329,23 @@ TEST_F(CommandLine, AnEndlessLoopEndsAtTheTimeLimit) {
   expect_failure({"render", "main.limn", "--time-limit", "0.05", "-o", "out.png"}, 1, "time-limit");
 }
 
+TEST_F(CommandLine, WhatTheGpuPrintsInTheLastFrameIsNotLost) {
+  save("fn frame() { parallel for (i in 0..1) { print(env.frame); } }");
+  EXPECT_EQ(succeed({"render", "main.limn", "--size", "2x2", "--frames", "2", "-o", "good.png"}), "0\n1\n");
+  EXPECT_EQ(succeed({"run", "main.limn", "--size", "2x2", "--frames", "2", "--headless"}), "0\n1\n");
+  save("fn frame() { parallel for (i in 0..1) { assert(env.frame < 2); } }");
+  expect_failure({"render", "main.limn", "--size", "2x2", "--frames", "3", "-o", "out.png"}, 1, "assertion");
+  EXPECT_EQ(read("out.png"), "");
+  expect_failure({"run", "main.limn", "--size", "2x2", "--frames", "3", "--headless"}, 1, "assertion");
+}
+
+TEST_F(CommandLine, AGpuLoopEndsAtItsBudget) {
+  save("fn frame() { shade (p) { var x = 0.0; while (x < 2000) { x += p.pos.x; } return vec4f(x); } }");
+  succeed({"run", "main.limn", "--size", "2x2", "--frames", "1", "--headless"});
+  expect_failure({"run", "main.limn", "--size", "2x2", "--frames", "1", "--headless", "--loop-budget", "1000"}, 1,
+                 "loop-budget");
+}
+
 TEST_F(CommandLine, ThePipelineCacheGoesUnderXdgCacheHome) {
   save(grey);
   EXPECT_EQ(start({"render", "main.limn", "-o", "out.png"}, {"XDG_CACHE_HOME=" + folder.path("cache")}).status(), 0);

@@ -426,18 +426,18 @@ TEST(GpuErrors, AssigningToACapture) {
 
 TEST(GpuErrors, HostOnlyWork) {
   EXPECT_THAT(errors(shading("var items = list<f32>(); fn inner() { shade (p) { return vec4f(); } }", R"(
-    print("x", p.xy);
+    print("x", items);
     let t = texture(4, 4);
     items.push(1);
     let fresh = list<i32>();
-    assert(p.xy.x > 0);
+    assert("{p.xy}".len > 0);
     inner();
     return t[p.xy];)")),
               ElementsAre("host-only 1", "host-only 3", "host-only 4", "host-only 5", "host-only 6", "host-only 7"));
 }
 
 TEST(GpuErrors, AreShownInTheUsersCodeWithTheWayToTheSite) {
-  const std::vector<Diagnostic> found = build(R"(fn check(x: i32) { assert(x > 0); }
+  const std::vector<Diagnostic> found = build(R"(fn check(x: i32) { canvas.clear(vec4f()); }
     fn frame() {
       shade (p) {
         check(p.xy.x);
@@ -448,7 +448,7 @@ TEST(GpuErrors, AreShownInTheUsersCodeWithTheWayToTheSite) {
   ASSERT_THAT(found, SizeIs(1));
   EXPECT_EQ(found[0].place.file, "sketches/main.limn");
   EXPECT_EQ(found[0].place.line, 1U);
-  EXPECT_THAT(found[0].message, HasSubstr("'assert'"));
+  EXPECT_THAT(found[0].message, HasSubstr("'clear'"));
   ASSERT_THAT(found[0].notes, SizeIs(2));
   EXPECT_EQ(found[0].notes[0].place.line, 4U);
   EXPECT_EQ(found[0].notes[1].place.line, 3U);

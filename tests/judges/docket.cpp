@@ -34,7 +34,8 @@ void submit(const Blueprint& blueprint) {
 
 void submit_all(Compiler& compiler, Resolver& resolver, std::string_view entry, CompileOptions options) {
   if (docket() == nullptr) return;
-  for (const CodeTargets targets : {CodeTargets{true, false, false}, {false, true, false}, {false, false, true}}) {
+  for (CodeTargets targets : {CodeTargets{true, false, false}, {false, true, false}, {false, false, true}}) {
+    targets.loop_budget = options.targets.loop_budget;
     options.targets = targets;
     const Compilation compilation = compiler.compile(resolver, entry, options);
     if (!compilation.program) continue;

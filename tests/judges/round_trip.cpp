@@ -34,10 +34,10 @@ void replace_code(Blueprint& site, const std::string& wgsl, CodeTargets targets)
 }
 
 Compilation compile_sketch(Compiler& compiler, Resolver& resolver, std::string_view entry, CodeTargets targets) {
-  Compilation result =
-      compiler.compile(resolver, entry, {.targets = goes_through_wgsl() ? CodeTargets{.wgsl = true} : targets});
+  const CodeTargets as_wgsl{.wgsl = true, .loop_budget = targets.loop_budget};
+  Compilation result = compiler.compile(resolver, entry, {.targets = goes_through_wgsl() ? as_wgsl : targets});
   if (!result.program) return result;
-  submit_all(compiler, resolver, entry);
+  submit_all(compiler, resolver, entry, {.targets = targets});
   if (!goes_through_wgsl()) return result;
   auto program = std::make_shared<Program>(*result.program);
   for (Blueprint& site : program->blueprints) replace_code(site, site.code.wgsl, targets);

@@ -64,6 +64,7 @@ TEST_F(RandomPrograms, MeanTheSameOnTheVmAndTheGpu) {
   for (uint32_t seed = first, faults = 0; seed - first < count; ++seed) {
     SCOPED_TRACE(fmt::format("LIMN_RANDOM_SEED={} on {}", seed, sketch.device->adapter().name));
     const std::string source = random::program(seed);
+    sketch.loop_budget = seed % 2 * 60000;  // Counting turns must change no meaning.
     const Fault fault = run(source);
     if (fault.kind.empty()) continue;
     ADD_FAILURE() << fault.details;

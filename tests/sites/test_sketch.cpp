@@ -5,14 +5,17 @@
 #include "base/fail.hpp"
 #include "blueprint/primitive_table.hpp"
 #include "judges/round_trip.hpp"
+#include "sites/reports.hpp"
 
 namespace limn::test {
 
 TestSketch::TestSketch(const std::string& source, const SketchOptions& options)
     : TestEngine(options.backend, options.profile, options.jobs),
       size(options.size),
+      loop_budget(options.loop_budget),
       executor(must(sites::Executor::create(engine, {options.size, options.offline, options.kernels_on_vm, options.jobs,
                                                      options.workgroup, options.least_pixels_as_compute}))) {
+  executor->reports().on_print = [this](std::string_view line) { printed.emplace_back(line); };
   restart(source);
 }
 
@@ -27,7 +30,9 @@ std::unique_ptr<sites::Script> TestSketch::load(const std::string& source) {
   static Compiler compiler;
   MemoryResolver resolver;
   resolver.set("main.limn", source);
-  const Compilation compilation = compile_sketch(compiler, resolver, "main.limn", executor->targets());
+  CodeTargets targets = executor->targets();
+  targets.loop_budget = loop_budget;
+  const Compilation compilation = compile_sketch(compiler, resolver, "main.limn", targets);
   if (!compilation.program) throw std::runtime_error(to_string(compilation.diagnostics.front()));
   return std::make_unique<sites::Script>(*executor, compilation.program, static_cast<Services*>(this));
 }
@@ -47,7 +52,7 @@ Result<> TestSketch::try_frame(std::string_view function) {
   if (!ran) executor->drop();
   if (surface) LIMN_TRY(executor->present(*surface));
   LIMN_TRY(executor->submit());
-  return ran;
+  return ran ? executor->reports().take_fault() : ran;
 }
 
 Lines TestSketch::frame(std::string_view function) {

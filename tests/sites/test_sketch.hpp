@@ -21,6 +21,7 @@ struct SketchOptions {
   bool kernels_on_vm = false;
   std::optional<uint32_t> workgroup;
   uint64_t least_pixels_as_compute = sites::ExecutorOptions::many_pixels;
+  uint32_t loop_budget = 0;
 };
 inline constexpr SketchOptions on_null{.backend = rhi::BackendKind::null, .profile = rhi::Profile::webgpu};
 
@@ -46,6 +47,7 @@ class TestSketch : public TestEngine, sites::Services {
   Rgba pixel(uint32_t x, uint32_t y);
 
   rhi::Extent size;
+  uint32_t loop_budget;  ///< For what is loaded from now on.
   int32_t frame_number = 0;
   Lines printed;
   const rhi::SurfaceTexture* surface = nullptr;  ///< If set, frames present to it.

@@ -40,6 +40,13 @@ class Hasher {
     add_bytes(compute.workgroups);
   }
 
+  /// The words of a message are not in the code, and a save must see them change.
+  void add_reporting(const Reporting& reporting) {
+    for (const Message& message : reporting.messages) {
+      for (const MessagePiece& piece : message.pieces) add_bytes(piece.text);
+    }
+  }
+
   /// Whoever draws with a program goes by its names, so they count.
   void add_program(const ProgramInterface& program) {
     for (const Slot& slot : program.slots) {
@@ -75,6 +82,7 @@ uint64_t hash_of(const Blueprint& blueprint) {
   if (blueprint.draw) hasher.add_draw(*blueprint.draw);
   if (blueprint.compute) hasher.add_compute(*blueprint.compute);
   if (blueprint.program) hasher.add_program(*blueprint.program);
+  if (blueprint.reporting) hasher.add_reporting(*blueprint.reporting);
   return hasher.hash();
 }
 
@@ -92,7 +100,12 @@ void write_code(ir::Module& module, ir::Shader shader, CodeTargets targets, Blue
   // Where there is only GLSL, the VM runs a `parallel for`, and `std/` dispatches nothing.
   const bool left_to_vm =
       blueprint.compute && (blueprint.compute->domain != ComputeDomain::groups || blueprint.compute->generated);
-  if (targets.glsl && !left_to_vm) {
+  if (targets.glsl && blueprint.draw && blueprint.reporting) {
+    diagnostics.add({"target-lacks",
+                     "webgl2 lacks 'compute', whose storage a fragment needs to print or assert; both work in a "
+                     "'parallel for', and on the other backends",
+                     blueprint.reporting->messages[0].place});
+  } else if (targets.glsl && !left_to_vm) {
     ir::Shader own = shader;
     if (blueprint.draw) passes::read_storage_from_textures(module, own);
     if (check_capabilities(own, TextTarget::webgl2, diagnostics))

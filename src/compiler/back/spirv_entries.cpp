@@ -132,6 +132,7 @@ void SpirvEntries::write_modes(Section& section, const Entry& entry) {
     case ShaderStage::vertex: return;
     case ShaderStage::fragment:
       if (std::ranges::count(entry.outputs, Port::frag_depth, &Varying::port) != 0) mode(ExecutionModeDepthReplacing);
+      if (entry.tests_early) mode(ExecutionModeEarlyFragmentTests);
       return mode(ExecutionModeOriginUpperLeft);
     case ShaderStage::compute:
       return mode(ExecutionModeLocalSize, {entry.workgroup[0], entry.workgroup[1], entry.workgroup[2]});

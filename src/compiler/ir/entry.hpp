@@ -67,6 +67,7 @@ struct Entry {
   std::vector<Varying> inputs;
   std::vector<Varying> outputs;
 
+  bool tests_early = false;  ///< Fragments that fail the depth test need not run, though the stage writes storage.
   WorkgroupShape workgroup{1, 1, 1};
   uint32_t vertices_in = 0;   ///< Of a patch, or of a geometry stage's primitive.
   uint32_t vertices_out = 0;  ///< Of a geometry stage, at most.

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "compiler/passes/call_order.hpp"
+#include "compiler/passes/guard_loops.hpp"
 #include "compiler/passes/kernel_on_host.hpp"
 #include "compiler/passes/kernel_stage.hpp"
 #include "compiler/passes/specialize.hpp"
@@ -91,8 +92,9 @@ class Extractor {
     const bool draws = site.kind != SiteKind::compute;
     const std::array stages{Entry{ShaderStage::vertex, site.vertex, "vertex_main", site.span},
                             Entry{ShaderStage::fragment, site.fragment, "fragment_main", site.span}};
+    SiteReports reports(module_, site, inputs, diagnostics_.sources());
     Shader shader = specialize(module_, draws ? std::span<const Entry>(stages) : std::span(&site.kernel, 1), &site,
-                               inputs, diagnostics_);
+                               inputs, diagnostics_, &reports);
     if (diagnostics_.failed()) return {};
 
     if (draws) {
@@ -103,6 +105,8 @@ class Extractor {
     AccessBinder binder(module_, site, inputs, shader);
     const bool float_atomics = targets_.float_atomics && !targets_.wgsl;
     if (!binder.run(!draws && blueprint.compute->items_per_invocation > 1, float_atomics, diagnostics_)) return {};
+    guard_loops(module_, shader, targets_, reports, diagnostics_.sources());
+    blueprint.reporting = reports.finish(shader);
     if (site.is_parallel_for()) add_kernel_stage(module_, *blueprint.compute, inputs, binder, shader);
     if (binder.out_of_room()) {
       diagnostics_.error(site.span, "uniforms-too-large",

@@ -56,7 +56,9 @@ void emit_kernel_loop(Builder& build, const Site& site, const Shader& shader, Bu
 bool makes_objects(const Module& module, const Site& site) {
   return std::ranges::any_of(callees_first(module, {&site.kernel.function, 1}), [&](FunctionId id) {
     return std::ranges::any_of(module.functions[id].code, [&](const Instruction& each) {
-      return each.op == Op::call && module.functions[each.immediate].primitive && each.type->holds_references;
+      if (each.op != Op::call || !each.type->holds_references) return false;
+      // A copy of the machine has strings of its own.
+      return module.functions[each.immediate].primitive.value_or(Primitive::text_new) != Primitive::text_new;
     });
   });
 }

@@ -6,6 +6,7 @@
 #include "blueprint/primitive_table.hpp"
 #include "compiler/passes/resolve_arguments.hpp"
 #include "compiler/passes/site_inputs.hpp"
+#include "compiler/passes/site_reports.hpp"
 #include "compiler/passes/stage_rules.hpp"
 #include "compiler/passes/texture_code.hpp"
 #include "compiler/passes/uniform_layout.hpp"
@@ -43,10 +44,11 @@ struct Value {
 /// A function of the shader, made for one stage and one list of path arguments.
 struct Specialization {
   FunctionId function = 0;
-  PathId result = 0;     ///< If the result holds references. The GPU function then returns nothing.
-  uint32_t height = 1;   ///< Of the deepest chain of calls that starts here.
-  uint64_t inlined = 0;  ///< Its size with all calls inlined, counted only a little past the limit.
-  uint64_t written = 0;  ///< A `parameter_bit` for each pointer that it stores through.
+  PathId result = 0;          ///< If the result holds references. The GPU function then returns nothing.
+  uint32_t height = 1;        ///< Of the deepest chain of calls that starts here.
+  uint64_t inlined = 0;       ///< Its size with all calls inlined, counted only a little past the limit.
+  uint64_t written = 0;       ///< A `parameter_bit` for each pointer that it stores through.
+  bool names_caller = false;  ///< It reports the place of the user's call, and so serves no other.
 };
 
 constexpr uint64_t parameter_bit(size_t index) { return uint64_t{1} << std::min<size_t>(index, 63); }
@@ -61,6 +63,7 @@ struct Context {
   const Site* site;
   ShaderInputs& inputs;
   Diagnostics& diagnostics;
+  SiteReports* reports;
   Shader shader;
   Entry* entry = nullptr;                                     ///< The stage at hand.
   tsl::robin_map<uint32_t, uint32_t> variable_of;             ///< By global.
@@ -156,6 +159,9 @@ class Cloner {
   }
 
   Value fail_to_hold(TypeRef type) const {
+    if (type->is(TypeKind::string) && context_.reports != nullptr) {
+      return fail("chosen-on-gpu", "GPU code cannot choose a string or keep one in a 'var'; print in each branch");
+    }
     if (type->is_reference() && !type->is(TypeKind::string)) {
       return fail("chosen-on-gpu", "GPU code cannot choose a '{}' or keep one in a 'var'; choose it before the site",
                   to_string(type));
@@ -302,12 +308,14 @@ class Cloner {
       case Op::list_pointer: return host_element(Op::list_pointer, type);
       case Op::scalar:
         if (!operand_type(0)->is_reference()) break;
+        if (is_text(operand(0).path) || is_text(operand(1).path)) return fail_host_only("comparing such strings");
         return intern({Op::scalar, instruction.immediate, operand(0).path, operand(1).path, type});
       case Op::call: return call(instruction);
       case Op::native: return native(static_cast<Native>(instruction.immediate), type);
       case Op::return_from:
         if (source_.result->holds_references) return return_path();
         break;
+      case Op::loop_block: return copy(Op::loop_block, type, in_user_code() ? 1 : 0);
       case Op::case_block:
         cases_ += instruction.operand_count;
         if (cases_ <= max_cases) break;
@@ -440,11 +448,53 @@ class Cloner {
     return {build_.emit(Op::return_from, none_type())};
   }
 
+  // Text
+
+  Cursor cursor() { return {build_, context_.shader, stage()}; }
+  bool is_text(PathId path) const { return GpuTexts::is_text(paths_[path]); }
+
+  /// Gives nothing for a call that has no part in `print`, `assert` or a string with values in it.
+  std::optional<Value> text_call(FunctionId id, const Function& callee) {
+    if (callee.primitive == Primitive::text_new) return Value{.path = context_.reports->texts().empty()};
+    if (callee.primitive == Primitive::print) return write_report(MessageKind::print, operand(0).path);
+    if (callee.primitive == Primitive::stop) {
+      const PathId reason = path_of(operand(0));
+      if (reason == 0 || StopReason{paths_[reason].immediate} != StopReason::assertion) return std::nullopt;
+      return write_report(MessageKind::assertion, operand(1).path);
+    }
+    const bool appends = callee.name == "append" && !operands_.empty() && is_text(operand(0).path) &&
+                         (callee.code.empty() || !context_.diagnostics.sources().in_user_code(callee.code[0].span));
+    if (!appends) return std::nullopt;
+    return values_[operands_[0]] = append(id);
+  }
+
+  Value append(FunctionId function) {
+    GpuTexts& texts = context_.reports->texts();
+    const TypeRef type = operand_type(1);
+    if (type->holds_references && !type->is(TypeKind::string)) {
+      return fail("host-only", "GPU code cannot write out a '{}'; make a string of it before the site",
+                  to_string(type));
+    }
+    const PathId tail = type->holds_references ? operand(1).path : texts.of_value(cursor(), materialize(1), function);
+    if (const std::optional<PathId> joined = texts.join(operand(0).path, tail)) return {.path = *joined};
+    return fail("shader-too-large", "this string has too many parts for GPU code");
+  }
+
+  Value write_report(MessageKind kind, PathId text) {
+    if (stage() == ShaderStage::vertex) {
+      return fail_in_stage(kind == MessageKind::print ? "'print'" : "'assert'", stages_for(Native::atomic_add));
+    }
+    made_.names_caller = !in_user_code();
+    Result<> written = context_.reports->write(cursor(), kind, text, blamed().build_.span);
+    return written ? Value{} : report(written.error().id, std::move(written.error().message));
+  }
+
   // Calls
 
   Value call(const Instruction& instruction) {
     const Function& callee = context_.module.functions[instruction.immediate];
     if (callee.native) return native(*callee.native, instruction.type);
+    if (const auto made = context_.reports ? text_call(instruction.immediate, callee) : std::nullopt) return *made;
     if (callee.primitive) {
       if (const Value asked = query(instruction, *callee.primitive); !asked.failed()) return asked;
       if (callee.code.empty()) return fail_host_only(describe(callee));
@@ -481,7 +531,7 @@ class Cloner {
     PathId arguments = 0;
     for (uint32_t i = 0; i < operands_.size(); ++i) {
       const PathId path = path_of(operand(i));
-      if (path == 0) return {};
+      if (path == 0 || is_text(path)) return {};
       arguments = paths_.with_argument(arguments, i, path);
     }
     return intern({.op = Op::call, .immediate = instruction.immediate, .base = arguments, .type = instruction.type});
@@ -508,13 +558,14 @@ class Cloner {
       return std::nullopt;
     }
     const Specialization made = Cloner(context_, callee, this).run(arguments);
-    context_.made.emplace(key, made);
+    if (!made.names_caller) context_.made.emplace(key, made);
     return made;
   }
 
   Value emit_call(const Specialization& callee) {
     made_.height = std::max(made_.height, callee.height + 1);
     made_.inlined += callee.inlined;
+    made_.names_caller |= callee.names_caller && !in_user_code();
     std::vector<ValueId>& arguments = context_.operands;
     arguments.clear();
     for (size_t i = 0; i < operands_.size(); ++i) {
@@ -531,6 +582,7 @@ class Cloner {
     }
     const TypeRef result = context_.shader.functions[callee.function].result;
     const ValueId id = build_.emit(Op::call, result, arguments, callee.function);
+    if (is_text(callee.result)) return {.path = context_.reports->texts().keep(cursor(), callee.result)};
     return callee.result != 0 ? Value{.path = callee.result} : Value{id};
   }
 
@@ -641,8 +693,8 @@ class Cloner {
 }  // namespace
 
 Shader specialize(Module& module, std::span<const Entry> entries, const Site* site, ShaderInputs& inputs,
-                  Diagnostics& diagnostics) {
-  Context context{module, site, inputs, diagnostics};
+                  Diagnostics& diagnostics, SiteReports* reports) {
+  Context context{module, site, inputs, diagnostics, reports};
   context.shader.functions.reserve(16);
   context.shader.entries.assign(entries.begin(), entries.end());
   context.operands.reserve(16);
