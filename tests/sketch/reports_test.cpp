@@ -117,7 +117,8 @@ TEST_F(Reports, LiveAnEndlessLoopStopsTheProgramUntilTheNextSave) {
   if (!has_storage() || (*device)->adapter().kind != rhi::AdapterKind::software) GTEST_SKIP();
   const auto source = [](const std::string& step) {
     return "var step = " + step + R"(; fn frame() { shade (p) { var x = 0.0;
-      while (x < 1) { x += step; } return vec4f(0, x, 0, 1); } })";
+      while (x < 1) { x += step + min(step, abs(fbm(p.uv + x, octaves: env.frame + 3))); }
+      return vec4f(0, x, 0, 1); } })";
   };
   save(source("0.0"));
   finish();

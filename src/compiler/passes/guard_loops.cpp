@@ -5,6 +5,7 @@
 
 #include "compiler/passes/counted_loops.hpp"
 #include "compiler/passes/gpu_rules.hpp"
+#include "compiler/passes/specialize.hpp"
 
 namespace limn::passes {
 namespace {
@@ -23,6 +24,13 @@ constexpr uint32_t max_budget = 1U << 30U;
 uint32_t blind_budget(uint32_t budget) { return std::max(budget / 16, std::min(budget, 1U << 16U)); }
 
 bool is_constant(const Loop& loop) { return loop.counted && loop.counted->turns; }
+LoopOrigin origin_of(const Function& function, const Loop& loop) {
+  return static_cast<LoopOrigin>(function.code[loop.start].immediate);
+}
+/// The others are never stopped, but their turns count, or one inside an endless loop would stretch its budget.
+bool may_be_endless(const Function& function, const Loop& loop) {
+  return origin_of(function, loop) == LoopOrigin::author && !is_constant(loop);
+}
 
 /// Guards the loops of one stage.
 ///
@@ -42,8 +50,10 @@ class Guard {
       }
       std::vector<Loop> loops = find_loops(module, function);
       std::erase_if(loops, [&](const Loop& loop) {
-        return function.code[loop.start].immediate == 0 || (is_constant(loop) && loop.counted->turns <= max_free_turns);
+        return origin_of(function, loop) == LoopOrigin::compiler ||
+               (is_constant(loop) && loop.counted->turns <= max_free_turns);
       });
+      for (const Loop& loop : loops) is_needed_ |= may_be_endless(function, loop);
       if (!loops.empty()) sources_.push_back({id, function, std::move(loops)});
     }
     for (FunctionId id = 0; stage_ == ShaderStage::compute && id < meets_.size(); ++id)
@@ -51,8 +61,7 @@ class Guard {
   }
 
   void run(CodeTargets targets, const SourceMap& sources) {
-    if (std::ranges::all_of(sources_, [](const Source& each) { return std::ranges::all_of(each.loops, is_constant); }))
-      return;
+    if (!is_needed_) return;
     speaks_ = !targets.glsl && reports_.make_room(shader_, stage_);
     budget_ = std::min(targets.loop_budget, max_budget);
     if (!speaks_) budget_ = blind_budget(budget_);
@@ -122,7 +131,7 @@ class Guard {
         continue;
       }
       const bool alone = is_alone(source, *loop);
-      if (is_constant(*loop)) {
+      if (!may_be_endless(from, *loop)) {
         build.statement(Op::loop_block);
         if (!alone) increase(at, at.global(shared(at).spent), at.number(1));
       } else if (loop->counted && !loop->leaves_early) {
@@ -233,6 +242,7 @@ class Guard {
   std::vector<Source> sources_;
   std::optional<Shared> shared_;
   uint32_t budget_ = 0;
+  bool is_needed_ = false;
   bool speaks_ = false;
   bool all_alone_ = false;
 };

@@ -315,7 +315,9 @@ class Cloner {
       case Op::return_from:
         if (source_.result->holds_references) return return_path();
         break;
-      case Op::loop_block: return copy(Op::loop_block, type, in_user_code() ? 1 : 0);
+      case Op::loop_block:
+        return copy(Op::loop_block, type,
+                    static_cast<uint32_t>(in_user_code() ? LoopOrigin::author : LoopOrigin::library));
       case Op::case_block:
         cases_ += instruction.operand_count;
         if (cases_ <= max_cases) break;
