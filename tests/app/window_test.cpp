@@ -402,6 +402,26 @@ TEST_P(Inspecting, ShowsAnyTextureWithTheValueUnderThePointer) {
   EXPECT_TRUE(shows([](const Picture& picture) { return count(picture, red) == 0; }));
 }
 
+TEST_P(Inspecting, ShowsAnySliceOfATextureThatIsNotFlat) {
+  inspect(R"(
+    let volume = texture(2, 2, 9, format: .r32float);
+    let stack = array_texture(2, 2, 3, format: .r16float);
+    let box = cube_texture(2, format: .rg16float);
+    fn work() {
+      parallel for (p in volume) { volume[p.xyz] = vec4f(f32(10 + p.xyz.z)); }
+      parallel for (p in stack) { stack[p.xyz] = vec4f(f32(20 + p.xyz.z)); }
+      parallel for (p in box) { box[p.xyz] = vec4f(f32(30 + p.xyz.z)); }
+    })");
+  click(left + 10, search_row);
+  int index = 0;
+  for (const char* last : {"[1, 1, 8]  (18)", "[1, 1, 2]  (22)", "[1, 1, 5]  (35, 35)"}) {
+    choose_resource(++index);
+    drag(left + 100, value_row + 2, 699, value_row + 2);
+    click(left + 230, view_top + 160);
+    EXPECT_TRUE(reads(value_row + 25, last)) << limn_->out() << limn_->err();
+  }
+}
+
 TEST_P(Inspecting, ShowsTheFieldsOfAnyPartOfABufferAndTheCountOfAList) {
   inspect(R"(
     struct Dot { at: vec3f, alive: bool, age: i32 }

@@ -64,7 +64,12 @@ Line Inspector::describe(const ResourceList::Entry& entry) const {
                 buffer.layout.name, buffer.length);
   }
   const engine::Shape& shape = store.texture(entry.ref)->shape;
-  return Line("{}   {}x{} {}", entry.name, shape.width, shape.height, format_info(shape.format).name);
+  Line line("{}   {}x{}", entry.name, shape.width, shape.height);
+  if (shape.dimension == rhi::Dimension::d3) line.add("x{}", shape.layers);
+  line.add(" {}", format_info(shape.format).name);
+  if (shape.dimension == rhi::Dimension::d2_array) line.add(" array of {}", shape.layers);
+  if (shape.dimension == rhi::Dimension::cube) line.add(" cube");
+  return line;
 }
 
 void Inspector::select(std::string_view name) {
@@ -90,8 +95,6 @@ void Inspector::show_resources(uint32_t scale) {
   sites::Store& store = sketch_.executor().store();
   if (selected->kind == vm::ResourceKind::buffer) {
     buffer_view_.show(*store.buffers().find(selected->ref));
-  } else if (store.texture(selected->ref)->shape.dimension != rhi::Dimension::d2) {
-    return ImGui::TextDisabled("Only flat textures show here.");
   } else {
     texture_view_.show(store.texture(selected->ref)->shape, scale);
   }

@@ -14,7 +14,8 @@ InspectorScript::~InspectorScript() {
 
 Result<> InspectorScript::keep_texture(Ref& texture, rhi::Extent size, TextureFormat format) {
   sites::Store& store = executor_.store();
-  if (texture != 0 && store.texture(texture)->shape.size() == size) return {};
+  const sites::Texture* kept = store.texture(texture);
+  if (kept && kept->shape.size() == size && kept->shape.format == format) return {};
   executor_.recorder().forget_setups();
   LIMN_LET(const Ref made, store.make_blank_texture(size.width, size.height, static_cast<Word>(format)));
   if (std::erase(pinned_, texture) != 0) executor_.heap().unpin(texture);

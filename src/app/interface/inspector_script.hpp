@@ -18,7 +18,7 @@ class InspectorScript {
   ~InspectorScript();
 
   sites::Executor& executor() const { return executor_; }
-  /// Makes `texture` one of this size, unless it is.
+  /// Makes `texture` one of this size and format, unless it is.
   Result<> keep_texture(Ref& texture, rhi::Extent size, TextureFormat format);
 
   // The arguments and the answer have the words of the function's.

@@ -8,6 +8,7 @@
 
 #include "app/interface/text.hpp"
 #include "base/fail.hpp"
+#include "sites/store.hpp"
 
 namespace limn::app {
 namespace {
@@ -34,7 +35,18 @@ void TextureView::show(const engine::Shape& shape, uint32_t scale) {
   auto& [black, white] = look_.range;
   ImGui::DragFloatRange2("##range", &black, &white, std::max(white - black, 0.01F) / 200, 0, 0, "black %.3f",
                          "white %.3f");
-  show_answer(format_info(shape.format).channels);
+  if (shape.dimension != rhi::Dimension::d2) show_slice_slider(shape);
+  show_answer(shape);
+}
+
+void TextureView::show_slice_slider(const engine::Shape& shape) {
+  constexpr std::array faces{"face +x", "face -x", "face +y", "face -y", "face +z", "face -z"};
+  const int32_t last = static_cast<int32_t>(shape.layers) - 1;
+  z_ = std::min(z_, last);
+  const char* label = shape.dimension == rhi::Dimension::d3 ? "z %d" : "layer %d";
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  ImGui::SliderInt("##slice", &z_, 0, last, shape.dimension == rhi::Dimension::cube ? faces[z_] : label);
+  z_ = std::clamp(z_, 0, last);
 }
 
 void TextureView::show_image(Point size, uint32_t scale) {
@@ -88,9 +100,12 @@ void TextureView::show_image(Point size, uint32_t scale) {
   ImGui::PopClipRect();
 }
 
-void TextureView::show_answer(uint32_t channels) const {
+void TextureView::show_answer(const engine::Shape& shape) const {
   if (answer_.given == 0) return ImGui::NewLine();
-  Line line("[{}, {}]  ({:.6g}", answer_.texel[0], answer_.texel[1], answer_.value[0]);
+  Line line("[{}, {}", answer_.texel[0], answer_.texel[1]);
+  if (shape.dimension != rhi::Dimension::d2) line.add(", {}", z_);
+  line.add("]  ({:.6g}", answer_.value[0]);
+  const uint32_t channels = format_info(shape.format).channels;
   for (uint32_t channel = 1; channel < channels; ++channel) line.add(", {:.6g}", answer_.value[channel]);
   line.add(")");
   ImGui::PushTextWrapPos();
@@ -98,12 +113,22 @@ void TextureView::show_answer(uint32_t channels) const {
   ImGui::PopTextWrapPos();
 }
 
+Result<Ref> TextureView::flatten(Ref texture) {
+  const engine::Shape shape = script_.executor().store().texture(texture)->shape;
+  if (shape.dimension == rhi::Dimension::d2) return texture;
+  LIMN_TRY(script_.keep_texture(slice_, {shape.width, shape.height}, shape.format));
+  constexpr std::array by_dimension{"", "copy_layer", "copy_face", "copy_slice"};
+  LIMN_TRY(script_.call(by_dimension[static_cast<size_t>(shape.dimension)], texture, slice_, z_));
+  return slice_;
+}
+
 Result<Ref> TextureView::draw(Ref texture) {
   if (image_size_.width == 0) return 0;  // A save has put a texture in place of the buffer that was laid out.
   LIMN_TRY(script_.keep_texture(image_, image_size_, TextureFormat::rgba8unorm));
   LIMN_TRY(script_.keep_texture(answer_texture_, {2, 1}, TextureFormat::rgba32float));
-  LIMN_TRY(script_.call("preview", texture, image_, look_));
-  LIMN_LET(answer_, script_.ask<Answer>("probe", texture, answer_texture_, asked_));
+  LIMN_LET(const Ref flat, flatten(texture));
+  LIMN_TRY(script_.call("preview", flat, image_, look_));
+  LIMN_LET(answer_, script_.ask<Answer>("probe", flat, answer_texture_, asked_));
   return image_;
 }
 

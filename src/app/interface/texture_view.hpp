@@ -7,7 +7,8 @@
 
 namespace limn::app {
 
-/// Shows a texture to pan and zoom in, and the value of the texel under the pointer.
+/// Shows a texture to pan and zoom in, and the value of the texel under the pointer. Of a 3D, array or cube texture it
+/// shows one slice.
 class TextureView {
  public:
   using Texel = std::array<int32_t, 2>;
@@ -46,14 +47,19 @@ class TextureView {
   };
 
   void show_image(Point size, uint32_t scale);
-  void show_answer(uint32_t channels) const;
+  void show_slice_slider(const engine::Shape& shape);
+  void show_answer(const engine::Shape& shape) const;
+  /// Gives a flat texture with what is to show.
+  Result<Ref> flatten(Ref texture);
 
   InspectorScript& script_;
   std::optional<Zoom> zoom_;  ///< Empty to show all of it.
   Look look_;
   rhi::Extent image_size_;
+  int32_t z_ = 0;
   Texel asked_{};
   Answer answer_{};
+  Ref slice_ = 0;
   Ref image_ = 0;
   Ref answer_texture_ = 0;
 };
