@@ -23,7 +23,7 @@ std::string printable(std::string_view text) {
 
 std::string counted(double count, std::string_view one, std::string_view many) {
   std::string digits = fmt::format("{:.0f}", count);
-  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
   return fmt::format("{} {}", digits, digits == "1" ? one : many);
 }
 
