@@ -43,7 +43,8 @@ void PassTable::take(const graph::FrameProfile& profile, bool steady) {
   // Readbacks come last, after the overlay, and some are the inspector's own.
   const auto overlay = std::ranges::find(profile.passes, graph::PassTag::overlay, &graph::ProfiledPass::tag);
   const std::span own(profile.passes.begin(), overlay);
-  const bool idle = count_ != 0 && std::ranges::all_of(own, is_inspectors);
+  // The rows of the last frame that did something stay. One row is always there, and is not the program's.
+  const bool idle = count_ > 1 && std::ranges::all_of(own, is_inspectors);
   if (idle && !steady) return;
   weight_ = steady && count_ != 0 ? 0.1 : 1;
   cpu_ms_ = std::lerp(cpu_ms_, profile.cpu_ms, weight_);
