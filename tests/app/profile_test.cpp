@@ -122,6 +122,12 @@ TEST_F(Profiling, ExplainNamesBuffersAndSaysHowKernelsWriteThem) {
   EXPECT_THAT(text, testing::ContainsRegex("heat +buffer +1.0 KiB +main.limn:1"));
 }
 
+TEST_F(Profiling, ExplainCountsMipsInATexturesSize) {
+  constexpr std::string_view source =
+      "let t = texture(4, 4); fn frame() { shade (p in t) { return vec4f(1); } t.mips(); }";
+  EXPECT_THAT(output(source, {"explain", "--frames", "2"}), HasSubstr(" 168 B "));
+}
+
 TEST_F(Profiling, ExplainListsEachSiteOfASharedPassOnce) {
   constexpr std::string_view source = R"(fn frame() { for (i in 0..3) {
     draw (vertices: 3) { vertex (v) { return vec4f(); } fragment (f) { return vec4f(1); } }

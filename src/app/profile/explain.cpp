@@ -36,6 +36,12 @@ std::string size_of(uint64_t bytes) {
   return fmt::format("{:.1f} {}", size, units[unit]);
 }
 
+uint64_t bytes_of(const engine::Shape& shape) {
+  uint64_t bytes = shape.content_bytes() * shape.samples;
+  for (uint32_t level = 1; level < shape.mips; ++level) bytes += shape.level(level).content_bytes();
+  return bytes;
+}
+
 /// Such as `reads a, b; writes c`.
 std::string uses_of(const Step& step, const Explanation& explanation) {
   std::string text;
@@ -92,9 +98,8 @@ std::string as_text(const Explanation& explanation, const std::string& title) {
   Table resources("llrll");
   for (const Explanation::Resource& resource : explanation.resources) {
     const engine::Shape& shape = resource.shape;
-    resources.add({printable(resource.name), shape.is_buffer() ? "buffer" : to_string(shape),
-                   size_of(shape.content_bytes() * shape.samples), printable(resource.place),
-                   resource.transient ? "transient" : ""});
+    resources.add({printable(resource.name), shape.is_buffer() ? "buffer" : to_string(shape), size_of(bytes_of(shape)),
+                   printable(resource.place), resource.transient ? "transient" : ""});
   }
   const std::string asked =
       counted(static_cast<double>(frame.logical.draws), static_cast<double>(frame.logical.dispatches));
