@@ -17,6 +17,10 @@ constexpr uint64_t align_up(uint64_t value, uint64_t power_of_two) {
 /// A bump allocator for objects that need no destructor. `reset` keeps the memory, so repeated work stops allocating.
 class Arena {
  public:
+  /// Memory for one allocation of this size or more is freed after `idle_resets` with no use.
+  static constexpr size_t large = size_t{4} << 20U;
+  static constexpr uint32_t idle_resets = 64;
+
   void* allocate(size_t size, size_t alignment) {
     const size_t start = align_up(used_, alignment);
     if (start + size > capacity_) [[unlikely]] {
@@ -53,6 +57,7 @@ class Arena {
   struct Block {
     std::unique_ptr<std::byte[]> bytes;
     size_t size;
+    uint32_t idle = 0;  ///< Resets since a large one was last used.
   };
 
   template <class T>
@@ -62,8 +67,10 @@ class Arena {
   }
 
   void* allocate_in_next_block(size_t size);
+  void* allocate_large(size_t size);
 
   std::vector<Block> blocks_;
+  std::vector<Block> large_;  ///< By size.
   size_t next_block_ = 0;
   std::byte* block_ = nullptr;
   size_t used_ = 0;

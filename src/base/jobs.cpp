@@ -1,41 +1,74 @@
 #include "base/jobs.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <deque>
-#include <latch>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace limn {
+namespace {
+
+/// It lives on the stack of whoever called `parallel_for`.
+struct Loop {
+  size_t count;
+  FunctionRef<void(size_t)> body;
+  size_t vacancies;  ///< How many more workers may join.
+  size_t helpers = 0;
+  std::atomic<size_t> next = 0;
+
+  void take_part() {
+    for (size_t index = next++; index < count; index = next++) body(index);
+  }
+};
+
+}  // namespace
 
 struct Jobs::State {
   std::mutex mutex;
   std::condition_variable wake;
+  std::condition_variable helped;
   std::deque<std::function<void()>> queue;
+  std::vector<Loop*> loops;  ///< Those with vacancies. They go before the queue, since someone waits for them.
   bool closing = false;
   std::vector<std::jthread> workers;  // Last, so that they are joined before the rest is destroyed.
 
-  /// The next job, or none once the pool is closing and the queue is empty.
-  std::function<void()> take() {
+  /// Until the pool is closing and the queue is empty.
+  void work() {
     std::unique_lock lock(mutex);
-    wake.wait(lock, [&] { return closing || !queue.empty(); });
-    if (queue.empty()) return {};
+    for (;;) {
+      wake.wait(lock, [&] { return closing || !queue.empty() || !loops.empty(); });
+      if (loops.empty() && queue.empty()) return;
+      loops.empty() ? run_job(lock) : help(lock);
+    }
+  }
+
+  void run_job(std::unique_lock<std::mutex>& lock) {
     std::function<void()> job = std::move(queue.front());
     queue.pop_front();
-    return job;
+    lock.unlock();
+    std::exchange(job, nullptr)();
+    lock.lock();
+  }
+
+  void help(std::unique_lock<std::mutex>& lock) {
+    Loop& loop = *loops.back();
+    if (--loop.vacancies == 0) loops.pop_back();
+    ++loop.helpers;
+    lock.unlock();
+    loop.take_part();
+    lock.lock();
+    if (--loop.helpers == 0) helped.notify_all();
   }
 };
 
 Jobs::Jobs() : Jobs(std::thread::hardware_concurrency()) {}
 
 Jobs::Jobs(unsigned workers) : state_(std::make_unique<State>()) {
-  for (unsigned i = 0; i < workers; ++i) {
-    state_->workers.emplace_back([state = state_.get()] {
-      while (const std::function<void()> job = state->take()) job();
-    });
-  }
+  for (unsigned i = 0; i < workers; ++i) state_->workers.emplace_back(&State::work, state_.get());
 }
 
 Jobs::~Jobs() {
@@ -57,22 +90,16 @@ void Jobs::run(std::function<void()> job) {
 }
 
 void Jobs::parallel_for(size_t count, FunctionRef<void(size_t)> body) {
-  // Shared, because a worker may come to its share only after the loop has ended.
-  struct Loop {
-    explicit Loop(size_t count) : done(static_cast<std::ptrdiff_t>(count)) {}
-    std::atomic<size_t> next = 0;
-    std::latch done;
-  };
-  const auto loop = std::make_shared<Loop>(count);
-  const auto share = [loop, count, body] {
-    for (size_t index = loop->next++; index < count; index = loop->next++) {
-      body(index);
-      loop->done.count_down();
-    }
-  };
-  for (size_t i = 1; i < std::min(count, state_->workers.size()); ++i) run(share);
-  share();
-  loop->done.wait();
+  Loop loop{count, body, std::max<size_t>(std::min(count, state_->workers.size()), 1) - 1};
+  if (loop.vacancies == 0) return loop.take_part();
+  std::unique_lock lock(state_->mutex);
+  state_->loops.push_back(&loop);
+  lock.unlock();
+  state_->wake.notify_all();
+  loop.take_part();
+  lock.lock();
+  std::erase(state_->loops, &loop);
+  state_->helped.wait(lock, [&] { return loop.helpers == 0; });
 }
 
 }  // namespace limn

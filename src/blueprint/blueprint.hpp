@@ -252,7 +252,6 @@ struct CodeTargets {
   bool glsl = false;
   // What the device is known to have, which makes for faster code with the same meaning.
   bool float_atomics = false;
-  bool subgroups = false;
   /// The turns of loops after which an invocation of a site is stopped. With zero, nothing counts them.
   uint32_t loop_budget = 0;
 

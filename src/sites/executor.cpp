@@ -50,10 +50,7 @@ Executor::~Executor() = default;
 CodeTargets Executor::targets() const {
   const rhi::Adapter& adapter = engine_.device().adapter();
   const bool gles = adapter.backend == rhi::BackendKind::gles;
-  return {.spirv = !gles,
-          .glsl = gles,
-          .float_atomics = adapter.capabilities.has(rhi::Capability::float_atomics),
-          .subgroups = adapter.capabilities.has(rhi::Capability::subgroups)};
+  return {.spirv = !gles, .glsl = gles, .float_atomics = adapter.capabilities.has(rhi::Capability::float_atomics)};
 }
 
 vm::Heap& Executor::heap() { return store_->heap(); }

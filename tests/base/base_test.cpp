@@ -48,6 +48,17 @@ TEST(Arena, RepeatedWorkStopsAllocating) {
   EXPECT_EQ(count_allocations(work), 0U);
 }
 
+TEST(Arena, KeepsLargeBlocksOnlyWhileTheyAreUsed) {
+  Arena arena;
+  const auto work_after = [&](uint32_t resets) {
+    for (uint32_t i = 0; i < resets; ++i) arena.reset();
+    return count_allocations([&] { EXPECT_NE(arena.allocate(Arena::large + 1, 8), arena.allocate(Arena::large, 8)); });
+  };
+  EXPECT_GT(work_after(0), 0U);
+  EXPECT_EQ(work_after(Arena::idle_resets), 0U);
+  EXPECT_EQ(work_after(Arena::idle_resets + 1), 2U);
+}
+
 TEST(Allocations, CountsThoseMadeInsideTheStandardLibrary) {
   std::string text;
   EXPECT_EQ(count_allocations([&] { text.reserve(1000); }), 1U);
@@ -71,6 +82,15 @@ TEST(Jobs, ParallelForVisitsEachIndexOnceWithOrWithoutThreads) {
     jobs.parallel_for(10, [&](size_t i) { jobs.parallel_for(10, [&](size_t j) { ++visits[i * 10 + j]; }); });
     for (const auto& count : visits) EXPECT_EQ(count, 1);
   }
+}
+
+TEST(Jobs, ParallelForAllocatesNothing) {
+  Jobs jobs(3);
+  std::atomic<size_t> total = 0;
+  const auto work = [&] { jobs.parallel_for(100, [&](size_t i) { total += i; }); };
+  work();
+  EXPECT_EQ(count_allocations(work), 0U);
+  EXPECT_EQ(total, 9900U);
 }
 
 TEST(FileResolver, ReadsBesideItsFolderAndNamesWhatIsMissing) {

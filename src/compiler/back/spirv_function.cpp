@@ -22,6 +22,7 @@ class FunctionWriter {
 
   void write(FunctionId id) {
     function_ = &shader_.functions[id];
+    unrolling_.emplace(module_, *function_);
     const auto entry = std::ranges::find(shader_.entries, id, &Entry::function);
     stage_ = entry != shader_.entries.end() ? std::optional(entry->stage) : std::nullopt;
     const std::vector<Instruction>& code = function_->code;
@@ -211,7 +212,7 @@ class FunctionWriter {
         return code_.add(spv::OpDemoteToHelperInvocation, {});
       case Op::if_block: return open_if();
       case Op::else_block: return open_else();
-      case Op::loop_block: return open_loop(is_worth_unrolling(module_, *function_, value));
+      case Op::loop_block: return open_loop(unrolling_->is_worthwhile(value));
       case Op::switch_block: return open_switch(value);
       case Op::continuing: branch(constructs_.back().next); return label(constructs_.back().next);
       case Op::case_block: branch(constructs_.back().merge); return label(constructs_.back().next++);
@@ -291,6 +292,7 @@ class FunctionWriter {
   const Shader& shader_;
 
   const Function* function_ = nullptr;
+  std::optional<Unrolling> unrolling_;
   std::optional<ShaderStage> stage_;  ///< If the function is an entry point.
   SpirvId first_parameter_ = 0;
   std::vector<SpirvId> values_;

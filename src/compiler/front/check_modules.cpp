@@ -134,8 +134,6 @@ bool Checker::enabled(ast::List<ast::Attribute> attributes) {
 
 bool Checker::flag_holds(const ast::Expr& condition) {
   if (const auto* name = condition.as_if<ast::Name>()) {
-    // The only flag of `std/` is the device's.
-    if (scope_.module->standard()) return text(name->symbol) == "subgroups" && inputs_.options.targets.subgroups;
     return std::ranges::count(inputs_.options.flags, text(name->symbol)) != 0;
   }
   if (const auto* node = condition.as_if<ast::Literal>(); node && node->scalar == ScalarKind::boolean) {
