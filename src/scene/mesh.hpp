@@ -1,13 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <glm/mat3x3.hpp>
 #include <glm/mat4x4.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
+#include <span>
 #include <vector>
 
 #include "limn/result.hpp"
+#include "scene/box.hpp"
 
 namespace limn::scene {
 
@@ -36,16 +39,29 @@ Result<> check_mesh_size(uint64_t vertices, uint64_t indices);
 /// Whether the transform turns shapes into their mirror images.
 bool mirrors(const glm::mat4& transform);
 
+/// Moves vertices by a transform, keeping their normals and tangents at unit length and across each other.
+class Placement {
+ public:
+  explicit Placement(const glm::mat4& transform);
+
+  Vertex operator()(Vertex vertex) const;
+  bool mirrored() const { return mirrored_; }
+
+ private:
+  glm::mat4 transform_;
+  glm::dmat3 for_normals_;
+  bool mirrored_;
+};
+
+/// Turns each triangle to face the other way.
+void reverse_winding(std::span<uint32_t> indices);
+
 /// Adds `source` as `transform` places it. Front faces stay in front under a mirror.
 void append(Mesh& target, const Mesh& source, const glm::mat4& transform);
 
-/// Gives each triangle three vertices of its own.
-void separate_triangles(Mesh& mesh);
+Box bounds(const Mesh& mesh);
 
 /// Brings normals to unit length. A vertex whose normal has no direction takes that of a triangle that it is part of.
 void complete_normals(Mesh& mesh);
-
-/// Brings tangents to unit length, across their normals. Those with no such direction are derived from the uvs.
-void complete_tangents(Mesh& mesh);
 
 }  // namespace limn::scene

@@ -1,28 +1,16 @@
 #include "scene/model.hpp"
 
-#include <glm/common.hpp>
-#include <limits>
-
 #include "base/fail.hpp"
 
 namespace limn::scene {
 namespace {
 
-constexpr float infinity = std::numeric_limits<float>::infinity();
-constexpr Box empty_box{glm::vec3(infinity), glm::vec3(-infinity)};
-
 /// Past this many placed vertices, `bounds` places each mesh's box and not its vertices.
 constexpr uint64_t most_vertices_for_tight_bounds = uint64_t{1} << 22U;
 
-void include(Box& box, glm::vec3 point) {
-  box.low = glm::min(box.low, point);
-  box.high = glm::max(box.high, point);
-}
-
 /// The corners of the box around a mesh.
 Mesh corners_of(const Mesh& mesh) {
-  Box box = empty_box;
-  for (const Vertex& vertex : mesh.vertices) include(box, vertex.position);
+  const Box box = bounds(mesh);
   Mesh corners;
   for (int i = 0; i < 8; ++i)
     corners.vertices.push_back({glm::mix(box.low, box.high, glm::bvec3(i & 1, i & 2, i & 4))});
@@ -30,10 +18,9 @@ Mesh corners_of(const Mesh& mesh) {
 }
 
 Box bounds_of(const std::vector<Part>& parts, const std::vector<Mesh>& meshes) {
-  Box box = empty_box;
+  Box box;
   for (const Part& part : parts) {
-    for (const Vertex& vertex : meshes[part.mesh].vertices)
-      include(box, part.transform * glm::vec4(vertex.position, 1));
+    for (const Vertex& vertex : meshes[part.mesh].vertices) box.include(part.transform * glm::vec4(vertex.position, 1));
   }
   return box;
 }

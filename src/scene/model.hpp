@@ -1,38 +1,10 @@
 #pragma once
 
-#include <array>
-#include <glm/mat3x2.hpp>
-#include <optional>
 #include <vector>
 
-#include "scene/image.hpp"
-#include "scene/mesh.hpp"
+#include "scene/prefab.hpp"
 
 namespace limn::scene {
-
-enum class TextureSlot : uint8_t { color, metallic_roughness, normal, occlusion, emissive };
-inline constexpr size_t texture_slot_count = static_cast<size_t>(TextureSlot::emissive) + 1;
-
-enum class AlphaMode : uint8_t { opaque, mask, blend };
-
-struct MaterialTexture {
-  std::optional<uint32_t> image;  ///< Into `Model::images`.
-  glm::mat3x2 uv_transform{1};    ///< Multiplies `(u, v, 1)`.
-};
-
-/// glTF's metallic-roughness material, with its defaults.
-struct Material {
-  glm::vec4 color{1};
-  glm::vec3 emissive{0};
-  float metallic = 1;
-  float roughness = 1;
-  float normal_scale = 1;
-  float occlusion_strength = 1;
-  AlphaMode alpha_mode = AlphaMode::opaque;
-  float alpha_cutoff = 0.5F;
-  bool double_sided = false;
-  std::array<MaterialTexture, texture_slot_count> textures;
-};
 
 struct Part {
   uint32_t mesh;
@@ -40,6 +12,7 @@ struct Part {
   glm::mat4 transform;
 };
 
+/// Triangles that stand still, ready to be drawn part by part.
 struct Model {
   std::vector<Mesh> meshes;
   std::vector<Material> materials;
@@ -47,10 +20,9 @@ struct Model {
   std::vector<Part> parts;
 };
 
-struct Box {
-  glm::vec3 low;
-  glm::vec3 high;
-};
+/// A part for each primitive of triangles in each instance of each node of the default scene, skinned and morphed as
+/// at rest. `uv` is the set of the material's first texture. Refuses to take more than `room` bytes for that.
+Result<Model> flatten(Prefab prefab, uint64_t room);
 
 /// A box around every part as it is placed. The model has at least one.
 Box bounds(const Model& model);

@@ -177,7 +177,7 @@ Result<Ref> Library::make_material(const scene::Material& material, const Upload
                         .alpha_cutoff = material.alpha_mode == scene::AlphaMode::mask ? material.alpha_cutoff : 0,
                         .blended = material.alpha_mode == scene::AlphaMode::blend,
                         .double_sided = material.double_sided};
-  for (size_t slot = 0; slot < scene::texture_slot_count; ++slot) {
+  for (size_t slot = 0; slot < scene::base_slot_count; ++slot) {
     const scene::MaterialTexture& texture = material.textures[slot];
     const size_t index = texture.image.value_or(upload.neutral(static_cast<scene::TextureSlot>(slot)));
     LIMN_LET(record.textures[slot], upload.fresh_texture(index));

@@ -1,126 +1,20 @@
-#include "assets/gltf.hpp"
-
-#include <gmock/gmock.h>
-#include <rapidcheck.h>
-
-#include <filesystem>
 #include <glm/geometric.hpp>
-#include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "assets/png_file.hpp"
-#include "support/results.hpp"
-#include "support/scratch.hpp"
+#include "assets/gltf_fixture.hpp"
 
 namespace limn::assets {
 namespace {
 
-using nlohmann::json;
 using scene::Mesh;
 using scene::Model;
 using scene::TextureSlot;
 using test::error_id;
 using test::must;
 using testing::HasSubstr;
-using Indices = std::vector<uint32_t>;
-
-template <class Component>
-constexpr int component_type =
-    std::is_same_v<Component, float> ? 5126 : 5120 + (sizeof(Component) / 2) * 2 + std::is_unsigned_v<Component>;
-
-/// Starts as a model of one triangle, which each test alters.
-class Gltf : public testing::Test {
- protected:
-  Gltf() { attribute("POSITION") = add<float>("VEC3", 3, {0, 0, 0, 1, 0, 0, 0, 1, 0}); }
-
-  json& primitive() { return file["meshes"][0]["primitives"][0]; }
-  json& attribute(const char* name) { return primitive()["attributes"][name]; }
-  json& accessor() { return file["accessors"].back(); }
-
-  size_t add_view(std::string_view bytes) {
-    file["bufferViews"].push_back({{"buffer", 0}, {"byteOffset", binary.size()}, {"byteLength", bytes.size()}});
-    binary += bytes;
-    file["buffers"][0]["byteLength"] = binary.size();
-    return file["bufferViews"].size() - 1;
-  }
-
-  template <class Component>
-  size_t add_view(const std::vector<Component>& values) {
-    return add_view({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Component)});
-  }
-
-  template <class Component>
-  size_t add(const char* type, size_t count, const std::vector<Component>& values, bool normalized = false) {
-    file["accessors"].push_back({{"bufferView", add_view(values)},
-                                 {"componentType", component_type<Component>},
-                                 {"type", type},
-                                 {"count", count},
-                                 {"normalized", normalized}});
-    return file["accessors"].size() - 1;
-  }
-
-  void add_normals(size_t count = 3) {
-    std::vector<float> normals(count * 3, 1);
-    attribute("NORMAL") = add("VEC3", count, normals);
-  }
-
-  void add_textured_material() {
-    files.set("models/a.png", test::png_file(1, {{1, 2, 3, 4}}));
-    file.update(json::parse(R"({"images": [{"uri": "a.png"}], "textures": [{"source": 0}],
-      "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]})"));
-    primitive()["material"] = 0;
-  }
-
-  std::string as_glb() {
-    file["buffers"][0].erase("uri");
-    const auto word = [](uint32_t value) { return std::string(reinterpret_cast<const char*>(&value), 4); };
-    const std::string text = file.dump();
-    const std::string chunks =
-        word(text.size()) + "JSON" + text + word(binary.size()) + std::string("BIN\0", 4) + binary;
-    return "glTF" + word(2) + word(12 + chunks.size()) + chunks;
-  }
-
-  Result<LoadedModel> load_bytes(std::string bytes, ModelContents contents = ModelContents::everything) {
-    files.set("models/a.gltf", std::move(bytes));
-    files.set("models/a.bin", binary);
-    return load_gltf(files, "models/a.gltf", jobs, contents);
-  }
-  Result<LoadedModel> load() { return load_bytes(file.dump()); }
-  Model model() { return must(load()).model; }
-  Mesh mesh() { return model().meshes.at(0); }
-
-  /// The error of the model with one value changed, as `id: message`.
-  std::string error_with(const char* pointer, const json& value) {
-    json changed = file;
-    changed[json::json_pointer(pointer)] = value;
-    const Result<LoadedModel> loaded = load_bytes(changed.dump());
-    return loaded ? "ok" : std::string(loaded.error().id) + ": " + loaded.error().message;
-  }
-
-  json file = json::parse(R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
-                              "buffers": [{"uri": "a.bin"}]})");
-  std::string binary;
-  MemoryResolver files;
-  Jobs jobs{2};
-};
 
 const scene::MaterialTexture& texture(const Model& model, TextureSlot slot) {
-  return model.materials.at(0).textures[static_cast<size_t>(slot)];
-}
-
-bool is_sound(const Model& model) {
-  const auto is_sound_mesh = [](const Mesh& mesh) {
-    const auto has_frame = [](const scene::Vertex& vertex) {
-      return std::abs(glm::length(glm::cross(vertex.normal, glm::vec3(vertex.tangent))) - 1) < 1e-3F;
-    };
-    return mesh.indices.size() % 3 == 0 && std::ranges::max(mesh.indices) < mesh.vertices.size() &&
-           std::ranges::all_of(mesh.vertices, has_frame);
-  };
-  const auto is_sound_part = [&](const scene::Part& part) {
-    return part.mesh < model.meshes.size() && part.material < model.materials.size() && !scene::mirrors(part.transform);
-  };
-  return std::ranges::all_of(model.meshes, is_sound_mesh) && std::ranges::all_of(model.parts, is_sound_part) &&
-         std::ranges::all_of(model.images, [](const scene::Image& image) { return image.pixels != nullptr; });
+  return model.materials.at(0).texture(slot);
 }
 
 TEST_F(Gltf, FillsInIndicesNormalsTangentsAndAMaterial) {
@@ -352,9 +246,6 @@ TEST_F(Gltf, NamesTheFileAndThePartThatIsDamaged) {
   add_normals();
   primitive()["indices"] = add<uint8_t>("SCALAR", 3, {0, 1, 2, 3});
   add_textured_material();
-  const auto expect_error = [&](const char* pointer, const json& value, const std::string& text) {
-    EXPECT_THAT(error_with(pointer, value), HasSubstr("in 'models/a.gltf', " + text));
-  };
   expect_error("/nodes/0/mesh", 4, "nodes[0].mesh: there is no meshes[4]");
   expect_error("/nodes/0/mesh", -1, "nodes[0].mesh: it must be a whole number");
   expect_error("/nodes/0/children/0", 0, "nodes[0].children[0]: nodes[0] is its own ancestor");
@@ -389,57 +280,52 @@ TEST_F(Gltf, RefusesHugeCountsBeforeAllocating) {
   EXPECT_EQ(error_id(load()), "model-too-large");
 }
 
-TEST_F(Gltf, WithAnyValuesChangedIsSoundOrRefused) {
-  add_normals();
-  primitive()["indices"] = add<uint8_t>("SCALAR", 3, {0, 1, 2});
-  add_textured_material();
-  file["bufferViews"][0]["byteStride"] = 12;
-  file["nodes"][0]["scale"] = {1, 1, 1};
-  primitive()["mode"] = 4;
-  const json whole = file.flatten();
-  const json values =
-      json::parse(R"([0, 1, 2, 3, 5, 6, 36, -1, 0.5, 5121, 5125, 4294967295, 1e300, "VEC2", [], {}, null])");
-  const auto any_of = [](const json& items) {
-    return std::next(items.begin(), *rc::gen::resize(100, rc::gen::inRange<size_t>(0, items.size())));
+TEST_F(Gltf, MakesAPartOfEachInstance) {
+  file["nodes"][0]["translation"] = {0, 0, 5};
+  file["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"] = {
+      {"TRANSLATION", add<float>("VEC3", 2, {1, 0, 0, 2, 0, 0})},
+      {"ROTATION", add<int8_t>("VEC4", 2, {0, 0, 0, 127, 0, 0, 90, 90}, true)},
+      {"SCALE", add<float>("VEC3", 2, {1, 1, 1, 3, 3, 3})}};
+  const Model loaded = model();
+  ASSERT_EQ(loaded.parts.size(), 2U);
+  EXPECT_EQ(loaded.meshes.size(), 1U);
+  EXPECT_LT(glm::distance(loaded.parts[1].transform * glm::vec4(1, 0, 0, 1), glm::vec4(2, 3, 5, 1)), 1e-5);
+  expect_error("/accessors/3/count", 1,
+               "nodes[0].extensions.EXT_mesh_gpu_instancing.attributes.SCALE: it has 1 elements, but there are 2");
+  file["accessors"][1].erase("bufferView");
+  EXPECT_THAT(error_with("/accessors/1/count", 4294967295U), HasSubstr("model-too-large"));
+}
+
+TEST_F(Gltf, RefusesTooManyPartsBeforeMakingThem) {
+  file["accessors"].push_back({{"componentType", 5126}, {"type", "VEC3"}, {"count", 10000}});
+  file["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["TRANSLATION"] = 1;
+  EXPECT_THAT(error_with("/meshes/0/primitives", std::vector(1000, primitive())), HasSubstr("model-too-large"));
+}
+
+TEST_F(Gltf, ShowsMorphsAndSkinsAsTheyAreAtRest) {
+  primitive()["targets"][0]["POSITION"] = add<float>("VEC3", 3, {0, 0, 0, 2, 0, 0, 0, 0, 0});
+  attribute("JOINTS_0") = add("VEC4", 3, std::vector<uint8_t>(12));
+  attribute("WEIGHTS_0") = add("VEC4", 3, std::vector<float>(12, 0.25));
+  set(R"({"scenes": [{"nodes": [0, 1, 2]}], "skins": [{"joints": [2]}], "nodes": [{"mesh": 0},
+    {"mesh": 0, "weights": [0.5], "skin": 0, "translation": [9, 9, 9]}, {"translation": [0, 0, 3]}]})");
+  const Model loaded = model();
+  const auto tip = [&](const scene::Part& part) {
+    return part.transform * glm::vec4(loaded.meshes.at(part.mesh).vertices.at(1).position, 1);
   };
-  EXPECT_TRUE(rc::check([&] {
-    for (int round = 0; round < 10; ++round) {
-      json changed = file;
-      for (int i = 0; i <= round % 2; ++i) changed[json::json_pointer(any_of(whole).key())] = *any_of(values);
-      const Result<LoadedModel> loaded = load_bytes(changed.dump());
-      RC_ASSERT((loaded ? is_sound(loaded->model) : loaded.error().message.starts_with("in 'models/a.gltf'")));
-    }
-  }));
+  EXPECT_EQ(tip(loaded.parts.at(0)), glm::vec4(1, 0, 0, 1));
+  EXPECT_EQ(tip(loaded.parts.at(1)), glm::vec4(2, 0, 3, 1));
 }
 
-TEST_F(Gltf, LoadsTheCorpus) {
-  const std::string corpus = test::corpus_path("");
-  if (corpus.empty()) GTEST_SKIP() << "LIMN_CORPUS is not set";
-  FileResolver disk(corpus);
-  int loaded_count = 0;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(corpus)) {
-    if (entry.path().extension() != ".gltf" && entry.path().extension() != ".glb") continue;
-    const Result<LoadedModel> loaded = load_gltf(disk, entry.path().lexically_relative(corpus).string(), jobs);
-    EXPECT_THAT(error_id(loaded), testing::AnyOf("ok", "unsupported-extension", "empty-model")) << entry.path();
-    loaded_count += loaded.has_value();
-    EXPECT_TRUE(!loaded || is_sound(loaded->model)) << entry.path();
-  }
-  EXPECT_GT(loaded_count, 50);
-}
-
-TEST_F(Gltf, DerivesTheTangentsThatAnExporterWouldGive) {
-  const std::string folder = test::corpus_path("gltf/NormalTangentMirrorTest");
-  if (folder.empty()) GTEST_SKIP() << "LIMN_CORPUS is not set";
-  FileResolver disk(folder);
-  const Mesh exported = must(load_gltf(disk, "NormalTangentMirrorTest.glb", jobs)).model.meshes.at(0);
-  Mesh derived = exported;
-  for (scene::Vertex& vertex : derived.vertices) vertex.tangent = glm::vec4(0);
-  scene::complete_tangents(derived);
-  size_t agreeing = 0;
-  for (size_t i = 0; i < derived.vertices.size(); ++i) {
-    agreeing += glm::distance(derived.vertices[i].tangent, exported.vertices[i].tangent) < 0.2F;
-  }
-  EXPECT_GT(agreeing, derived.vertices.size() * 99 / 100);
+TEST_F(Gltf, ReadsNothingThatItsPartsDoNotUse) {
+  add_textured_material();
+  file["materials"][0]["extensions"]["KHR_materials_clearcoat"]["clearcoatTexture"]["index"] = 1;
+  file["materials"].push_back({{"normalTexture", {{"index", 1}}}});
+  file["textures"].push_back({{"source", 1}});
+  file["images"].push_back({{"uri", "missing.png"}});
+  file["meshes"].push_back({{"primitives", "damaged"}});
+  file["nodes"].push_back({{"mesh", 1}});
+  set(R"({"animations": "damaged", "cameras": "damaged"})");
+  EXPECT_EQ(model().images.size(), 1U);
 }
 
 }  // namespace

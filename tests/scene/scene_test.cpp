@@ -9,6 +9,7 @@
 
 #include "scene/model.hpp"
 #include "scene/shapes.hpp"
+#include "scene/tangents.hpp"
 #include "support/results.hpp"
 
 namespace limn::scene {
@@ -54,7 +55,7 @@ float worst_normal(const Mesh& mesh) {
 float worst_tangent(const Mesh& mesh) {
   Mesh derived = mesh;
   for (Vertex& vertex : derived.vertices) vertex.tangent = glm::vec4(0);
-  complete_tangents(derived);
+  must(complete_tangents(derived));
   float worst = 1;
   for (const uint32_t index : mesh.indices) {
     const glm::vec4 given = mesh.vertices[index].tangent;
@@ -62,6 +63,15 @@ float worst_tangent(const Mesh& mesh) {
     worst = std::min({worst, glm::dot(glm::vec3(given), glm::vec3(implied)), given.w * implied.w});
   }
   return worst;
+}
+
+int pick(int low, int high) { return *rc::gen::resize(100, rc::gen::inRange(low, high + 1)); }
+glm::vec3 pick_vector(int reach) { return {pick(-reach, reach), pick(-reach, reach), pick(-reach, reach)}; }
+
+std::vector<float> sampled(const Channel& channel, float time) {
+  std::vector<float> value(channel.width());
+  sample(channel, time, value);
+  return value;
 }
 
 Model model_of(Mesh mesh, const std::vector<glm::mat4>& transforms) {
@@ -139,7 +149,7 @@ TEST(Meshes, KeepTheirFramesAndOutsideUnderAnyTransform) {
   const Mesh cube = must(make_cube({1, 1, 1}));
   EXPECT_TRUE(rc::check([&] {
     glm::mat4 transform(1);
-    for (int i = 0; i < 12; ++i) transform[i / 3][i % 3] = *rc::gen::resize(100, rc::gen::inRange(-4, 5));
+    for (int i = 0; i < 12; ++i) transform[i / 3][i % 3] = pick(-4, 4);
     const float determinant = glm::determinant(transform);
     RC_PRE(determinant != 0);
     Mesh placed;
@@ -160,10 +170,9 @@ TEST(Meshes, KeepUnitFramesWhenFlattened) {
 }
 
 TEST(Meshes, GetFlatNormalsOnceSeparated) {
-  Mesh mesh = must(make_sphere(1e-20F, {5, 4}));
-  for (Vertex& vertex : mesh.vertices) vertex.normal = glm::vec3(0);
-  separate_triangles(mesh);
-  complete_normals(mesh);
+  Primitive primitive{.geometry = must(make_sphere(1e-20F, {5, 4}))};
+  make_flat(primitive);
+  Mesh& mesh = primitive.geometry;
   for (Vertex& vertex : mesh.vertices) vertex.position *= 1e20F;
   EXPECT_GT(worst_normal(mesh), 0.9999F);
 }
@@ -183,13 +192,101 @@ TEST(Meshes, GetTangentsThatFollowTheImageEvenWhenItIsMirroredOrAbsent) {
     Mesh mesh = upright_triangle();
     for (Vertex& vertex : mesh.vertices) vertex.uv *= uv_scale;
     complete_normals(mesh);
-    complete_tangents(mesh);
+    must(complete_tangents(mesh));
     return mesh.vertices[0].tangent;
   };
   EXPECT_EQ(tangent_with({1, 1}), glm::vec4(1, 0, 0, 1));
   EXPECT_EQ(tangent_with({-1, 1}), glm::vec4(-1, 0, 0, -1));
   EXPECT_EQ(tangent_with({1, -1}), glm::vec4(1, 0, 0, -1));
   EXPECT_EQ(tangent_with({0, 0}), glm::vec4(1, 0, 0, 1));
+}
+
+TEST(Meshes, SplitTheVerticesOnTheSeamOfAMirroredImage) {
+  Mesh mesh = upright_triangle();
+  mesh.vertices.push_back({.position = {-1, 0, 0}, .uv = {1, 1}});
+  mesh.indices.insert(mesh.indices.end(), {0, 2, 3});
+  complete_normals(mesh);
+  EXPECT_EQ(must(complete_tangents(mesh)), (std::vector<uint32_t>{0, 2}));
+  for (const Vertex& corner : triangle(mesh, 0)) EXPECT_EQ(corner.tangent, glm::vec4(1, 0, 0, 1));
+  for (const Vertex& corner : triangle(mesh, 3)) EXPECT_EQ(corner.tangent, glm::vec4(-1, 0, 0, -1));
+}
+
+TEST(Meshes, GetTheSameTangentsHoweverTheyAreIndexed) {
+  EXPECT_TRUE(rc::check([] {
+    Mesh shared = must(make_torus(2, 1, {4, 4}));
+    for (Vertex& vertex : shared.vertices) {
+      vertex.tangent = glm::vec4(0);
+      vertex.uv += glm::vec2(pick_vector(999)) / 3001.F;
+    }
+    Mesh apart;
+    for (const uint32_t index : shared.indices) {
+      apart.indices.push_back(apart.vertices.size());
+      apart.vertices.push_back(shared.vertices[index]);
+    }
+    must(complete_tangents(shared));
+    RC_ASSERT(must(complete_tangents(apart)).empty());
+    for (size_t i = 0; i < shared.indices.size(); ++i) {
+      const Vertex& corner = shared.vertices[shared.indices[i]];
+      RC_ASSERT(corner.position == apart.vertices[i].position);
+      RC_ASSERT(glm::distance(corner.tangent, apart.vertices[i].tangent) < 1e-3F);
+    }
+  }));
+}
+
+TEST(Primitives, StayFlatUnderAMorphTarget) {
+  Primitive primitive{.geometry = upright_triangle(), .targets = {{.positions = {{0, 0, 0}, {0, 0, 0}, {0, -1, 1}}}}};
+  make_flat(primitive);
+  EXPECT_EQ(pose(primitive, std::array{1.F}, {}).vertices[0].normal, glm::vec3(0, -1, 0));
+}
+
+TEST(Primitives, BlendTheirJointsAndKeepTheirOutsideUnderAMirror) {
+  Primitive primitive{.geometry = must(make_cube({1, 1, 1}))};
+  primitive.influences.assign(24, {{1, 0, 0, 0}, {0.75, 0.25, 0, 0}});
+  const Mesh posed = pose(primitive, {}, std::array{placing({-5, 1, 1}), placing({-1, 1, 1}, {0, 4, 0})});
+  EXPECT_EQ(bounds(posed).high, glm::vec3(1, 3.5, 0.5));
+  EXPECT_NEAR(volume(posed), 2, 1e-4);
+  EXPECT_GT(worst_normal(posed), 0.999F);
+}
+
+TEST(Transforms, ComeBackFromTheirMatricesEvenWhenMirroredOrFlat) {
+  EXPECT_TRUE(rc::check([] {
+    const glm::mat4 matrix = to_matrix({pick_vector(9), {pick_vector(9), pick(-9, 9)}, pick_vector(2)});
+    const glm::mat4 again = to_matrix(decompose(matrix));
+    for (int column = 0; column < 4; ++column) RC_ASSERT(glm::distance(again[column], matrix[column]) < 1e-4F);
+  }));
+}
+
+TEST(Channels, StepOrSlideAndHoldBeyondTheirEnds) {
+  Channel channel{0, Property::weights, Interpolation::linear, {1, 3, 3, 4}, {0, 8, 4, 0, 10, 10, 20, 30}};
+  EXPECT_EQ(sampled(channel, -5), (std::vector<float>{0, 8}));
+  EXPECT_EQ(sampled(channel, 1.5), (std::vector<float>{1, 6}));
+  EXPECT_EQ(sampled(channel, 3), (std::vector<float>{10, 10}));
+  EXPECT_EQ(sampled(channel, 99), (std::vector<float>{20, 30}));
+  EXPECT_EQ(sampled(channel, std::numeric_limits<float>::quiet_NaN()), (std::vector<float>{20, 30}));
+  channel.interpolation = Interpolation::step;
+  EXPECT_EQ(sampled(channel, 2.9), (std::vector<float>{0, 8}));
+}
+
+TEST(Channels, TurnSteadilyByTheShorterArc) {
+  const Channel channel{0, Property::rotation, Interpolation::linear, {0, 1}, {0, 0, 0, 1, 0, 0, -3, -3}};
+  for (const float time : {0.F, 0.25F, 0.9F}) {
+    EXPECT_NEAR(sampled(channel, time)[2], std::sin(time * pi / 4), 1e-6);
+    EXPECT_NEAR(sampled(channel, time)[3], std::cos(time * pi / 4), 1e-6);
+  }
+}
+
+TEST(Channels, FollowAnyCubicExactly) {
+  EXPECT_TRUE(rc::check([] {
+    const glm::vec4 terms(pick_vector(5), pick(-5, 5));
+    const auto curve = [&](float t) { return glm::dot(terms, {t * t * t, t * t, t, 1}); };
+    const auto slope = [&](float t) { return glm::dot(terms, {3 * t * t, 2 * t, 1, 0}); };
+    Channel channel{0, Property::weights, Interpolation::cubic, {0, 0.5, 3}};
+    for (const float t : channel.times) {
+      channel.values.insert(channel.values.end(), {t == 0 ? 99 : slope(t), curve(t), t == 3 ? 99 : slope(t)});
+    }
+    const float time = static_cast<float>(pick(0, 300)) / 100;
+    RC_ASSERT(std::abs(sampled(channel, time)[0] - curve(time)) < 1e-3F);
+  }));
 }
 
 TEST(Models, MergeTheirPartsAsPlaced) {

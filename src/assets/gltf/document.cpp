@@ -4,13 +4,18 @@
 #include <cstring>
 
 #include "assets/gltf.hpp"
+#include "assets/gltf/meshopt.hpp"
 #include "assets/uri.hpp"
 
 namespace limn::assets::gltf {
 namespace {
 
-constexpr std::array<std::string_view, 3> supported_extensions{"EXT_texture_webp", "KHR_mesh_quantization",
-                                                               "KHR_texture_transform"};
+constexpr auto supported_extensions = std::to_array<std::string_view>(
+    {"EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "EXT_texture_webp", "KHR_draco_mesh_compression",
+     "KHR_lights_punctual", "KHR_materials_anisotropy", "KHR_materials_clearcoat", "KHR_materials_emissive_strength",
+     "KHR_materials_ior", "KHR_materials_iridescence", "KHR_materials_sheen", "KHR_materials_specular",
+     "KHR_materials_transmission", "KHR_materials_unlit", "KHR_materials_variants", "KHR_materials_volume",
+     "KHR_mesh_quantization", "KHR_texture_transform"});
 
 std::string_view take_bytes(std::string_view& glb, size_t count) {
   if (count > glb.size()) Field().refuse("the GLB file ends {} bytes too soon", count - glb.size());
@@ -66,12 +71,6 @@ void Document::check_support() const {
   }
 }
 
-Field Document::follow(std::string_view array, const Field& index) const {
-  Field item = root_[array].at(index.whole());
-  if (!item) index.refuse("there is no {}", item.path());
-  return item;
-}
-
 std::string Document::read(const Field& uri) {
   if (uri.text().starts_with("data:")) {
     std::optional<std::string> bytes = decode_data_uri(uri.text());
@@ -83,33 +82,48 @@ std::string Document::read(const Field& uri) {
   return uri.take(resolver_.read(*path));
 }
 
-std::string_view Document::contents(const Field& uri) {
-  const std::scoped_lock lock(mutex_);
-  if (!contents_.contains(uri.path())) {
-    std::string bytes = read(uri);
-    spend(uri, bytes.size());
-    contents_.emplace(uri.path(), std::move(bytes));
-  }
-  return contents_.at(uri.path());
+std::string_view Document::cached(const Field& source, FunctionRef<std::string()> make) {
+  std::unique_lock finding(mutex_);
+  Cached& entry = cache_[source];
+  finding.unlock();
+  const std::scoped_lock making(entry.mutex);
+  if (!entry.bytes) entry.bytes = make();
+  return *entry.bytes;
 }
 
-std::string_view Document::buffer_contents(const Field& buffer) {
-  const bool in_glb = !buffer["uri"] && !binary_chunk_.empty() && buffer.path() == "buffers[0]";
+std::string_view Document::contents(const Field& uri) {
+  return cached(uri, [&] {
+    std::string bytes = read(uri);
+    spend(uri, bytes.size());
+    return bytes;
+  });
+}
+
+std::string_view Document::buffer_contents(const Field& index) {
+  const Field buffer = follow("buffers", index);
+  const bool in_glb = !buffer["uri"] && !binary_chunk_.empty() && index.whole() == 0;
   const std::string_view bytes = in_glb ? binary_chunk_ : contents(buffer["uri"]);
   const uint64_t length = buffer["byteLength"].whole();
   if (length > bytes.size()) buffer.refuse("its byteLength is {}, but it has only {} bytes", length, bytes.size());
   return bytes.substr(0, length);
 }
 
-std::string_view Document::view_contents(const Field& view) {
-  const std::string_view buffer = buffer_contents(follow("buffers", view["buffer"]));
-  const uint64_t offset = view["byteOffset"].whole(0);
-  const uint64_t length = view["byteLength"].whole();
+std::string_view Document::buffer_range(const Field& owner) {
+  const std::string_view buffer = buffer_contents(owner["buffer"]);
+  const uint64_t offset = owner["byteOffset"].whole(0);
+  const uint64_t length = owner["byteLength"].whole();
   if (offset + length > buffer.size()) {
-    view.refuse("it ends at byte {} of a buffer that has {}", offset + length, buffer.size());
+    owner.refuse("it ends at byte {} of a buffer that has {}", offset + length, buffer.size());
   }
   return buffer.substr(offset, length);
 }
+
+std::string_view Document::view_contents(const Field& view) {
+  const Field compression = view.extension("EXT_meshopt_compression");
+  return compression ? cached(compression, [&] { return decode_meshopt(*this, compression); }) : buffer_range(view);
+}
+
+uint64_t Document::unspent() const { return max_model_bytes - spent_; }
 
 void Document::spend(const Field& part, uint64_t bytes) {
   if (spent_.fetch_add(bytes) + bytes <= max_model_bytes) return;

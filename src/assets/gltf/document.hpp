@@ -3,8 +3,10 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "assets/gltf/field.hpp"
+#include "base/function_ref.hpp"
 #include "limn/resolver.hpp"
 
 namespace limn::assets::gltf {
@@ -18,19 +20,31 @@ class Document {
 
   const Field& root() const { return root_; }
   /// The item of a top-level array, such as "accessors", that `index` refers to.
-  Field follow(std::string_view array, const Field& index) const;
+  Field follow(std::string_view array, const Field& index) const { return root_[array].follow(index); }
+  uint32_t index(std::string_view array, const Field& index) const { return root_[array].index(index); }
 
   /// What a URI holds or leads to.
   std::string_view contents(const Field& uri);
+  /// A buffer view's bytes, once any compression is undone.
   std::string_view view_contents(const Field& view);
+  /// The bytes that an object's `buffer`, `byteOffset` and `byteLength` mark out.
+  std::string_view buffer_range(const Field& owner);
 
   /// Counts memory that is about to be taken for `part` against the limit for one model.
   void spend(const Field& part, uint64_t bytes);
+  uint64_t unspent() const;
 
  private:
+  struct Cached {
+    std::mutex mutex;
+    std::optional<std::string> bytes;
+  };
+
+  /// What `make` gave when `source` was first asked for. Threads wait only for those that want the same.
+  std::string_view cached(const Field& source, FunctionRef<std::string()> make);
   std::string_view split_glb();
   void check_support() const;
-  std::string_view buffer_contents(const Field& buffer);
+  std::string_view buffer_contents(const Field& index);
   std::string read(const Field& uri);
 
   Resolver& resolver_;
@@ -40,7 +54,7 @@ class Document {
   std::shared_ptr<const nlohmann::json> json_;
   Field root_;
   std::mutex mutex_;
-  std::map<std::string, std::string> contents_;  ///< By the path of the URI's field.
+  std::map<Field, Cached> cache_;
   std::atomic<uint64_t> spent_ = 0;
 };
 

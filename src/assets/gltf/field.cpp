@@ -1,5 +1,8 @@
 #include "assets/gltf/field.hpp"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -46,6 +49,14 @@ std::vector<Field> Field::items() const {
   return items;
 }
 
+Field Field::follow(const Field& index) const { return at(this->index(index)); }
+
+uint32_t Field::index(const Field& index) const {
+  const uint64_t position = index.whole();
+  if (position >= size()) index.refuse("there is no {}", at(position).path());
+  return position;
+}
+
 uint64_t Field::whole() const {
   const double value = value_ && value_->is_number() ? value_->get<double>() : -1;
   expect(value >= 0 && value <= std::numeric_limits<uint32_t>::max() && value == std::floor(value),
@@ -58,9 +69,14 @@ std::string_view Field::text() const {
   return value_->get_ref<const std::string&>();
 }
 
-float Field::number(float fallback) const {
-  if (!value_) return fallback;
-  expect(value_->is_number() && std::abs(value_->get<double>()) <= std::numeric_limits<float>::max(),
+size_t Field::position_among(std::initializer_list<std::string_view> names) const {
+  const auto* found = std::ranges::find(names, text());
+  if (found != names.end()) return found - names.begin();
+  refuse("it must be {} or {}, not {}", fmt::to_string(fmt::join(names.begin(), found - 1, ", ")), found[-1], text());
+}
+
+float Field::number() const {
+  expect(value_ && value_->is_number() && std::abs(value_->get<double>()) <= std::numeric_limits<float>::max(),
          "a number that fits in 32 bits");
   return value_->get<float>();
 }
@@ -73,7 +89,7 @@ bool Field::flag() const {
 
 void Field::read_numbers(std::span<float> values) const {
   if (size() != values.size()) refuse("it must hold {} numbers, not {}", values.size(), size());
-  for (size_t i = 0; i < values.size(); ++i) values[i] = at(i).number(0);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = at(i).number();
 }
 
 }  // namespace limn::assets::gltf

@@ -13,7 +13,7 @@
 
 namespace limn::assets::gltf {
 
-/// Any value in a file may be wrong, so the reader throws this and `load_gltf` catches it.
+/// Any value in a file may be wrong, so the reader throws this, to be caught where loading began.
 struct Refusal {
   std::string part;  ///< Such as `accessors[2].count`. Empty for the file as a whole.
   Diagnostic error;
@@ -31,6 +31,8 @@ class Field {
 
   explicit operator bool() const { return value_ != nullptr; }
   const std::string& path() const { return path_; }
+  /// The items of an array sort in their order.
+  bool operator<(const Field& other) const { return std::less()(value_, other.value_); }
 
   /// The members of what is absent are absent.
   Field operator[](std::string_view key) const;
@@ -39,15 +41,34 @@ class Field {
   size_t size() const;
   Field at(size_t index) const;
   std::vector<Field> items() const;
+  /// The item of this array that `index` refers to, or its position. Refuses `index` if there is none.
+  Field follow(const Field& index) const;
+  uint32_t index(const Field& index) const;
 
   /// A whole number below 2^32, so that products of two cannot overflow.
   uint64_t whole() const;
   uint64_t whole(uint64_t fallback) const { return value_ ? whole() : fallback; }
   std::string_view text() const;
   std::string_view text(std::string_view fallback) const { return value_ ? text() : fallback; }
-  float number(float fallback) const;
+  /// An object's name, which may be empty.
+  std::string name() const { return std::string((*this)["name"].text("")); }
+  float number() const;
+  float number(float fallback) const { return value_ ? number() : fallback; }
   /// False if absent.
   bool flag() const;
+
+  /// The position of a string among `names`.
+  template <class Choice>
+  Choice choice(std::initializer_list<std::string_view> names) const {
+    return static_cast<Choice>(position_among(names));
+  }
+  template <class Choice>
+  Choice choice(std::initializer_list<std::string_view> names, Choice fallback) const {
+    return value_ ? choice<Choice>(names) : fallback;
+  }
+
+  /// An array of exactly so many.
+  void read_numbers(std::span<float> values) const;
 
   /// A vector or a matrix of floats.
   template <class Vector>
@@ -56,6 +77,10 @@ class Field {
     if (value_) read_numbers(values);
     return std::bit_cast<Vector>(values);
   }
+
+  /// These leave `target` alone if the value is absent.
+  void read_into(float& target) const { target = number(target); }
+  void read_into(auto& target) const { target = numbers(target); }
 
   template <class... Args>
   [[noreturn]] void refuse(fmt::format_string<const Args&...> format, const Args&... args) const {
@@ -72,7 +97,7 @@ class Field {
 
  private:
   void expect(bool is_kind, std::string_view kind) const;
-  void read_numbers(std::span<float> values) const;
+  size_t position_among(std::initializer_list<std::string_view> names) const;
 
   const nlohmann::json* value_ = nullptr;
   std::string path_;

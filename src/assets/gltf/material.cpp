@@ -5,28 +5,89 @@
 namespace limn::assets::gltf {
 namespace {
 
-using scene::TextureSlot;
+using scene::Filter;
+using scene::Material;
+using scene::Wrap;
 
-scene::AlphaMode read_alpha_mode(const Field& mode) {
-  const std::string_view name = mode.text("OPAQUE");
-  if (name == "OPAQUE") return scene::AlphaMode::opaque;
-  if (name == "MASK") return scene::AlphaMode::mask;
-  if (name == "BLEND") return scene::AlphaMode::blend;
-  mode.refuse("it must be OPAQUE, MASK or BLEND, not {}", name);
+/// Where a slot's texture is named.
+struct SlotSource {
+  std::string_view group;  ///< An extension, a member of the material, or empty for the material itself.
+  std::string_view key;
+  bool color = false;
+};
+
+/// In the order of `TextureSlot`.
+constexpr std::array<SlotSource, scene::texture_slot_count> slot_sources{{
+    {"pbrMetallicRoughness", "baseColorTexture", true},
+    {"pbrMetallicRoughness", "metallicRoughnessTexture"},
+    {"", "normalTexture"},
+    {"", "occlusionTexture"},
+    {"", "emissiveTexture", true},
+    {"KHR_materials_specular", "specularTexture"},
+    {"KHR_materials_specular", "specularColorTexture", true},
+    {"KHR_materials_clearcoat", "clearcoatTexture"},
+    {"KHR_materials_clearcoat", "clearcoatRoughnessTexture"},
+    {"KHR_materials_clearcoat", "clearcoatNormalTexture"},
+    {"KHR_materials_sheen", "sheenColorTexture", true},
+    {"KHR_materials_sheen", "sheenRoughnessTexture"},
+    {"KHR_materials_transmission", "transmissionTexture"},
+    {"KHR_materials_volume", "thicknessTexture"},
+    {"KHR_materials_iridescence", "iridescenceTexture"},
+    {"KHR_materials_iridescence", "iridescenceThicknessTexture"},
+    {"KHR_materials_anisotropy", "anisotropyTexture"},
+}};
+
+Field texture_info(const Field& material, const SlotSource& source) {
+  if (source.group.empty()) return material[source.key];
+  return (source.group.starts_with("KHR_") ? material.extension(source.group) : material[source.group])[source.key];
 }
 
-scene::Material read_factors(const Field& material) {
+void read_base(const Field& material, Material& read) {
   const Field pbr = material["pbrMetallicRoughness"];
-  const scene::Material defaults;
-  return {.color = pbr["baseColorFactor"].numbers(defaults.color),
-          .emissive = material["emissiveFactor"].numbers(defaults.emissive),
-          .metallic = pbr["metallicFactor"].number(defaults.metallic),
-          .roughness = pbr["roughnessFactor"].number(defaults.roughness),
-          .normal_scale = material["normalTexture"]["scale"].number(defaults.normal_scale),
-          .occlusion_strength = material["occlusionTexture"]["strength"].number(defaults.occlusion_strength),
-          .alpha_mode = read_alpha_mode(material["alphaMode"]),
-          .alpha_cutoff = material["alphaCutoff"].number(defaults.alpha_cutoff),
-          .double_sided = material["doubleSided"].flag()};
+  pbr["baseColorFactor"].read_into(read.color);
+  pbr["metallicFactor"].read_into(read.metallic);
+  pbr["roughnessFactor"].read_into(read.roughness);
+  material["emissiveFactor"].read_into(read.emissive);
+  material["normalTexture"]["scale"].read_into(read.normal_scale);
+  material["occlusionTexture"]["strength"].read_into(read.occlusion_strength);
+  material["alphaCutoff"].read_into(read.alpha_cutoff);
+  read.alpha_mode = material["alphaMode"].choice({"OPAQUE", "MASK", "BLEND"}, scene::AlphaMode::opaque);
+  read.double_sided = material["doubleSided"].flag();
+}
+
+void read_extensions(const Field& extensions, Material& read) {
+  read.unlit = static_cast<bool>(extensions["KHR_materials_unlit"]);
+  read.emissive *= extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number(1);
+  extensions["KHR_materials_ior"]["ior"].read_into(read.ior);
+  extensions["KHR_materials_transmission"]["transmissionFactor"].read_into(read.transmission);
+
+  const Field specular = extensions["KHR_materials_specular"];
+  specular["specularFactor"].read_into(read.specular);
+  specular["specularColorFactor"].read_into(read.specular_color);
+
+  const Field clearcoat = extensions["KHR_materials_clearcoat"];
+  clearcoat["clearcoatFactor"].read_into(read.clearcoat);
+  clearcoat["clearcoatRoughnessFactor"].read_into(read.clearcoat_roughness);
+  clearcoat["clearcoatNormalTexture"]["scale"].read_into(read.clearcoat_normal_scale);
+
+  const Field sheen = extensions["KHR_materials_sheen"];
+  sheen["sheenColorFactor"].read_into(read.sheen_color);
+  sheen["sheenRoughnessFactor"].read_into(read.sheen_roughness);
+
+  const Field volume = extensions["KHR_materials_volume"];
+  volume["thicknessFactor"].read_into(read.thickness);
+  volume["attenuationDistance"].read_into(read.attenuation_distance);
+  volume["attenuationColor"].read_into(read.attenuation_color);
+
+  const Field iridescence = extensions["KHR_materials_iridescence"];
+  iridescence["iridescenceFactor"].read_into(read.iridescence);
+  iridescence["iridescenceIor"].read_into(read.iridescence_ior);
+  iridescence["iridescenceThicknessMinimum"].read_into(read.iridescence_thickness.x);
+  iridescence["iridescenceThicknessMaximum"].read_into(read.iridescence_thickness.y);
+
+  const Field anisotropy = extensions["KHR_materials_anisotropy"];
+  anisotropy["anisotropyStrength"].read_into(read.anisotropy);
+  anisotropy["anisotropyRotation"].read_into(read.anisotropy_rotation);
 }
 
 /// Scales, then rotates, then offsets. With v pointing down, a positive angle turns uvs counter-clockwise.
@@ -37,6 +98,36 @@ glm::mat3x2 read_uv_transform(const Field& transform) {
           transform["offset"].numbers(glm::vec2(0))};
 }
 
+/// Within a level, and between levels.
+std::pair<Filter, std::optional<Filter>> read_filter(const Field& filter) {
+  switch (filter.whole(9987)) {
+    case 9728: return {Filter::nearest, std::nullopt};
+    case 9729: return {Filter::linear, std::nullopt};
+    case 9984: return {Filter::nearest, Filter::nearest};
+    case 9985: return {Filter::linear, Filter::nearest};
+    case 9986: return {Filter::nearest, Filter::linear};
+    case 9987: return {Filter::linear, Filter::linear};
+    default: filter.refuse("{} is not a filter", filter.whole());
+  }
+}
+
+Wrap read_wrap(const Field& wrap) {
+  switch (wrap.whole(10497)) {
+    case 10497: return Wrap::repeat;
+    case 33071: return Wrap::clamp;
+    case 33648: return Wrap::mirror;
+    default: wrap.refuse("{} is not a wrapping mode", wrap.whole());
+  }
+}
+
+scene::Sampler read_sampler(const Document& document, const Field& index) {
+  if (!index) return {};
+  const Field sampler = document.follow("samplers", index);
+  const auto [minify, mips] = read_filter(sampler["minFilter"]);
+  return {read_filter(sampler["magFilter"]).first, minify, mips, read_wrap(sampler["wrapS"]),
+          read_wrap(sampler["wrapT"])};
+}
+
 /// The index of a texture's image, which may be absent.
 Field image_index(const Field& texture) {
   return texture["source"] ? texture["source"] : texture.extension("EXT_texture_webp")["source"];
@@ -44,26 +135,28 @@ Field image_index(const Field& texture) {
 
 }  // namespace
 
-ReadMaterial read_material(const Document& document, const Field& material, UseImage use_image) {
-  ReadMaterial read{read_factors(material)};
-  bool first = true;
-  const auto read_texture = [&](TextureSlot slot, const Field& info) {
-    if (!info) return;
-    const Field image = image_index(document.follow("textures", info["index"]));
-    if (!image) return;
+Material read_material(const Document& document, const Field& material, size_t slot_count, UseTexture use_texture) {
+  Material read{.name = material.name()};
+  read_base(material, read);
+  if (const Field extensions = material["extensions"]) read_extensions(extensions, read);
+
+  std::optional<uint32_t> first_uv_set;
+  for (size_t slot = 0; slot < slot_count; ++slot) {
+    const Field info = texture_info(material, slot_sources[slot]);
+    if (!info) continue;
+    const Field texture = document.follow("textures", info["index"]);
+    if (!image_index(texture)) continue;
     const Field transform = info.extension("KHR_texture_transform");
-    const uint64_t uv_set = transform["texCoord"].whole(info["texCoord"].whole(0));
-    if (std::exchange(first, false)) read.uv_set = uv_set;
-    if (uv_set != read.uv_set) return read.left_out.push_back(info);
-    const bool color = slot == TextureSlot::color || slot == TextureSlot::emissive;
-    read.material.textures[static_cast<size_t>(slot)] = {use_image(document.follow("images", image), color),
-                                                         read_uv_transform(transform)};
-  };
-  read_texture(TextureSlot::color, material["pbrMetallicRoughness"]["baseColorTexture"]);
-  read_texture(TextureSlot::metallic_roughness, material["pbrMetallicRoughness"]["metallicRoughnessTexture"]);
-  read_texture(TextureSlot::normal, material["normalTexture"]);
-  read_texture(TextureSlot::occlusion, material["occlusionTexture"]);
-  read_texture(TextureSlot::emissive, material["emissiveTexture"]);
+    const auto uv_set = static_cast<uint32_t>(transform["texCoord"].whole(info["texCoord"].whole(0)));
+    if (!first_uv_set) first_uv_set = uv_set;
+    const std::optional<uint32_t> image = use_texture(
+        {info, document.follow("images", image_index(texture)), slot_sources[slot].color, uv_set == first_uv_set});
+    if (!image) continue;
+    read.textures[slot] = {image, uv_set, read_uv_transform(transform), read_sampler(document, texture["sampler"])};
+  }
+  for (scene::MaterialTexture& texture : read.textures) {
+    if (!texture.image) texture.uv_set = first_uv_set.value_or(0);
+  }
   return read;
 }
 

@@ -2,21 +2,23 @@
 
 #include "assets/gltf/document.hpp"
 #include "base/function_ref.hpp"
-#include "scene/model.hpp"
+#include "scene/material.hpp"
 
 namespace limn::assets::gltf {
 
-struct ReadMaterial {
-  scene::Material material;
-  /// A mesh has one set of uvs: that of the material's first texture. Textures on another set are left out.
-  uint64_t uv_set = 0;
-  std::vector<Field> left_out;
+/// A material's reference to a texture.
+struct TextureUse {
+  const Field& info;
+  const Field& image;
+  bool color;
+  bool on_first_uv_set;  ///< Whether it has the set of the material's first texture.
 };
 
-/// Gives the index in `Model::images` that a glTF image will have, as colour or as data, if it is wanted.
-using UseImage = FunctionRef<std::optional<uint32_t>(const Field& image, bool color)>;
+/// Gives the index that the image will have in the prefab, or nothing to leave the slot empty.
+using UseTexture = FunctionRef<std::optional<uint32_t>(const TextureUse& use)>;
 
-/// An absent material is the default one.
-ReadMaterial read_material(const Document& document, const Field& material, UseImage use_image);
+/// Reads the textures of the first `slot_count` slots. An absent material is the default one.
+scene::Material read_material(const Document& document, const Field& material, size_t slot_count,
+                              UseTexture use_texture);
 
 }  // namespace limn::assets::gltf

@@ -1,0 +1,40 @@
+#include "scene/transform.hpp"
+
+#include <algorithm>
+#include <array>
+#include <glm/gtc/quaternion.hpp>
+
+#include "scene/directions.hpp"
+#include "scene/mesh.hpp"
+
+namespace limn::scene {
+
+glm::mat4 to_matrix(const Transform& transform) {
+  const glm::vec4 xyzw = transform.rotation;
+  glm::mat4 matrix = glm::mat4_cast(glm::normalize(glm::quat(xyzw.w, xyzw.x, xyzw.y, xyzw.z)));
+  for (int axis = 0; axis < 3; ++axis) matrix[axis] *= transform.scale[axis];
+  matrix[3] = {transform.translation, 1};
+  return matrix;
+}
+
+Transform decompose(const glm::mat4& matrix) {
+  glm::mat3 axes(matrix);
+  glm::vec3 scale;
+  for (int axis = 0; axis < 3; ++axis) scale[axis] = static_cast<float>(glm::length(glm::dvec3(axes[axis])));
+
+  // An axis that is scaled to nothing has no direction, so the longer ones decide.
+  std::array order{0, 1, 2};
+  std::ranges::sort(order, std::greater(), [&](int axis) { return scale[axis]; });
+  const auto [longest, middle, shortest] = order;
+  if (mirrors(matrix)) {
+    scale.x = -scale.x;
+    axes[0] = -axes[0];
+  }
+  axes[longest] = direction_of(axes[longest]).value_or(glm::mat3(1)[longest]);
+  axes[middle] = direction_across(axes[middle], axes[longest]).value_or(any_direction_across(axes[longest]));
+  axes[shortest] = glm::cross(axes[(shortest + 1) % 3], axes[(shortest + 2) % 3]);
+  const glm::quat rotation = glm::quat_cast(axes);
+  return {matrix[3], {rotation.x, rotation.y, rotation.z, rotation.w}, scale};
+}
+
+}  // namespace limn::scene
