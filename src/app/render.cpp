@@ -142,6 +142,8 @@ Result<Status> render(const RenderOptions& options) {
   // Frames before the range run too, since those in it may be made from their state.
   for (uint32_t frame = 0; frame < frames.end; ++frame) {
     LIMN_TRY(session->sketch().frame(input));
+    // Most inputs are known by now, and a refusal should not cost a whole render.
+    if (frame == 0) LIMN_TRY(session->inputs().check_output(name.path(frames.first)));
     if (session->status() == Status::ok && frame >= frames.first) LIMN_TRY(courier.send(frame));
     LIMN_TRY(check_interrupt());
     if (session->status() != Status::ok) return session->status();
@@ -149,6 +151,9 @@ Result<Status> render(const RenderOptions& options) {
   }
   LIMN_TRY(courier.deliver());
   if (session->status() != Status::ok) return session->status();
+  for (uint32_t frame = frames.first; frame < (name.numbered() ? frames.end : frames.first + 1); ++frame) {
+    LIMN_TRY(session->inputs().check_output(name.path(frame)));
+  }
 
   bar.begin("Encoding", frames.end - frames.first);
   LIMN_TRY(output->finish([&](uint32_t done) {

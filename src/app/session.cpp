@@ -50,7 +50,7 @@ Result<std::unique_ptr<Session>> Session::create(const EntryFile& file, const Se
   console.time_limit = std::chrono::duration<double>(options.time_limit);
   console.loop_budget = options.loop_budget;
   LIMN_LET(session->sketch_,
-           sketch::Sketch::create(*session->device_, session->resolver_, session->jobs_, std::move(console)));
+           sketch::Sketch::create(*session->device_, session->inputs_, session->jobs_, std::move(console)));
   return session;
 }
 

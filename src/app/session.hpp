@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "app/commands.hpp"
+#include "app/input_files.hpp"
 #include "app/media/host.hpp"
 #include "sketch/sketch.hpp"
 
@@ -28,10 +29,11 @@ class Session {
   static Result<std::unique_ptr<Session>> create(const EntryFile& file, const SessionOptions& options, bool offline,
                                                  rhi::Window* window = nullptr,
                                                  sketch::SketchOptions console = plain_console());
-  Session(const EntryFile& file, bool audible) : resolver_(file.folder), media_({.audible = audible}) {}
+  Session(const EntryFile& file, bool audible) : inputs_(file.folder), media_({.audible = audible}) {}
 
   rhi::Device& device() { return *device_; }
   sketch::Sketch& sketch() { return *sketch_; }
+  const InputFiles& inputs() const { return inputs_; }
 
   /// By what the validation layer has said.
   Status device_status() const { return layer_spoke_ ? Status::system_failed : Status::ok; }
@@ -40,7 +42,7 @@ class Session {
 
  private:
   std::atomic<bool> layer_spoke_ = false;
-  FileResolver resolver_;
+  InputFiles inputs_;
   NativeMedia media_;
   Jobs jobs_;
   std::unique_ptr<rhi::Device> device_;

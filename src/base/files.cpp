@@ -1,6 +1,7 @@
 #include "base/files.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -84,6 +85,8 @@ Result<> StagedFiles::commit() {
       }
       close(std::exchange(file.unnamed, -1));
     }
+    // It takes the permissions of the file that it replaces, where the file system has any.
+    if (struct stat old{}; stat(file.path.c_str(), &old) == 0) chmod(file.hidden.c_str(), old.st_mode & ACCESSPERMS);
     if (std::rename(file.hidden.c_str(), file.path.c_str()) != 0) return cannot_write(file.path);
   }
   files_.clear();

@@ -77,14 +77,16 @@ Result<Ref> Feeds::open(const MediaRequest& request, bool builds_state) {
 }
 
 Result<> Feeds::refresh() {
+  const bool was_paused = std::exchange(paused_, context_.senses.input().paused);
   // A paused program asks for nothing, yet is going to want what it had, and as it was.
-  if (context_.senses.input().paused) return {};
+  if (paused_) return {};
   bool released = false;
   for (Feed& feed : feeds_) released |= feed.age();
   if (released) context_.executor.heap().collect();
   feeds_.remove_if([](const Feed& feed) { return feed.texture == 0; });
   for (Feed& feed : feeds_) {
-    if (feed.source) LIMN_TRY(update(feed, context_.options.offline));
+    // A single step has no next frame to catch up in.
+    if (feed.source) LIMN_TRY(update(feed, context_.options.offline || (was_paused && feed.is_file())));
   }
   return {};
 }

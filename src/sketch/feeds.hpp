@@ -32,6 +32,7 @@ class Feeds {
 
   Context& context_;
   std::list<Feed> feeds_;
+  bool paused_ = false;
 };
 
 }  // namespace limn::sketch

@@ -146,6 +146,42 @@ TEST_F(Media, OddSizesAndTransparencyWorkButInAnMp4) {
   EXPECT_THAT(failure("--background transparent -o out.mp4", 2), HasSubstr("cannot be transparent"));
 }
 
+TEST_F(Media, NoFrameOfATransparentGifShowsThroughAnother) {
+  save("fn frame() { canvas.clear(); shade (p) { return vec4f(f32(env.frame % 3 == 0 || p.xy.x == env.frame)); } }");
+  render("--size 8x4 --frames 7 --fps 10 --background transparent -o out.gif");
+  const std::string bytes = ffmpeg("-i out.gif -fps_mode passthrough -f rawvideo -pix_fmt rgba -");
+  ASSERT_EQ(bytes.size(), 7 * 8 * 4 * 4);
+  for (size_t i = 0; i < bytes.size() / 4; ++i) {
+    ASSERT_EQ(bytes[4 * i + 3] != 0, i / 32 % 3 == 0 || i % 8 == i / 32) << i;
+  }
+}
+
+TEST_F(Media, NoOutputIsWrittenOverAFileThatTheSketchReads) {
+  make_counter("a.mp4", "30", 2);
+  write_ramp();
+  folder.write("f-2.png", read("ramp.png"));
+  const std::string footage = read("a.mp4");
+  save(R"(let v = media.video("a.mp4"); fn frame() { if (env.frame == 1) { _ = image("f-2.png"); } })");
+  const std::string source = read("main.limn");
+  for (const std::string output : {"./a.mp4", "f-2.png", "f-%d.png"}) {
+    EXPECT_THAT(failure("--backend null --size 2x2 --frames 4 -o " + output, 2), HasSubstr("would be lost"));
+  }
+  EXPECT_EQ(start(words("profile main.limn --backend null --frames 1 --trace main.limn")).status(), 2);
+  EXPECT_EQ(read("a.mp4"), footage);
+  EXPECT_EQ(read("f-2.png"), read("ramp.png"));
+  EXPECT_EQ(read("main.limn"), source);
+}
+
+TEST_F(Media, AFileThatIsWrittenOverKeepsItsPermissions) {
+  using std::filesystem::perms;
+  save("fn frame() {}");
+  folder.write("out.png", "old");
+  std::filesystem::permissions(folder.path("out.png"), perms::owner_read | perms::owner_write);
+  render("--backend null --size 2x2 -o out.png");
+  EXPECT_EQ(png("out.png").width, 2);
+  EXPECT_EQ(std::filesystem::status(folder.path("out.png")).permissions(), perms::owner_read | perms::owner_write);
+}
+
 TEST_F(Media, AGifsPaletteSuitsAllItsFramesAndItsDelaysSuitBrowsers) {
   save(
       "fn frame() { shade (p) { return pow(p.uv.x, 2.2) * (env.frame == 0 ? vec3f(1, 0.3, 0) : vec3f(0, 0.2, 1)); } }");
@@ -212,6 +248,22 @@ TEST_F(Media, AnyTimeInAnyOrderGivesItsFrameInEveryContainer) {
         ASSERT_EQ(frame_in(frame), thirds / 3 % 50) << file << " at " << rate << " after " << step;
         thirds = random() % 8 == 0 ? static_cast<int>(random() % 100000) : thirds + static_cast<int>(random() % 5);
       }
+    }
+  }
+}
+
+TEST_F(Media, AVideoThatIsOpenedLateIsOnTimeThoughOnlySomeFramesHaveTimestamps) {
+  for (const auto& [file, codec] : {std::pair("a.avi", "mpeg4"), {"a.mpg", "mpeg2video"}}) {
+    // Noise makes frames straddle the packs. The last frame is a key frame.
+    ffmpeg(
+        fmt::format("-f lavfi -i color=size=64x48:rate=30,geq=lum=16+N*4+gt(Y\\,16)*random(0)*30:cb=128:cr=128 "
+                    "-frames:v 49 -c:v {} -q 1 -g 6 -bf 2 {}",
+                    codec, file));
+    const auto video = open(file);
+    sketch::MediaFrame frame;
+    for (int index = 60; index < 1500; index += 37) {
+      must(video->take(index / 30.0, true, frame));
+      ASSERT_EQ(frame_in(frame), index % 49) << file << " at " << index;
     }
   }
 }
@@ -326,6 +378,28 @@ TEST_F(Media, ASoundFileGivesShadertoysRowsAtAnyRateAndLoops) {
                      words(rest).back()));
     EXPECT_THAT(numbers(render("--backend null --size 2x2 --fps 10 --frames 16 -o out.png")),
                 near({512, 2, 0, 0, 5, 512, 2, tone_level, 0, 5.05}, 0.01));
+  }
+}
+
+TEST_F(Media, AVideosSoundStartsAndLoopsWithItsPicture) {
+  // Each beeps from 1 s to 1.2 s of a picture that lasts for 3.
+  const auto beep = [](double from, double length) {
+    return fmt::format("-f lavfi -i aevalsrc=0.5*sin(2000*t)*lt(abs(t-{})\\,0.1):s=48000:d={}", from + 0.1, length);
+  };
+  for (const std::string& rest : {beep(1, 3) + " a.mp4", beep(1, 1.5) + " a.mov", beep(1, 3) + " a.ts",
+                                  "-itsoffset 0.4 " + beep(0.6, 2.6) + " -c:a flac a.mkv"}) {
+    ffmpeg("-f lavfi -i color=size=32x16:rate=25:d=3 " + rest);
+    const auto sound = open(words(rest).back(), sketch::MediaKind::sound);
+    sketch::MediaFrame frame;
+    for (const int loop : {0, 1, 100}) {
+      for (const double time : {0.95, 1.05, 1.17, 1.27}) {
+        must(sound->take(3 * loop + time, true, frame));
+        float peak = 0;
+        for (size_t x = 512; x < 1024; ++x)
+          peak = std::max(peak, sites::decode_texel(frame.format, &frame.pixels.at(2 * x))[0]);
+        EXPECT_EQ(peak > 0.6F, time > 1 && time < 1.2) << rest << " at " << 3 * loop + time;
+      }
+    }
   }
 }
 

@@ -106,6 +106,18 @@ TEST_F(Feeds, WhatAProgramDrawsIntoOneLastsUntilTheNextFrameArrives) {
   EXPECT_EQ(errors(), "");
 }
 
+TEST_F(Feeds, AStepWaitsForAFilesFrameButNotForACameras) {
+  start(R"(let v = media.video("a.mp4"); let c = media.camera(); fn frame() {})");
+  media.waits = 0;
+  input.paused = true;
+  frames(2);
+  input.paused = false;
+  frames();
+  EXPECT_EQ(media.waits, 1);
+  frames(2);
+  EXPECT_EQ(media.waits, 1);
+}
+
 TEST_F(Feeds, LiveOnlyAFileThatStateIsBuiltFromIsWaitedFor) {
   media.post(red, {4, 3});
   EXPECT_EQ(start(R"(fn frame() { print(media.video("a.mp4").size); })"), "(1, 1)\n");

@@ -130,6 +130,7 @@ Result<Status> profile(const ProfileOptions& options) {
   collect();
 
   if (options.trace) {
+    LIMN_TRY(run.inputs().check_output(*options.trace));
     StagedFiles files;
     LIMN_TRY(files.write(*options.trace, trace.json(options.session.file)));
     LIMN_TRY(files.commit());

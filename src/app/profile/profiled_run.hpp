@@ -16,6 +16,7 @@ class ProfiledRun {
   Result<Status> frame();
 
   sketch::Sketch& sketch() { return session_->sketch(); }
+  const InputFiles& inputs() const { return session_->inputs(); }
   const rhi::Adapter& adapter() { return session_->device().adapter(); }
 
  private:

@@ -17,9 +17,13 @@ class Decoder {
   Result<Outcome> next(AVFrame& frame);
   /// Goes to a key frame at or before the time, if the format can.
   bool seek(int64_t timestamp);
+  /// An MPEG program stream stamps its packs, not its frames, so after a seek a frame may get the time of another.
+  bool keeps_time_in_a_seek() const { return std::string_view(input_->iformat->name) != "mpeg"; }
 
   const Subject& subject() const { return subject_; }
   AVStream& stream() const { return *stream_; }
+  /// In seconds, by the file's own account. Negative if it gives none.
+  double stated_length() const { return static_cast<double>(input_->duration) / AV_TIME_BASE; }
   AVRational frame_rate() const { return av_guess_frame_rate(input_.get(), stream_, nullptr); }
 
   Decoder(Subject subject, std::stop_token stop) : subject_(std::move(subject)), stop_(std::move(stop)) {}

@@ -14,6 +14,7 @@ void Encoder::close(AVFormatContext* file) {
 Result<> Encoder::open(const Recipe& recipe, const AVFrame& model, double fps) {
   const AVCodec* encoder = avcodec_find_encoder_by_name(recipe.codec);
   if (!encoder) return subject_.fail(fmt::format("this system's FFmpeg has no {} encoder", recipe.codec));
+  amend_ = recipe.amend;
   AVFormatContext* file = nullptr;
   LIMN_TRY(subject_.check(avformat_alloc_output_context2(&file, nullptr, recipe.container, url_.c_str())));
   file_.reset(file);
@@ -64,6 +65,7 @@ Result<> Encoder::send(const AVFrame* picture) {
     const int status = avcodec_receive_packet(codec_.get(), packet_.get());
     if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return {};
     LIMN_TRY(subject_.check(status));
+    if (amend_) amend_(std::span(packet_->data, packet_->size));
     packet_->duration = 1;  // Or the last frame would have none.
     av_packet_rescale_ts(packet_.get(), codec_->time_base, file_->streams[0]->time_base);
     LIMN_TRY(subject_.check(av_interleaved_write_frame(file_.get(), packet_.get())));

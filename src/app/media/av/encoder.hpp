@@ -12,6 +12,7 @@ class Encoder {
     const char* container_options;  ///< As `name=value:name=value`.
     const char* codec;
     const char* codec_options;
+    void (*amend)(std::span<uint8_t> packet) = nullptr;  ///< For what the codec has no option for.
   };
 
   explicit Encoder(const VideoSettings& settings);
@@ -31,6 +32,7 @@ class Encoder {
   Owned<AVFormatContext, close> file_;
   Codec codec_;
   Packet packet_{need(av_packet_alloc())};
+  decltype(Recipe::amend) amend_ = nullptr;
   int64_t frames_ = 0;
 };
 

@@ -60,6 +60,13 @@ Result<std::unique_ptr<VideoWriter>> write_video(const VideoSettings& settings);
 Result<std::unique_ptr<VideoWriter>> write_gif(const VideoSettings& settings);
 Result<std::unique_ptr<VideoReader>> open_video(const sketch::MediaRequest& file, std::stop_token stop);
 Result<std::unique_ptr<VideoReader>> open_camera(const CameraName& camera, std::stop_token stop);
+/// In seconds, on the clock that a file's streams share.
+struct VideoSpan {
+  double start;
+  double length;
+};
+/// What `open_video` goes round in. There is none if the file has no video, or only a cover.
+std::optional<VideoSpan> measure_video(const sketch::MediaRequest& file, std::stop_token stop);
 Result<Sound> decode_sound(const sketch::MediaRequest& file, std::stop_token stop);
 
 }  // namespace limn::app::av

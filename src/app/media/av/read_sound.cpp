@@ -2,17 +2,39 @@ extern "C" {
 #include <libswresample/swresample.h>
 }
 
+#include <algorithm>
+#include <cmath>
+
 #include "app/media/av/decoder.hpp"
 
 namespace limn::app::av {
+namespace {
+
+/// A sound that outlasts its video by more seconds than this, as a song does a still, is not cut short.
+constexpr double longest_cut = 1;
+
+/// Pads or trims a sound that begins at `start`, so that it begins and loops with the video.
+void fit(Sound& sound, double start, VideoSpan video) {
+  const double lead = start - video.start;
+  const double end = lead + static_cast<double>(sound.size()) / sound_rate;
+  // Streams that do not overlap are on different clocks.
+  if (end <= 0 || lead >= video.length || video.length > max_sound_seconds) return;
+  const ptrdiff_t shift = std::lround(lead * sound_rate);
+  sound.insert(sound.begin(), std::max<ptrdiff_t>(shift, 0), {});
+  sound.erase(sound.begin(), sound.begin() + std::clamp<ptrdiff_t>(-shift, 0, std::ssize(sound) - 1));
+  if (end <= video.length + longest_cut) sound.resize(std::max(std::lround(video.length * sound_rate), 1L));
+}
+
+}  // namespace
 
 Result<Sound> decode_sound(const sketch::MediaRequest& file, std::stop_token stop) {
-  LIMN_LET(const auto decoder, Decoder::open(file, AVMEDIA_TYPE_AUDIO, std::move(stop)));
+  LIMN_LET(const auto decoder, Decoder::open(file, AVMEDIA_TYPE_AUDIO, stop));
   const Subject& subject = decoder->subject();
   const Owned<SwrContext, swr_free> resampler(need(swr_alloc()));
   const Frame decoded(need(av_frame_alloc()));
   const Frame resampled(need(av_frame_alloc()));
   Sound sound;
+  std::optional<int64_t> first_timestamp;
 
   // With no input, it gives what the resampler still holds.
   const auto append = [&](AVFrame* input) {
@@ -33,6 +55,7 @@ Result<Sound> decode_sound(const sketch::MediaRequest& file, std::stop_token sto
   while (true) {
     LIMN_LET(const Decoder::Outcome outcome, decoder->next(*decoded));
     if (outcome == Decoder::Outcome::end) break;
+    if (!first_timestamp) first_timestamp = decoded->best_effort_timestamp;
     if (decoded->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC) {
       av_channel_layout_default(&decoded->ch_layout, decoded->ch_layout.nb_channels);
     }
@@ -45,7 +68,11 @@ Result<Sound> decode_sound(const sketch::MediaRequest& file, std::stop_token sto
     }
   }
   if (swr_is_initialized(resampler.get()) != 0) LIMN_TRY(subject.check(append(nullptr)));
-  if (sound.empty()) return subject.fail("it has no sound that can be decoded");
+  if (sound.empty() || !first_timestamp) return subject.fail("it has no sound that can be decoded");
+  if (const std::optional<VideoSpan> video = measure_video(file, std::move(stop))) {
+    const double start = static_cast<double>(*first_timestamp) * av_q2d(decoder->stream().time_base);
+    fit(sound, *first_timestamp == AV_NOPTS_VALUE ? video->start : start, *video);
+  }
   return sound;
 }
 

@@ -11,6 +11,8 @@ namespace {
 constexpr double slack = 1e-5;
 /// Seeking empties the decoder, which is worth it only to pass over more seconds than this.
 constexpr double shortest_leap = 1;
+/// Seconds at the end of a file that are decoded to measure it.
+constexpr double measured_tail = 2;
 
 int64_t duration_of(const AVFrame& picture) {
 #if LIBAVUTIL_VERSION_MAJOR < 58
@@ -47,6 +49,15 @@ class VideoFile final : public VideoReader {
     return true;
   }
 
+  bool is_cover() const { return (decoder_->stream().disposition & AV_DISPOSITION_ATTACHED_PIC) != 0; }
+
+  Result<VideoSpan> measure() {
+    const double near_end = decoder_->stated_length() - measured_tail;
+    if (near_end > 0) LIMN_TRY(leap_to(near_end));
+    while (next_.present) LIMN_TRY(step());
+    return VideoSpan{*origin_ * tick_, current_.end};
+  }
+
  private:
   struct Timed {
     Frame picture{need(av_frame_alloc())};
@@ -57,18 +68,28 @@ class VideoFile final : public VideoReader {
 
   Result<> go_to(double time) {
     if (length_) time = std::fmod(time, *length_);
-    if (time < current_.start || has_key_frame_ahead(time)) {
-      const bool sought = decoder_->seek(timestamp_of(time));
-      if (sought) LIMN_TRY(prime());
-      // Not every format can seek, or lands where it was asked to.
-      if (!sought || !current_.present || !has_timestamps_ || current_.start > time) LIMN_TRY(reopen());
-    }
+    if (time < current_.start || has_key_frame_ahead(time)) LIMN_TRY(leap_to(time));
     while (next_.present && next_.start <= time) LIMN_TRY(step());
     return {};
   }
 
+  /// To a frame at or before the time.
+  Result<> leap_to(double time) {
+    const bool sought = can_seek() && decoder_->seek(timestamp_of(time));
+    if (sought) LIMN_TRY(prime());
+    // Not every format can seek, or lands where it was asked to.
+    return sought && is_stamped(current_) && current_.start <= time ? Result<>() : reopen();
+  }
+
+  bool can_seek() const { return has_timestamps_ && decoder_->keeps_time_in_a_seek(); }
+
+  /// A frame with no timestamp can be placed only after another.
+  static bool is_stamped(const Timed& frame) {
+    return frame.present && frame.picture->best_effort_timestamp != AV_NOPTS_VALUE;
+  }
+
   bool has_key_frame_ahead(double time) const {
-    if (!next_.present || !has_timestamps_ || time < next_.start + shortest_leap) return false;
+    if (!next_.present || !can_seek() || time < next_.start + shortest_leap) return false;
     const AVIndexEntry* key =
         avformat_index_get_entry_from_timestamp(&decoder_->stream(), timestamp_of(time), AVSEEK_FLAG_BACKWARD);
     return key && key->timestamp > timestamp_of(next_.start + shortest_leap);
@@ -146,6 +167,13 @@ Result<std::unique_ptr<VideoReader>> open_video(const sketch::MediaRequest& file
   auto video = std::make_unique<VideoFile>(file, std::move(stop));
   LIMN_TRY(video->reopen());
   return video;
+}
+
+std::optional<VideoSpan> measure_video(const sketch::MediaRequest& file, std::stop_token stop) {
+  VideoFile video(file, std::move(stop));
+  if (!video.reopen() || video.is_cover()) return std::nullopt;
+  const Result<VideoSpan> span = video.measure();
+  return span ? std::optional(*span) : std::nullopt;
 }
 
 Result<std::unique_ptr<VideoReader>> open_camera(const CameraName& camera, std::stop_token stop) {

@@ -6,13 +6,30 @@ extern "C" {
 #include <libavfilter/buffersrc.h>
 }
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 
 namespace limn::app::av {
 namespace {
 
-constexpr Encoder::Recipe gif{"gif", "loop=0", "gif", ""};
+/// Has a frame cleared away before the next. FFmpeg leaves an opaque one, to show through all that follow.
+void dispose_of_frame(std::span<uint8_t> packet) {
+  constexpr size_t header_and_palette = 13 + 3 * 256;
+  constexpr std::array<uint8_t, 3> control_block{0x21, 0xF9, 4};
+  constexpr uint8_t has_transparent_entry = 1;
+  constexpr uint8_t clear_afterwards = 8;
+  if (packet.size() > header_and_palette && packet[0] == 'G') packet = packet.subspan(header_and_palette);
+  const std::span fields(std::ranges::search(packet, control_block).end(), packet.end());
+  if (fields.size() < 4) return;
+  // Some players clear to the background colour unless the frame names a transparent entry. Ours is the last.
+  if ((fields[0] & has_transparent_entry) == 0) fields[3] = 255;
+  fields[0] = clear_afterwards | has_transparent_entry;
+}
+
+constexpr Encoder::Recipe opaque_gif{"gif", "loop=0", "gif", ""};
+/// Each frame is whole, and not a change to the last.
+constexpr Encoder::Recipe transparent_gif{"gif", "loop=0", "gif", "gifflags=0", dispose_of_frame};
 
 /// Dithers pictures to a palette. Only what has changed is dithered anew, so what stands still stays still.
 class Ditherer {
@@ -62,9 +79,9 @@ class GifWriter final : public VideoWriter {
  public:
   explicit GifWriter(const VideoSettings& settings) : encoder_(settings), size_(settings.size) {}
 
-  Result<> open(double fps) {
+  Result<> open(const Encoder::Recipe& recipe, double fps) {
     if (!spool_) return spool_failed();
-    return encoder_.open(gif, *make_picture(size_, AV_PIX_FMT_PAL8), std::min(fps, max_gif_fps));
+    return encoder_.open(recipe, *make_picture(size_, AV_PIX_FMT_PAL8), std::min(fps, max_gif_fps));
   }
 
   Result<> add(std::span<const uint8_t> pixels) override {
@@ -108,7 +125,7 @@ class GifWriter final : public VideoWriter {
 
 Result<std::unique_ptr<VideoWriter>> write_gif(const VideoSettings& settings) {
   auto writer = std::make_unique<GifWriter>(settings);
-  LIMN_TRY(writer->open(settings.fps));
+  LIMN_TRY(writer->open(settings.keep_alpha ? transparent_gif : opaque_gif, settings.fps));
   return writer;
 }
 
