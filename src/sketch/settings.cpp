@@ -98,6 +98,23 @@ std::string widget_names(const Program& program) {
   return names.empty() ? "none" : names;
 }
 
+/// A variable of another module also goes by the end of its name, unless that could mean two.
+Result<const Variable*> find_widget(const Program& program, std::string_view name) {
+  const std::string ending = fmt::format("::{}", name);
+  std::vector<const Variable*> found;
+  for (const Variable& variable : program.variables) {
+    if (variable.widget && variable.name == name) return &variable;
+    if (variable.widget && variable.name.ends_with(ending)) found.push_back(&variable);
+  }
+  if (found.size() == 1) return found[0];
+  if (found.size() > 1) {
+    return fail("unknown-setting", "cannot set '{}': it could be {} or {}", name, found[0]->name, found[1]->name);
+  }
+  return fail("unknown-setting",
+              "cannot set '{}': only variables marked @slider, @toggle or @color can be set, and this program has {}",
+              name, widget_names(program));
+}
+
 }  // namespace
 
 Result<Setting> parse_setting(const Program& program, std::string_view text) {
@@ -105,15 +122,9 @@ Result<Setting> parse_setting(const Program& program, std::string_view text) {
   if (equals == std::string_view::npos)
     return fail("bad-setting", "the setting '{}' must have the form name=value", text);
   const std::string_view name = trim(text.substr(0, equals));
-  const auto variable = std::ranges::find(program.variables, name, &Variable::name);
-  if (variable == program.variables.end() || !variable->widget) {
-    return fail("unknown-setting",
-                "cannot set '{}': only variables marked @slider, @toggle or @color can be set, and "
-                "this program has {}",
-                name, widget_names(program));
-  }
+  LIMN_LET(const Variable* variable, find_widget(program, name));
   LIMN_LET(std::vector<Word> value, parse_value(*variable, trim(text.substr(equals + 1))));
-  return Setting{static_cast<uint32_t>(variable - program.variables.begin()), std::move(value)};
+  return Setting{static_cast<uint32_t>(variable - program.variables.data()), std::move(value)};
 }
 
 }  // namespace limn::sketch

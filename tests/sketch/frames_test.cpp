@@ -193,6 +193,18 @@ TEST_F(Settings, ThatDoNotSuitTheProgramAreRefused) {
   }
 }
 
+TEST_F(Settings, ReachAnotherModuleByAnyEndOfTheNameThatIsClear) {
+  scratch.write("a.limn", "@slider(0, 9) var gain = 1; @slider(0, 9) var both = 1;");
+  scratch.write("b.limn", "@slider(0, 9) var both = 1;");
+  const std::string source = "import package::{a, b}; fn frame() { print(a::gain, a::both, b::both); }";
+  options.settings = {"gain=3", "b::both=4"};
+  EXPECT_EQ(start(source), "3 1 4\n");
+  options.settings = {"both=4"};
+  const Result<> started = try_start(source);
+  ASSERT_FALSE(started);
+  EXPECT_THAT(started.error().message, HasSubstr("could be"));
+}
+
 TEST_F(Settings, DoNotBlockASaveThatRemovesTheirVariable) {
   options.settings = {"on=true"};
   start("@toggle var on = false; fn frame() { print(on); }");
