@@ -29,10 +29,15 @@ Result<> give(const Value& value, Word* result) {
 
 // With no form, each of these gives its value back.
 
-std::array<Word, 4> show_control(Form* form, const vm::Heap& heap, const ControlRecord& record) {
+std::array<Word, 4> show_control(Form* form, vm::Heap& heap, const ControlRecord& record) {
   if (!form) return record.numbers.value;
-  return form->describe(record.kind, heap.string(record.label), record.numbers, heap.string(record.options))
-      .numbers.value;
+  Control& control = form->describe(record.kind, heap.string(record.label), record.numbers);
+  if (record.kind != ControlKind::choice) return control.numbers.value;
+  for (const Ref option : heap.list(record.options)) {
+    std::ranges::replace_copy(heap.string(option), std::back_inserter(control.text), '\n', ' ');
+    control.text += '\n';
+  }
+  return control.numbers.value;
 }
 
 Ref show_text(Form* form, vm::Heap& heap, Ref label, Ref text) {

@@ -2,6 +2,10 @@
 
 #include "app/interface/interface.hpp"
 
+#include <gmock/gmock.h>
+#include <imgui.h>
+#include <imgui_internal.h>
+
 #include "rhi/test_device.hpp"
 #include "support/allocations.hpp"
 
@@ -9,6 +13,7 @@ namespace limn::app {
 namespace {
 
 using test::must;
+using testing::HasSubstr;
 
 class Interfaces : public testing::Test {
  protected:
@@ -35,6 +40,28 @@ class Interfaces : public testing::Test {
     return allocations;
   }
 
+  /// Runs a frame, and gives the text of its first window.
+  std::string text() {
+    ImGuiContextHook hook;
+    hook.Type = ImGuiContextHookType_NewFramePost;
+    hook.Callback = [](ImGuiContext*, ImGuiContextHook*) { ImGui::LogToClipboard(); };
+    const ImGuiID id = ImGui::AddContextHook(ImGui::GetCurrentContext(), &hook);
+    static std::string logged;
+    ImGui::GetIO().SetClipboardTextFn = [](void*, const char* text) { logged = text; };
+    frames(1);
+    ImGui::RemoveContextHook(ImGui::GetCurrentContext(), id);
+    return std::move(logged);
+  }
+
+  void click(sketch::Point at) {
+    input.pointer = at;
+    for (const bool down : {false, true, false}) {
+      input.pointer_down = down;
+      frames(2);
+    }
+  }
+
+  sketch::Panel& panel() { return panel_; }
   bool editing() const { return interface_->editing(); }
   uint64_t draws() { return sketch_->executor().counts().draws; }
 
@@ -79,6 +106,52 @@ TEST_F(Interfaces, DrawNothingUntilThereIsSomethingToShow) {
   input.keys.clear();
   frames(3);
   EXPECT_EQ(draws(), 1U);
+}
+
+TEST_F(Interfaces, ShowLabelsWholeAndValuesTruly) {
+  start(R"(
+    @slider(0, 1000) var big = 0.25;
+    @slider(0, 1000) var round = 512.3;
+    fn frame() {
+      ui.button("C## major");
+      ui.heading("### Part");
+      ui.choice("F#", 0, ["D## minor"]);
+      ui.number("tiny", 0.00456);
+      var long = "";
+      for (i in 0..50) { long = "{long} word"; }
+      ui.label(long);
+    })");
+  frames(5);
+  const std::string shown = text();
+  for (const char* part : {"major", "Part", "minor", "F#", " 0.25 ", " 512 ", " 0.00456 "}) {
+    EXPECT_THAT(shown, HasSubstr(part));
+  }
+  EXPECT_EQ(ImGui::GetIO().Fonts->Fonts[0]->GetCharAdvance(0x200B), 0);
+  EXPECT_LT(ImGui::FindWindowByName("Controls")->Size.x, 400);
+}
+
+TEST_F(Interfaces, KeepABrightColourWhenOnlyItsAlphaIsEdited) {
+  start("@color var glow = vec4f(4, 2, 0.5, 0.5); fn frame() {}");
+  frames(5);
+  input.keys = {"control"};  // Selects the whole text.
+  click({60, 48});
+  input.keys.clear();
+  input.events.text = "#FFFFBC00";
+  frames(3);
+  using Color = std::array<float, 4>;
+  EXPECT_EQ(std::bit_cast<Color>(panel().variables.controls()[0].numbers.value), (Color{4, 2, 0.5F, 0}));
+}
+
+TEST_F(Interfaces, DoNotCountTheSearchForNansAsTheProgramsWork) {
+  start("let t = texture(8, 8); fn frame() { shade (p in t) { return vec4f(1); } shade (p) { return t[vec2i()]; } }");
+  input.events.keys_pressed = {"F1"};
+  frames(20);
+  const auto list_height = [] { return ImGui::FindWindowByName("Inspector")->ContentSize.y; };
+  const float before = list_height();
+  click({500, 96});
+  frames(20);
+  EXPECT_THAT(text(), testing::AllOf(HasSubstr("[x] Pause at"), HasSubstr("draws 2 ")));
+  EXPECT_EQ(list_height(), before);
 }
 
 TEST_F(Interfaces, SurviveAnyValuesAndAnyPointerInAnyWindow) {

@@ -69,6 +69,7 @@ TEST_F(Paint, EachShapeCoversItsArea) {
       {"rect(vec2f(10.3), vec2f(100, 0.1), white)", 10},
       {"circle(middle, 40, white)", pi * 1600},
       {"circle(middle, 40, white, stroke: 0.3)", 2 * pi * 40 * 0.3},
+      {"circle(middle, 0, white, stroke: 40)", pi * 400},
       {"ellipse(middle, vec2f(50, 12), white, angle: 1)", pi * 600},
       {"arc(middle, 40, 1, 5, white, stroke: 6)", 4 * 40 * 6 + pi * 9},
       {"arc(middle, 40, 5, 1, white, stroke: 0)", 2 * 1600},
@@ -123,6 +124,21 @@ TEST_F(Paint, ATranslucentPathHasNoGapsOrBeadsAtItsJoints) {
     const double area = 10 * points * 90 * std::sin(pi / points) + 25 * (pi - points * std::tan(pi / points));
     EXPECT_EQ(ring.most, 0.5F) << points;
     EXPECT_NEAR(2 * ring.area, area, area / 200) << points;
+  }
+}
+
+TEST_F(Paint, ATranslucentPathIsPaintedOnceThroughTightBendsAndNoise) {
+  for (const auto& [height, stroke] : {std::pair("25 * sin(x / 10)", 20), {"6 * sin(x * x)", 6}}) {
+    const auto plot = [&](float alpha) {
+      return ink_of(fmt::format(R"(
+        let points = list<vec2f>();
+        for (i in 10..118) {{ let x = f32(i); points.push(vec2f(x, 64 + {})); }}
+        paint.polyline(points, vec4f(1, 1, 1, {}), stroke: {});)",
+                                height, alpha, stroke));
+    };
+    const Ink faint = plot(0.5F);
+    EXPECT_EQ(faint.most, 0.5F) << height;
+    EXPECT_NEAR(2 * faint.area / plot(1).area, 1, 0.03) << height;
   }
 }
 
@@ -288,6 +304,11 @@ TEST_F(Widgets, GiveTheirValuesBackWithOrWithoutAPanel) {
   EXPECT_EQ(find(panel.calls, "pick").text, "a\nb\n");
   options.panel = nullptr;
   EXPECT_EQ(start(every_widget), unchanged);
+}
+
+TEST_F(Widgets, HaveALineForEachOptionWhateverItHolds) {
+  start(R"(fn frame() { ui.choice("key", 0, ["A\nminor", "", "D"]); })");
+  EXPECT_EQ(find(panel.calls, "key").text, "A minor\n\nD\n");
 }
 
 TEST_F(Widgets, GiveEachEditToTheProgramOnceEvenAfterAPause) {

@@ -54,6 +54,7 @@ void Inspector::show_search() {
   ImGui::PushStyleColor(ImGuiCol_Text, alarm_color);
   ImGui::TextWrapped("%s", found_.c_str());
   ImGui::PopStyleColor();
+  ImGui::TextDisabled("The search rests until a restart.");
 }
 
 Line Inspector::describe(const ResourceList::Entry& entry) const {

@@ -15,7 +15,7 @@ namespace {
 
 constexpr float font_height = 15;
 /// Latin, Greek and Cyrillic; punctuation, arrows and mathematics.
-constexpr std::array<ImWchar, 9> letters{0x20, 0x17F, 0x370, 0x45F, 0x2010, 0x20AC, 0x2190, 0x22FF, 0};
+constexpr std::array<ImWchar, 9> letters{0x20, 0x17F, 0x370, 0x45F, 0x200B, 0x20AC, 0x2190, 0x22FF, 0};
 /// Enough for a panel and the inspector, so that a longer number in a steady frame allocates nothing.
 constexpr size_t usual_vertices = 16384;
 

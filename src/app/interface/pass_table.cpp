@@ -16,7 +16,19 @@ bool is_within(const graph::FrameProfile& profile, uint32_t scope, uint32_t oute
   return scope == outer;
 }
 
-bool is_inspectors(const graph::ProfiledPass& pass) { return pass.file == "std/inspector.limn"; }
+bool has_inspectors_site(const graph::ProfiledPass& pass) { return pass.file == "std/inspector.limn"; }
+
+/// A clear has no site, and is known by its texture.
+bool is_inspectors(const graph::FrameProfile& profile, const graph::ProfiledPass& pass) {
+  if (pass.tag != graph::PassTag::clear || pass.uses.empty()) return has_inspectors_site(pass);
+  const auto writes_it = [&](const graph::ProfiledUse& use) {
+    return use.mode != graph::Mode::read &&
+           profile.resources[use.resource].id == profile.resources[pass.uses[0].resource].id;
+  };
+  return std::ranges::any_of(profile.passes, [&](const graph::ProfiledPass& other) {
+    return has_inspectors_site(other) && std::ranges::any_of(other.uses, writes_it);
+  });
+}
 
 }  // namespace
 
@@ -44,16 +56,22 @@ void PassTable::take(const graph::FrameProfile& profile, bool steady) {
   const auto overlay = std::ranges::find(profile.passes, graph::PassTag::overlay, &graph::ProfiledPass::tag);
   const std::span own(profile.passes.begin(), overlay);
   // The rows of the last frame that did something stay. One row is always there, and is not the program's.
-  const bool idle = count_ > 1 && std::ranges::all_of(own, is_inspectors);
+  const bool idle =
+      count_ > 1 && std::ranges::all_of(own, [&](const auto& pass) { return is_inspectors(profile, pass); });
   if (idle && !steady) return;
   weight_ = steady && count_ != 0 ? 0.1 : 1;
   cpu_ms_ = std::lerp(cpu_ms_, profile.cpu_ms, weight_);
   if (idle) return;
   count_ = 0;
+  work_ = profile.logical;
   double other_ms = profile.gpu_ms;
   uint32_t last_scope = graph::none;
   for (const graph::ProfiledPass& pass : own) {
-    if (is_inspectors(pass)) continue;
+    if (is_inspectors(profile, pass)) {
+      // Its sites are all draws, however they run.
+      if (pass.tag == graph::PassTag::authored) work_.draws -= pass.work.draws + pass.work.dispatches;
+      continue;
+    }
     other_ms -= pass.gpu_ms;
     add_scopes(profile, pass.scope, std::exchange(last_scope, pass.scope));
     Row& row = add(pass.name, pass.scope == graph::none ? 0 : profile.scopes[pass.scope].depth + 1, pass.gpu_ms);
@@ -65,7 +83,6 @@ void PassTable::take(const graph::FrameProfile& profile, bool steady) {
   add("paint, presenting and readback", 0, std::max(other_ms, 0.0)).dimmed = true;
   gpu_ms_ = std::lerp(gpu_ms_, profile.gpu_ms, weight_);
   timed_ = profile.timed;
-  work_ = profile.logical;
 }
 
 void PassTable::show() const {
