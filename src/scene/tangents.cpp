@@ -19,6 +19,12 @@ namespace {
 
 bool lacks_tangent(const Vertex& vertex) { return vertex.tangent.w == 0; }
 
+/// Floats are quicker than `direction_of`, and serve for all but extreme lengths.
+[[gnu::always_inline]] inline glm::vec3 unit_or_zero(glm::vec3 vector) {
+  const float squared = glm::dot(vector, vector);
+  return std::isnormal(squared) ? vector * (1 / std::sqrt(squared)) : direction_of(vector).value_or(glm::vec3(0));
+}
+
 /// For each vertex, the first with the same position, normal and uv.
 std::vector<uint32_t> weld(const std::vector<Vertex>& vertices) {
   const auto key_of = [&](uint32_t index) {
@@ -55,7 +61,7 @@ glm::vec4 face_tangent(const Vertex& a, const Vertex& b, const Vertex& c) {
 
 class TangentDeriver {
  public:
-  explicit TangentDeriver(Mesh& mesh) : mesh_(mesh), welded_(weld(mesh.vertices)) {}
+  explicit TangentDeriver(Mesh& mesh) : mesh_(mesh), welded_(weld(mesh.vertices)), wedge_at_(2 * welded_.size()) {}
 
   Result<std::vector<uint32_t>> run() && {
     find_faces();
@@ -78,7 +84,9 @@ class TangentDeriver {
     uint32_t corner;
     uint32_t first_edge;  ///< Twice the welded vertex at its far end, and 1 more if the image is mirrored.
     uint32_t last_edge;
-    uint32_t fan;      ///< A wedge nearer to the one that stands for its fan, or itself if it is that one.
+    uint32_t fan;                  ///< A wedge nearer to the one that stands for its fan, or itself if it is that one.
+    std::optional<uint32_t> next;  ///< The wedge whose first edge is its last.
+    glm::vec3 first_direction{0};
     glm::vec3 sum{0};  ///< Of a whole fan, in the wedge that stands for it.
   };
 
@@ -130,15 +138,15 @@ class TangentDeriver {
     wedges_.clear();
     for (const uint32_t corner : corners) {
       const uint32_t mirrored = faces_[corner / 3].w < 0;
-      wedges_.push_back(
-          {corner, 2 * welded_[vertex_after(corner, 1)] + mirrored, 2 * welded_[vertex_after(corner, 2)] + mirrored});
+      const uint32_t first_edge = 2 * welded_[vertex_after(corner, 1)] + mirrored;
+      const uint32_t index = wedge_at_[first_edge] = wedges_.size();
+      wedges_.push_back({corner, first_edge, 2 * welded_[vertex_after(corner, 2)] + mirrored, index});
     }
-    std::ranges::sort(wedges_, {}, &Wedge::first_edge);
-    for (uint32_t i = 0; i < wedges_.size(); ++i) wedges_[i].fan = i;
     for (uint32_t i = 0; i < wedges_.size(); ++i) {
-      const auto next = std::ranges::lower_bound(wedges_, wedges_[i].last_edge, {}, &Wedge::first_edge);
-      if (next == wedges_.end() || next->first_edge != wedges_[i].last_edge) continue;
-      const uint32_t fan = fan_of(next - wedges_.begin());
+      const uint32_t next = wedge_at_[wedges_[i].last_edge];
+      if (next >= wedges_.size() || wedges_[next].first_edge != wedges_[i].last_edge) continue;
+      wedges_[i].next = next;
+      const uint32_t fan = fan_of(next);
       wedges_[fan_of(i)].fan = fan;
     }
     for (uint32_t i = 0; i < wedges_.size(); ++i) wedges_[i].fan = fan_of(i);
@@ -146,17 +154,28 @@ class TangentDeriver {
 
   void sum_fans(const Vertex& hub) {
     const auto across = [&](glm::vec3 vector) {
-      return direction_of(vector - hub.normal * glm::dot(hub.normal, vector)).value_or(glm::vec3(0));
+      return unit_or_zero(vector - hub.normal * glm::dot(hub.normal, vector));
     };
     const auto along = [&](uint32_t edge) { return across(mesh_.vertices[edge / 2].position - hub.position); };
+    for (Wedge& wedge : wedges_) wedge.first_direction = along(wedge.first_edge);
     for (const Wedge& wedge : wedges_) {
-      const float cosine = glm::dot(along(wedge.first_edge), along(wedge.last_edge));
-      wedges_[wedge.fan].sum += std::acos(std::clamp(cosine, -1.F, 1.F)) * across(faces_[wedge.corner / 3]);
+      const glm::vec3 last_direction = wedge.next ? wedges_[*wedge.next].first_direction : along(wedge.last_edge);
+      const float angle = std::acos(std::clamp(glm::dot(wedge.first_direction, last_direction), -1.F, 1.F));
+      wedges_[wedge.fan].sum += angle * across(faces_[wedge.corner / 3]);
     }
   }
 
-  /// A vertex takes the tangent of its first fan, and is copied for each other.
+  /// Most hubs are one vertex with one fan.
   void give_tangents(Vertex& hub) {
+    const auto is_like_the_first = [&](const Wedge& wedge) {
+      return wedge.fan == wedges_.front().fan && &mesh_.vertices[mesh_.indices[wedge.corner]] == &hub;
+    };
+    if (!std::ranges::all_of(wedges_, is_like_the_first)) share_out(hub);
+    if (lacks_tangent(hub)) hub.tangent = tangent_of(wedges_.front().fan, hub);
+  }
+
+  /// A vertex takes the tangent of its first fan, and is copied for each other.
+  void share_out(const Vertex& hub) {
     uses_.clear();
     for (const Wedge& wedge : wedges_) {
       const uint32_t vertex = mesh_.indices[wedge.corner];
@@ -176,7 +195,6 @@ class TangentDeriver {
       }
       if (copied) moves_.push_back({use.corner, static_cast<uint32_t>(welded_.size() + sources_.size() - 1)});
     }
-    if (lacks_tangent(hub)) hub.tangent = tangent_of(wedges_.front().fan, hub);
   }
 
   glm::vec4 tangent_of(uint32_t fan, const Vertex& hub) const {
@@ -197,6 +215,7 @@ class TangentDeriver {
 
   Mesh& mesh_;
   std::vector<uint32_t> welded_;
+  std::vector<uint32_t> wedge_at_;  ///< By first edge. What earlier hubs left in it is not cleared.
   std::vector<glm::vec4> faces_;
   std::vector<uint32_t> starts_;  ///< Into `corners_`, for each welded vertex.
   std::vector<uint32_t> corners_;

@@ -457,6 +457,21 @@ TEST_F(Prefabs, WithAnyValuesChangedAroundCompressionAreSoundOrRefused) {
   expect_sound_or_refused_with_any_values_changed();
 }
 
+TEST_F(Prefabs, WithACompressedByteChangedAreSoundOrRefused) {
+  const auto change_each_byte = [&](size_t first) {
+    for (size_t i = first * 3; i < binary.size() * 3; ++i) {
+      const char kept = std::exchange(binary[i / 3], "\0\x05\xFF"[i % 3]);
+      const Result<Prefab> loaded = load_whole(file);
+      EXPECT_TRUE(loaded ? is_sound(*loaded) : error_id(loaded) == "bad-model") << i / 3 << ' ' << error_id(loaded);
+      binary[i / 3] = kept;
+    }
+  };
+  use_meshopt();
+  change_each_byte(0);
+  use_draco();
+  change_each_byte(binary.rfind("DRACO"));
+}
+
 class Corpus : public testing::Test {
  protected:
   void SetUp() override {

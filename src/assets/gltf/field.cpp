@@ -6,8 +6,28 @@
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 namespace limn::assets::gltf {
+namespace {
+
+/// Nothing that is read lies deeper, though `extras` may.
+constexpr int max_depth = 16;
+
+/// The way from `start` to `goal`, with a dot before each key.
+std::optional<std::string> find_path(const nlohmann::json& start, const nlohmann::json* goal, int depth = 0) {
+  if (&start == goal) return "";
+  if (!start.is_structured() || depth == max_depth) return std::nullopt;
+  for (auto item = start.begin(); item != start.end(); ++item) {
+    const std::optional<std::string> rest = find_path(*item, goal, depth + 1);
+    if (!rest) continue;
+    return start.is_object() ? fmt::format(".{}{}", item.key(), *rest)
+                             : fmt::format("[{}]{}", item - start.begin(), *rest);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::shared_ptr<const nlohmann::json> parse_json(std::string_view text) {
   try {
@@ -20,17 +40,36 @@ std::shared_ptr<const nlohmann::json> parse_json(std::string_view text) {
   }
 }
 
+std::string Field::path() const {
+  const std::string way = (root_ ? find_path(*root_, value_ ? value_ : last_present_).value_or("") : "") + rest_;
+  return way.substr(way.starts_with('.') ? 1 : 0);
+}
+
+Field Field::present(const nlohmann::json& value) const {
+  Field field(root_);
+  field.value_ = &value;
+  return field;
+}
+
+Field Field::absent(std::string_view separator, std::string_view step) const {
+  Field field;
+  field.root_ = root_;
+  field.last_present_ = value_ ? value_ : last_present_;
+  field.rest_.append(rest_).append(separator).append(step);
+  return field;
+}
+
 void Field::expect(bool is_kind, std::string_view kind) const {
   if (!value_) refuse("it is missing; it must be {}", kind);
   if (!is_kind) refuse("it must be {}", kind);
 }
 
 Field Field::operator[](std::string_view key) const {
-  std::string path = path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
-  if (!value_) return Field(nullptr, std::move(path));
+  if (!value_) return absent(".", key);
   expect(value_->is_object(), "an object");
-  const auto found = value_->find(key);
-  return Field(found == value_->end() ? nullptr : &*found, std::move(path));
+  const auto& members = value_->get_ref<const nlohmann::json::object_t&>();
+  const auto found = members.find(key);
+  return found == members.end() ? absent(".", key) : present(found->second);
 }
 
 size_t Field::size() const {
@@ -40,7 +79,7 @@ size_t Field::size() const {
 }
 
 Field Field::at(size_t index) const {
-  return Field(index < size() ? &(*value_)[index] : nullptr, fmt::format("{}[{}]", path_, index));
+  return index < size() ? present((*value_)[index]) : absent("", fmt::format("[{}]", index));
 }
 
 std::vector<Field> Field::items() const {

@@ -27,10 +27,11 @@ std::shared_ptr<const nlohmann::json> parse_json(std::string_view text);
 class Field {
  public:
   Field() = default;
-  explicit Field(const nlohmann::json* value, std::string path = {}) : value_(value), path_(std::move(path)) {}
+  explicit Field(const nlohmann::json* root) : root_(root), value_(root) {}
 
   explicit operator bool() const { return value_ != nullptr; }
-  const std::string& path() const { return path_; }
+  /// Searches the file, so it is only for messages.
+  std::string path() const;
   /// The items of an array sort in their order.
   bool operator<(const Field& other) const { return std::less()(value_, other.value_); }
 
@@ -86,7 +87,7 @@ class Field {
   [[noreturn]] void refuse(fmt::format_string<const Args&...> format, const Args&... args) const {
     refuse(fail("bad-model", format, args...));
   }
-  [[noreturn]] void refuse(const Failure& failure) const { throw Refusal{path_, failure.value()}; }
+  [[noreturn]] void refuse(const Failure& failure) const { throw Refusal{path(), failure.value()}; }
 
   /// The value of something that was done for this field, whose error refuses the file.
   template <class T>
@@ -96,11 +97,16 @@ class Field {
   }
 
  private:
+  Field present(const nlohmann::json& value) const;
+  Field absent(std::string_view separator, std::string_view step) const;
   void expect(bool is_kind, std::string_view kind) const;
   size_t position_among(std::initializer_list<std::string_view> names) const;
 
+  const nlohmann::json* root_ = nullptr;
   const nlohmann::json* value_ = nullptr;
-  std::string path_;
+  // If it is absent, the last value on the way that is there, and the rest of the way.
+  const nlohmann::json* last_present_ = nullptr;
+  std::string rest_;
 };
 
 }  // namespace limn::assets::gltf

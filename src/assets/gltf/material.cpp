@@ -149,8 +149,8 @@ Material read_material(const Document& document, const Field& material, size_t s
     const Field transform = info.extension("KHR_texture_transform");
     const auto uv_set = static_cast<uint32_t>(transform["texCoord"].whole(info["texCoord"].whole(0)));
     if (!first_uv_set) first_uv_set = uv_set;
-    const std::optional<uint32_t> image = use_texture(
-        {info, document.follow("images", image_index(texture)), slot_sources[slot].color, uv_set == first_uv_set});
+    const std::optional<uint32_t> image =
+        use_texture({info, image_index(texture), slot_sources[slot].color, uv_set == first_uv_set});
     if (!image) continue;
     read.textures[slot] = {image, uv_set, read_uv_transform(transform), read_sampler(document, texture["sampler"])};
   }

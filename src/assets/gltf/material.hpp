@@ -9,7 +9,7 @@ namespace limn::assets::gltf {
 /// A material's reference to a texture.
 struct TextureUse {
   const Field& info;
-  const Field& image;
+  const Field& image;  ///< Its index in the file.
   bool color;
   bool on_first_uv_set;  ///< Whether it has the set of the material's first texture.
 };

@@ -51,7 +51,7 @@ class Reader {
     } else {
       for (const uint32_t node : scene::nodes_of(prefab_, prefab_.default_scene)) attach_mesh(node);
     }
-    for (const auto& [field, image] : images_) plan_decode(field, image);
+    for (const auto& [index, image] : images_) plan_decode(index, image);
     run_tasks(jobs);
     check_joints();
     return {std::move(prefab_), std::move(left_out_)};
@@ -65,6 +65,7 @@ class Reader {
 
   /// Where in the prefab an image goes.
   struct UsedImage {
+    Field field;
     std::optional<uint32_t> as_data;
     std::optional<uint32_t> as_color;
   };
@@ -176,7 +177,8 @@ class Reader {
       return std::nullopt;
     }
     if (scope_ == Scope::geometry) return std::nullopt;
-    UsedImage& used = images_[texture.image];
+    UsedImage& used =
+        images_.try_emplace(texture.image.whole(), UsedImage{document_.follow("images", texture.image)}).first->second;
     std::optional<uint32_t>& index = texture.color ? used.as_color : used.as_data;
     if (!index) {
       index = static_cast<uint32_t>(prefab_.images.size());
@@ -185,11 +187,13 @@ class Reader {
     return index;
   }
 
-  void plan_decode(const Field& field, const UsedImage& image) {
+  void plan_decode(uint64_t index, const UsedImage& image) {
+    const Field& field = image.field;
     const Field uri = field["uri"];
     const std::string_view bytes =
         uri ? document_.contents(uri) : document_.view_contents(document_.follow("bufferViews", field["bufferView"]));
-    const std::string name = uri && !uri.text().starts_with("data:") ? std::string(uri.text()) : field.path();
+    const std::string name =
+        uri && !uri.text().starts_with("data:") ? std::string(uri.text()) : fmt::format("images[{}]", index);
     const uint64_t size = field.take(decoded_size(bytes, name));
     document_.spend(field, size);
     // Inflating a byte takes about as long as finishing sixteen.
@@ -211,11 +215,14 @@ class Reader {
   void run_tasks(Jobs& jobs) {
     std::ranges::stable_sort(tasks_, std::greater(), &Task::cost);
     std::vector<std::exception_ptr> errors(tasks_.size());
+    std::atomic<size_t> failed = tasks_.size();
     jobs.parallel_for(tasks_.size(), [&](size_t i) {
+      if (i > failed) return;
       try {
         tasks_[i].run();
       } catch (...) {
         errors[i] = std::current_exception();
+        failed = i;
       }
     });
     for (const std::exception_ptr& error : errors) {
@@ -249,7 +256,7 @@ class Reader {
   Places meshes_;
   Places materials_;
   Places skins_;
-  std::map<Field, UsedImage> images_;
+  std::map<uint64_t, UsedImage> images_;  ///< By the index in the file.
 };
 
 }  // namespace
