@@ -120,7 +120,7 @@ class Prefabs : public Gltf {
 
   /// Moves the last accessor's view to a buffer that has no bytes, and gives its compression object.
   json& compress_view(const char* mode, size_t count, size_t stride, auto encode) {
-    std::string packed(1024, '\0');
+    std::string packed(4096, '\0');
     packed.resize(encode(reinterpret_cast<unsigned char*>(packed.data()), packed.size()));
     json compression = file["bufferViews"][add_view(packed)];
     compression.update({{"mode", mode}, {"count", count}, {"byteStride", stride}});
@@ -407,7 +407,16 @@ TEST_F(Prefabs, DecodeMeshopt) {
   expect_error("/bufferViews/7/extensions/EXT_meshopt_compression/byteLength", 20, part + "its data is damaged");
   expect_error("/bufferViews/7/extensions/EXT_meshopt_compression/byteLength", 9999, part + "it ends at byte");
   expect_error("/bufferViews/7/extensions/EXT_meshopt_compression/count", 4294967295U,
-               part + "it takes the model past");
+               part + "its 74 bytes cannot hold");
+}
+
+TEST_F(Prefabs, DecodeMeshoptAtItsMostCompact) {
+  const Floats zeros(size_t{3} * 4800);
+  attribute("POSITION") = add("VEC3", 4800, zeros);
+  compress_view("ATTRIBUTES", 4800, 12, [&](unsigned char* bytes, size_t size) {
+    return meshopt_encodeVertexBuffer(bytes, size, zeros.data(), 4800, 12);
+  });
+  EXPECT_EQ(mesh().indices.size(), 4800U);
 }
 
 TEST_F(Prefabs, DecodeDraco) {

@@ -8,6 +8,9 @@ namespace {
 enum class Mode : uint8_t { attributes, triangles, indices };
 enum class Filter : uint8_t { none, octahedral, quaternion, exponential };
 
+/// The most bytes that one compressed byte can stand for.
+constexpr uint64_t best_ratio = 64;
+
 /// The library takes these for granted.
 bool go_together(Mode mode, Filter filter, uint64_t stride) {
   if (mode != Mode::attributes) return filter == Filter::none && (stride == 2 || stride == 4);
@@ -33,6 +36,9 @@ std::string decode_meshopt(Document& document, const Field& compression) {
   if (mode == Mode::triangles && count % 3 != 0) compression.refuse("{} corners do not make whole triangles", count);
 
   const std::string_view packed = document.buffer_range(compression);
+  if (count * stride > packed.size() * best_ratio) {
+    compression.refuse("its {} bytes cannot hold {} elements", packed.size(), count);
+  }
   document.spend(compression, count * stride);
   std::string bytes(count * stride, '\0');
   const auto* source = reinterpret_cast<const unsigned char*>(packed.data());
