@@ -6,6 +6,9 @@ pkg_check_modules(image_codecs REQUIRED IMPORTED_TARGET libexif libturbojpeg lib
 limn_layer(assets codecs/exr.cpp codecs/jpeg.cpp codecs/stb.cpp codecs/webp.cpp gltf.cpp gltf/accessor.cpp
            gltf/animation.cpp gltf/document.cpp gltf/draco.cpp gltf/field.cpp gltf/material.cpp gltf/meshopt.cpp
            gltf/nodes.cpp gltf/primitive.cpp gltf/reader.cpp image.cpp pack.cpp uri.cpp)
-# Draco exports a copy of stb of its own, so it comes after the codecs.
 target_link_libraries(limn_assets PRIVATE nlohmann_json::nlohmann_json PkgConfig::image_codecs PkgConfig::draco
                       meshoptimizer::meshoptimizer)
+
+# Draco exports a copy of stb_image of its own, and a program takes each function from the first library that has it.
+find_library(STB_LIBRARY stb REQUIRED)
+target_link_options(limn_assets INTERFACE LINKER:--push-state,--no-as-needed,${STB_LIBRARY},--pop-state)
