@@ -8,13 +8,18 @@
 namespace limn::sites {
 namespace {
 
+/// The elements of a longer list come along with its count only once the program has read one.
+constexpr size_t small_list_words = 16384;
+
 const ElementLayout& layout_at(const Program& program, const Word* id) {
   return *std::ranges::find(program.layouts, uint64_t{id[1]} << 32U | id[0], &ElementLayout::id);
 }
 
 }  // namespace
 
-Result<Ref> BufferCalls::make(const Program& program, Primitive primitive, const Word* arguments) {
+Result<Ref> BufferCalls::make(const vm::Machine& machine, Lineages& lineages, Primitive primitive,
+                              const Word* arguments) {
+  const Program& program = machine.program();
   recorder_.forget_setups();
   const auto last = std::bit_cast<int32_t>(arguments[3]);
   if (primitive != Primitive::buffer_result) {
@@ -22,7 +27,8 @@ Result<Ref> BufferCalls::make(const Program& program, Primitive primitive, const
         static_cast<BufferKind>(arguments[0]), layout_at(program, arguments + 1), last,
         primitive == Primitive::buffer_create ? Buffers::Contents::zeros : Buffers::Contents::anything);
   }
-  LIMN_LET(const Ref ref, buffers_.make_result(layout_at(program, arguments), arguments[2], last));
+  LIMN_LET(const Ref ref,
+           buffers_.make_result(layout_at(program, arguments), arguments[2], last, lineages, machine.call_path()));
   if (Buffer& made = *buffers_.find(ref); made.lineage->is_read) snapshots_.watch(made.items);
   return ref;
 }
@@ -31,6 +37,11 @@ Result<> BufferCalls::refresh(BufferPart& part) {
   snapshots_.watch(part);
   if (Lineage* lineage = part.whole->lineage.get()) lineage->is_read = true;
   return part.mirror.owes_snapshot() ? fetch_(part) : succeed();
+}
+
+Result<> BufferCalls::refresh_items(Buffer& buffer) {
+  if (buffer.items.snapshot_frame < buffer.header.snapshot_frame) buffer.items.mirror.note_sync();
+  return refresh(buffer.items);
 }
 
 Result<> BufferCalls::check_index(Buffer& buffer, Word index) {
@@ -56,9 +67,10 @@ void BufferCalls::push(Buffer& list, const Word* value) {
   ++*recorder_.touch(list).header.mirror.write({counter, counter + 1});
 }
 
-Result<> BufferCalls::call(const Program& program, Primitive primitive, const Word* arguments, Word* result) {
+Result<> BufferCalls::call(const vm::Machine& machine, Lineages& lineages, Primitive primitive, const Word* arguments,
+                           Word* result) {
   if (primitive <= Primitive::buffer_result)
-    return make(program, primitive, arguments).map([&](Ref ref) { *result = ref; });
+    return make(machine, lineages, primitive, arguments).map([&](Ref ref) { *result = ref; });
   if (arguments[0] == 0) return no_resource("the buffer");
   Buffer& buffer = *buffers_.find(arguments[0]);
   switch (primitive) {
@@ -81,7 +93,7 @@ Result<> BufferCalls::call(const Program& program, Primitive primitive, const Wo
     case Primitive::buffer_clear: buffers_.clear(recorder_.touch(buffer)); break;
     case Primitive::buffer_read: {
       LIMN_TRY(check_index(buffer, arguments[1]));
-      LIMN_TRY(refresh(buffer.items));
+      LIMN_TRY(refresh_items(buffer));
       const size_t start = size_t{arguments[1]} * buffer.layout.stride;
       for (const uint32_t place : std::span(buffer.layout.places).subspan(arguments[2], arguments[3]))
         *result++ = buffer.items.mirror[start + place];
@@ -104,7 +116,7 @@ Result<> BufferCalls::call(const Program& program, Primitive primitive, const Wo
     case Primitive::append_header:
       // Whoever reads the count may go on to read that many elements, which must then be as new.
       LIMN_TRY(refresh(buffer.header));
-      if (buffer.items.last_read != 0) snapshots_.watch(buffer.items);
+      if (buffer.items.snapshot_frame != 0 || buffer.words() <= small_list_words) snapshots_.watch(buffer.items);
       *result = buffer.header.mirror[arguments[1]];
       break;
     default: LIMN_UNREACHABLE();

@@ -8,8 +8,11 @@
 
 namespace limn::sites {
 
-/// What the CPU knows of a buffer: its own writes, over the latest snapshot of what kernels wrote. Where a kernel may
-/// have written over the CPU's writes of this transaction, the snapshot shows again. Its times are as for a `Mirror`.
+/// What the CPU knows of a buffer: its own writes, over the latest snapshot of what kernels wrote. Its times are as for
+/// a `Mirror`.
+///
+/// A kernel may or may not write over a word that the CPU has just written. Snapshots tell which words kernels do take
+/// over in that way. Only for those, and after a clear, does the snapshot show again once a kernel has run.
 class BufferMirror {
  public:
   using Time = uint64_t;
@@ -60,9 +63,23 @@ class BufferMirror {
   struct Write {
     WordRange range;
     Time time;
+    bool exposed = false;  ///< To a later kernel.
+  };
+  /// A write that the device has got.
+  struct Sent {
+    WordRange range;
+    Time time;
+    size_t first_value;
   };
 
   void keep_backup();
+  void note_write(WordRange range, bool exposed);
+  void lay_over_snapshot(const Write& write);
+  void remember(WordRange range);
+  void show_again(const Sent& sent, WordRange range);
+  void forget_sent(size_t first, size_t end);
+  /// How many were sent before that time.
+  size_t sent_before(Time time) const;
 
   LazyWords words_;
   LazyWords backup_;  ///< As this transaction began, if `has_backup_`.
@@ -70,6 +87,9 @@ class BufferMirror {
   std::vector<Write> writes_;
   std::vector<WordRange> unsent_;
   std::vector<WordRange> taken_;
+  std::vector<Sent> sent_;  ///< Oldest first. They last as `writes_` do.
+  std::vector<Word> sent_values_;
+  LazyWords taken_over_;  ///< A flag for each word.
   State staged_;
   State committed_;
   Time now_ = 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/hash.hpp"
 
 namespace limn::sites {
 namespace {
@@ -107,24 +108,26 @@ Result<Ref> Buffers::make(BufferKind kind, const ElementLayout& layout, int32_t 
     if (buffer == nullptr) {
       LIMN_LET(buffer, create(kind, layout, length));
     }
+    for (BufferPart* part : buffer->parts()) part->snapshot_frame = 0;
     buffer->header.mirror.reset(header_words(kind));
     buffer->items.mirror.reset(item_words(layout, length));
     if (on_vm_) buffer->memory.reset(buffer->words());
     if (kind == BufferKind::append_list) clear(*buffer);
   }
+  buffer->serial = ++made_;
+  buffer->made_in = frame_;
+  buffer->results = {};
   heap_.note_growth(buffer->words() * sizeof(Word));
   return heap_.make_resource(vm::ResourceKind::buffer, buffer->slot);
 }
 
-Result<Ref> Buffers::make_result(const ElementLayout& layout, uint32_t source, int32_t purpose) {
+Result<Ref> Buffers::make_result(const ElementLayout& layout, uint32_t source, uint32_t purpose, Lineages& lineages,
+                                 uint64_t path) {
   LIMN_LET(const Ref ref, make(BufferKind::buffer, layout, 1, Contents::anything));
-  std::vector<std::shared_ptr<Lineage>>& results = all_[source].results;
-  auto next = std::ranges::find_if(results,
-                                   [&](const auto& each) { return each->purpose == purpose && each->frame != frame_; });
-  if (next == results.end()) next = results.insert(next, std::make_shared<Lineage>(Lineage{purpose}));
-  (*next)->frame = frame_;
   Buffer& result = *find(ref);
-  result.lineage = *next;
+  result.lineage = lineages.find(hash_mix(path, purpose), frame_, all_[source].serial, all_[source].made_in == frame_);
+  const std::shared_ptr<Lineage> earlier = std::exchange(all_[source].results.at(purpose), result.lineage);
+  if (earlier && result.lineage->latest.empty()) result.lineage->latest = earlier->latest;
   // Its kernel writes all of it, so one that has served before needs no pass to clear it.
   const bool is_new = result.items.mirror.take_clear();
   result.items.mirror.reset(result.words());

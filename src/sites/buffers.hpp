@@ -7,6 +7,7 @@
 #include "blueprint/buffers.hpp"
 #include "engine/engine.hpp"
 #include "sites/buffer_mirror.hpp"
+#include "sites/lineages.hpp"
 #include "vm/heap.hpp"
 
 namespace limn::sites {
@@ -19,6 +20,7 @@ struct BufferPart {
   size_t first_word = 0;
   BufferMirror mirror;
   uint64_t last_read = 0;         ///< As for a `Texture`.
+  uint64_t snapshot_frame = 0;    ///< In which the last snapshot to arrive was asked for.
   std::vector<std::byte> copied;  ///< A snapshot under way, where the VM runs kernels.
 };
 
@@ -44,15 +46,6 @@ class VmMemory {
   bool changed_ = false;
 };
 
-/// The results that one `sum`, or the like, gives frame after frame. Each is a new buffer, and starts out showing what
-/// the last to be read back held.
-struct Lineage {
-  int32_t purpose;
-  uint64_t frame = 0;  ///< The last in which it gave a result.
-  std::vector<Word> latest;
-  bool is_read = false;
-};
-
 /// A program's buffer of any kind. Its address lasts as long as the store.
 struct Buffer {
   BufferKind kind = BufferKind::buffer;
@@ -63,8 +56,11 @@ struct Buffer {
   BufferPart header;      ///< Empty unless it is an append list.
   BufferPart items;
   VmMemory memory;
-  std::shared_ptr<Lineage> lineage;               ///< If it is a result.
-  std::vector<std::shared_ptr<Lineage>> results;  ///< That were worked out from it.
+  uint64_t serial = 0;               ///< It gets a new one each time that it is made.
+  uint64_t made_in = 0;              ///< Which frame.
+  std::shared_ptr<Lineage> lineage;  ///< If it is a result.
+  /// Its last sum, minimum and maximum, with which a call that has no past can start.
+  std::array<std::shared_ptr<Lineage>, 3> results;
   bool touched = false;
   uint64_t last_pass = 0;  ///< The recorder's last pass that used it.
 
@@ -97,7 +93,8 @@ class Buffers {
 
   Result<Ref> make(BufferKind kind, const ElementLayout& layout, int32_t length, Contents contents);
   /// `source` is a buffer's slot.
-  Result<Ref> make_result(const ElementLayout& layout, uint32_t source, int32_t purpose);
+  Result<Ref> make_result(const ElementLayout& layout, uint32_t source, uint32_t purpose, Lineages& lineages,
+                          uint64_t path);
   /// Of one that may hold anything. Without this, it would not serve again before the heap found it unused.
   void give_back(Ref ref) { given_back_.emplace_back(find(ref), ref); }
   void release(uint32_t slot);
@@ -129,6 +126,7 @@ class Buffers {
   vm::Heap& heap_;
   bool on_vm_;
   uint64_t frame_ = 1;
+  uint64_t made_ = 0;
   std::deque<Buffer> all_;
   std::vector<Buffer*> touched_;
   std::vector<std::pair<Buffer*, Ref>> given_back_;

@@ -202,14 +202,13 @@ Result<> Executor::read_back(graph::Version source, std::span<std::byte> bytes) 
   return engine_.readbacks().take(readback, bytes);
 }
 
-Result<> Executor::run_kernel(Site& site, const Word* frame) {
+Result<> Executor::run_kernel(Site& site, const Word* frame, const KernelOrigin* origin) {
   const Blueprint& blueprint = *site.blueprint;
-  LIMN_LET(const KernelRequest request, check_kernel(*store_, engine_.device(), blueprint, site.gather(frame)));
+  LIMN_LET(KernelRequest request, check_kernel(*store_, engine_.device(), blueprint, site.gather(frame)));
   if (request.is_empty()) return {};
+  request.origin = origin;
   if (!store_->buffers().on_vm()) return gpu_kernels_->record(site, frame, request);
   if (blueprint.compute->domain == ComputeDomain::groups) {
-    if (!engine::has_storage(engine_.device()))
-      return fail("missing-capability", "`dispatch` needs `compute`, which this device lacks");
     LIMN_TRY(gpu_kernels_->record(site, frame, request));
     return vm_kernels_->fetch_outputs(request);
   }

@@ -27,6 +27,7 @@ namespace limn::sites {
 
 class BufferCalls;
 class GpuKernels;
+struct KernelOrigin;
 class Presenter;
 class Recorder;
 class Reports;
@@ -145,7 +146,7 @@ class Executor {
   template <class Source>
   Result<> fetch(Source& source);
   Result<> read_back(graph::Version source, std::span<std::byte> bytes);
-  Result<> run_kernel(Site& site, const Word* frame);
+  Result<> run_kernel(Site& site, const Word* frame, const KernelOrigin* origin);
   Result<> run_fullscreen(Site& site, const Word* frame);
 
   engine::Engine& engine_;

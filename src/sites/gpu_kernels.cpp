@@ -103,6 +103,12 @@ std::string_view GpuKernels::describe_choices(const KernelRequest& request, Work
   return {kept.data(), kept.size()};
 }
 
+const KernelOrigin& GpuKernels::origin_of(const Blueprint& blueprint, const Place& caller) {
+  const std::string label = fmt::format("{} at {}:{}", blueprint.label.substr(0, blueprint.label.rfind(" at ")),
+                                        caller.file.substr(caller.file.rfind('/') + 1), caller.line);
+  return origins_.try_emplace(label, KernelOrigin{label, caller}).first->second;
+}
+
 Result<> GpuKernels::record(const Site& site, const Word* frame, const KernelRequest& request) {
   const Blueprint& blueprint = *request.blueprint;
   rhi::Device& device = graph_.engine().device();
@@ -129,10 +135,12 @@ Result<> GpuKernels::record(const Site& site, const Word* frame, const KernelReq
   }
   const graph::Version counts = request.gpu_counts ? recorder_.contents(*request.gpu_counts) : graph::Version();
 
-  graph::ComputePass pass = graph_.add_compute_pass(
-      {blueprint.label, &blueprint.place, graph_.profiler().is_enabled() ? describe_choices(request, workgroup) : "",
-       blueprint.compute->generated ? graph::PassTag::generated : graph::PassTag::authored,
-       blueprint.compute->blend.has_value()});
+  graph::ComputePass pass =
+      graph_.add_compute_pass({request.origin ? request.origin->label : blueprint.label,
+                               request.origin ? &request.origin->place : &blueprint.place,
+                               graph_.profiler().is_enabled() ? describe_choices(request, workgroup) : "",
+                               blueprint.compute->generated ? graph::PassTag::generated : graph::PassTag::authored,
+                               blueprint.compute->blend.has_value()});
   pass.has_side_effects();
   if (counts) pass.read(counts, rhi::Usage::indirect);
   for (size_t i = 0; i < bindings.size(); ++i) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "sites/kernel_request.hpp"
 #include "sites/recorder.hpp"
 
@@ -13,6 +15,8 @@ class GpuKernels {
 
   /// `frame` has the registers of the site's call.
   Result<> record(const Site& site, const Word* frame, const KernelRequest& request);
+  /// It lasts as long as this does.
+  const KernelOrigin& origin_of(const Blueprint& blueprint, const Place& caller);
 
  private:
   struct Output {
@@ -30,7 +34,8 @@ class GpuKernels {
   Store& store_;
   Recorder& recorder_;
   std::optional<uint32_t> forced_workgroup_;
-  std::vector<Output> outputs_;  ///< By binding.
+  std::map<std::string, KernelOrigin> origins_;  ///< By label.
+  std::vector<Output> outputs_;                  ///< By binding.
 };
 
 }  // namespace limn::sites

@@ -19,7 +19,7 @@ Result<> read_domain(Store& store, const ComputeState& compute, const Word* word
       request.gpu_counts = counts;
       return {};
     }
-    words = &counts->memory.words()[GpuCounts::first];
+    words = &counts->memory.words()[compute.domain == ComputeDomain::groups ? 0 : GpuCounts::first];
   }
   if (compute.domain <= ComputeDomain::unsigned_range) {
     request.first = words[0];

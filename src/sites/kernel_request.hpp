@@ -6,6 +6,12 @@
 
 namespace limn::sites {
 
+/// Names a kernel of `std/` by the author's line that led to it.
+struct KernelOrigin {
+  std::string label;
+  Place place;
+};
+
 /// The arguments of a `parallel for` or a `dispatch`, checked.
 struct KernelRequest {
   const Blueprint* blueprint = nullptr;
@@ -15,6 +21,7 @@ struct KernelRequest {
   Buffer* gpu_counts = nullptr;      ///< In place of those two.
   /// A bit for each written binding whose resource another binding reads as it was.
   uint64_t flips = 0;
+  const KernelOrigin* origin = nullptr;
 
   uint64_t items() const { return uint64_t{extent[0]} * extent[1] * extent[2]; }
   bool is_empty() const { return gpu_counts == nullptr && items() == 0; }

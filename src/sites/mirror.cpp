@@ -5,6 +5,9 @@
 namespace limn::sites {
 namespace {
 
+/// Larger writes fill a texture, and are not followed texel by texel.
+constexpr size_t most_remembered_texels = 1U << 16U;
+
 /// Keeps the overlap of an image whose texels are each as long as `blank`.
 template <class T>
 void resize_image(std::vector<T>& image, rhi::Extent from, rhi::Extent to, std::span<const T> blank) {
@@ -76,12 +79,33 @@ void Mirror::note_draw() {
   if (staged_.cleared && !has_snapshot_) staged_.base = staged_.cleared;
   staged_.cleared.reset();
   staged_.drawn = now_;
+  for (size_t i = journal_.size(); !taken_over_.empty() && i-- > 0;) {
+    const Entry& entry = journal_[i];
+    if (taken_over_[entry.texel]) std::copy_n(entry.bytes.data(), texel_bytes(), &pixels_[entry.texel * texel_bytes()]);
+  }
+}
+
+void Mirror::remember_writes() {
+  if (order_.size() > most_remembered_texels) return;
+  for (const uint32_t texel : order_)
+    std::copy_n(&pixels_[texel * texel_bytes()], texel_bytes(), sent_.emplace_back(Sent{texel, now_}).bytes.data());
+}
+
+void Mirror::learn(Time time, std::span<const std::byte> snapshot) {
+  const auto later = std::ranges::lower_bound(sent_, time, {}, &Sent::time);
+  if (later != sent_.begin()) taken_over_.resize(stamps_.size());
+  for (const Sent& sent : std::span(sent_.begin(), later)) {
+    taken_over_[sent.texel] = !std::ranges::equal(snapshot.subspan(sent.texel * texel_bytes(), texel_bytes()),
+                                                  std::span(sent.bytes).first(texel_bytes()));
+  }
+  sent_.erase(sent_.begin(), later);
 }
 
 std::span<const graph::Patch> Mirror::take_writes(Arena& arena) {
   order_.clear();
   for (; taken_ < journal_.size(); ++taken_) order_.push_back(journal_[taken_].texel);
   if (!std::ranges::is_sorted(order_)) std::ranges::sort(order_);
+  remember_writes();
   ++now_;
 
   const auto starts_run = [&](size_t i) {
@@ -114,9 +138,11 @@ std::span<const graph::Patch> Mirror::take_writes(Arena& arena) {
 
 void Mirror::receive(Time time, std::vector<std::byte>& pixels) {
   if (time <= known_) return;
+  learn(time, pixels);
   const size_t bytes = texel_bytes();
   for (size_t texel = 0; texel < stamps_.size(); ++texel) {
-    if (stamps_[texel] >= time) std::copy_n(&pixels_[texel * bytes], bytes, &pixels[texel * bytes]);
+    if (stamps_[texel] < time || (stamps_[texel] < staged_.drawn && is_taken_over(texel))) continue;
+    std::copy_n(&pixels_[texel * bytes], bytes, &pixels[texel * bytes]);
   }
   pixels_.swap(pixels);
   staged_.base = committed_.base = std::nullopt;
@@ -130,6 +156,8 @@ void Mirror::resize(rhi::Extent size) {
   resize_image<std::byte>(pixels_, shape_.size(), size, std::span(blank).first(texel_bytes()));
   resize_image<Time>(stamps_, shape_.size(), size, std::array<Time, 1>{});
   shape_ = engine::texture_shape(size, shape_.format);
+  sent_.clear();
+  taken_over_.clear();
   if (staged_.base) {
     rhi::Extent& filled = staged_.base->size;
     filled = {std::min(filled.width, size.width), std::min(filled.height, size.height)};
@@ -145,6 +173,7 @@ void Mirror::commit() {
   }
   committed_ = staged_;
   journal_.clear();
+  if (staged_.requested <= known_) sent_.clear();
   taken_ = 0;
 }
 
@@ -154,6 +183,7 @@ void Mirror::roll_back() {
     stamps_[entry.texel] = entry.stamp;
     std::copy_n(entry.bytes.data(), texel_bytes(), &pixels_[entry.texel * texel_bytes()]);
   }
+  std::erase_if(sent_, [&](const Sent& sent) { return sent.time >= opened_; });
   staged_ = committed_;
   taken_ = 0;
 }

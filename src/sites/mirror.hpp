@@ -10,6 +10,7 @@ namespace limn::sites {
 
 /// What the CPU knows of a texture: its own clears and writes, over the latest snapshot of what the GPU wrote.
 /// It holds no pixels of its own until the CPU writes one or a snapshot arrives. Layers lie one below the other.
+/// Once a site has run, a texel that the CPU wrote shows the snapshot again only if sites were seen to take it over.
 class Mirror {
  public:
   /// Orders what happens to one texture. A snapshot holds all that happened before its time.
@@ -73,6 +74,16 @@ class Mirror {
     Texel bytes;
   };
 
+  /// A write that the device has got.
+  struct Sent {
+    uint32_t texel;
+    Time time;
+    Texel bytes;
+  };
+
+  void remember_writes();
+  void learn(Time time, std::span<const std::byte> snapshot);
+  bool is_taken_over(size_t texel) const { return !taken_over_.empty() && taken_over_[texel]; }
   Color quantized(const Color& color) const;
   size_t texel_bytes() const { return format_info(shape_.format).bytes; }
 
@@ -83,6 +94,8 @@ class Mirror {
   std::vector<Time> stamps_;  ///< When the CPU last wrote each texel. Empty until it writes one.
   std::vector<Entry> journal_;
   std::vector<uint32_t> order_;
+  std::vector<Sent> sent_;  ///< Oldest first: those that a snapshot under way will show the fate of.
+  std::vector<bool> taken_over_;
   size_t taken_ = 0;  ///< The entries before this need no upload.
   State staged_;
   State committed_;

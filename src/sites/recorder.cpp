@@ -52,6 +52,7 @@ graph::Texture Recorder::shared_contents(const Texture& texture) {
 
 graph::Texture Recorder::contents(Texture& texture) {
   if (texture.lent) return graph_.latest(texture.lent);
+  texture.vm_upload = {};
   if (texture.shares_image()) return shared_contents(texture);
   if (texture.staged.clear) {
     const graph::Texture target = graph_.import(store_.writable(store_.touch(texture)));

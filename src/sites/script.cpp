@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "blueprint/primitive_table.hpp"
+#include "graph/profiler.hpp"
 #include "sites/buffer_calls.hpp"
 #include "sites/expect_pipelines.hpp"
+#include "sites/gpu_kernels.hpp"
 #include "sites/reports.hpp"
 #include "sites/texture_calls.hpp"
 #include "sites/vm_kernels.hpp"
@@ -58,7 +60,18 @@ Result<> Script::site(uint32_t call, const Word* frame) {
     executor_.reports().note_site(program_, *site.blueprint);
   }
   if (site.is_draw) return recorder_.record(site, frame);
-  return site.blueprint->compute ? executor_.run_kernel(site, frame) : executor_.run_fullscreen(site, frame);
+  return site.blueprint->compute ? executor_.run_kernel(site, frame, origin_of(call))
+                                 : executor_.run_fullscreen(site, frame);
+}
+
+const KernelOrigin* Script::origin_of(uint32_t call) {
+  const Blueprint& blueprint = *sites_[call].blueprint;
+  if (!blueprint.compute->generated || !executor_.graph_->profiler().is_enabled()) return nullptr;
+  const Span caller = machine_.caller();
+  const KernelOrigin*& origin = origins_[uint64_t{call} << 32U | caller.start];
+  if (origin == nullptr)
+    origin = &executor_.gpu_kernels_->origin_of(blueprint, program_->bytecode.sources.place(caller));
+  return origin;
 }
 
 Result<> Script::fork(const vm::Machine& original) { return executor_.vm_kernels_->run(original, *this); }
@@ -88,7 +101,7 @@ Result<> Script::call(Primitive primitive, const Word* arguments, Word* result) 
     case Primitive::kernel_next:
       LIMN_UNREACHABLE();
       LIMN_BUFFER_PRIMITIVES(LIMN_PRIMITIVE_CASE)
-      return executor_.buffer_calls_->call(*program_, primitive, arguments, result);
+      return executor_.buffer_calls_->call(machine_, lineages_, primitive, arguments, result);
     default:
       if (services_) return services_->call(primitive, arguments, result);
       return fail("not-available", "`{}` needs a sketch, and this program runs outside one",

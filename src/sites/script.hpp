@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sites/executor.hpp"
+#include "sites/lineages.hpp"
 #include "sites/site.hpp"
 #include "vm/machine.hpp"
 
@@ -39,6 +40,8 @@ class Script final : vm::Host {
   Result<> call(Primitive primitive, const Word* arguments, Word* result) override;
   Result<> site(uint32_t call, const Word* frame) override;
   Result<> fork(const vm::Machine& original) override;
+  /// Null unless the kernel is of `std/` and the frame is being profiled.
+  const KernelOrigin* origin_of(uint32_t call);
   Result<Ref> mesh_from_lists(Ref vertices, Ref indices);
 
   Executor& executor_;
@@ -47,6 +50,8 @@ class Script final : vm::Host {
   Services* services_;
   std::shared_ptr<const Program> program_;
   std::vector<Site> sites_;
+  Lineages lineages_;
+  std::unordered_map<uint64_t, const KernelOrigin*> origins_;  ///< By site and caller.
   vm::Machine machine_;
 };
 

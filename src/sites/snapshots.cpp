@@ -5,6 +5,8 @@
 namespace limn::sites {
 namespace {
 
+constexpr uint64_t most_bytes_along = 4 << 20;
+
 uint64_t& last_read(Snapshots::Source source) {
   return std::visit([](auto* each) -> uint64_t& { return each->last_read; }, source);
 }
@@ -52,7 +54,15 @@ void Snapshots::request_watched(bool sync) {
 }
 
 void Snapshots::request_committed(Source source) {
-  std::visit([&](auto* each) { request(*each, engine::Side::committed, each->mirror.committed_time()); }, source);
+  const auto ask = [&](auto* each) { request(*each, engine::Side::committed, each->mirror.committed_time()); };
+  std::visit(ask, source);
+  const auto take_along = [&](auto* other, uint64_t bytes) {
+    if (Source(other) != source && other->mirror.owes_snapshot() && bytes <= most_bytes_along) ask(other);
+  };
+  for (Texture* texture : store_.touched()) take_along(texture, texture->shape.content_bytes());
+  for (Buffer* buffer : store_.buffers().touched()) {
+    for (BufferPart* part : buffer->parts()) take_along(part, part->mirror.size() * sizeof(Word));
+  }
 }
 
 void Snapshots::request(Texture& texture, engine::Side side, Mirror::Time time) {
@@ -68,13 +78,13 @@ void Snapshots::request(BufferPart& part, engine::Side side, Mirror::Time time) 
     const std::span<const std::byte> bytes = std::as_bytes(words.subspan(part.first_word, part.mirror.size()));
     part.copied.assign(bytes.begin(), bytes.end());
     std::erase_if(pending_, [&](const Pending& older) { return older.source == Source(&part); });
-    return pending_.push_back({&part, {}, time});
+    return pending_.push_back({&part, {}, time, frame_});
   }
   const graph::Buffer source = graph_.import(engine::BufferId{buffer.id}, side);
   pending_.push_back(
       {&part,
        add_readback(graph_, {"snapshot"}, source, part.first_word * sizeof(Word), part.mirror.size() * sizeof(Word)),
-       time});
+       time, frame_});
 }
 
 Result<> Snapshots::deliver(Texture& texture, const Pending& pending) {
@@ -91,6 +101,7 @@ Result<> Snapshots::deliver(BufferPart& part, const Pending& pending) {
     LIMN_TRY(graph_.engine().readbacks().take(pending.readback, words_));
   }
   part.mirror.receive(pending.time, pending.readback ? words_ : part.copied);
+  part.snapshot_frame = pending.frame;
   if (Lineage* lineage = part.whole->lineage.get()) {
     lineage->latest.resize(part.mirror.size());
     for (size_t i = 0; i < part.mirror.size(); ++i) lineage->latest[i] = part.mirror[i];

@@ -30,7 +30,8 @@ class Snapshots {
   /// Asks for each watched source as all that is declared leaves it. A sync is likely to be followed by the reads of
   /// the frame before, so it asks for those too.
   void request_watched(bool sync);
-  /// Asks for the source as it was when this transaction began.
+  /// Asks for the source as it was when this transaction began. Others that are owed a snapshot, and are about to lose
+  /// that state, come along unless they are large.
   void request_committed(Source source);
   /// Only between transactions.
   Result<> receive(bool wait);
@@ -43,6 +44,7 @@ class Snapshots {
     Source source;
     engine::ReadbackId readback;  ///< Null if the VM has the buffer.
     Mirror::Time time;
+    uint64_t frame = 0;  ///< Of a buffer.
     bool submitted = false;
   };
 

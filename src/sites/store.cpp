@@ -307,6 +307,7 @@ void Store::end_transaction(bool committed, FunctionRef<void(Texture&)> forget) 
     committed ? texture->mirror.commit() : texture->mirror.roll_back();
     texture->staged = texture->committed = committed ? texture->staged : texture->committed;
     texture->touched = false;
+    texture->vm_upload = {};
     if (!committed) texture->forget_cpu_mips();
     if (const std::optional<engine::TextureId> old = std::exchange(texture->committed_id, std::nullopt))
       resources_.destroy(committed ? *old : std::exchange(texture->id, *old));

@@ -54,6 +54,8 @@ struct Texture {
   State committed;
   Mirror mirror;
   std::vector<std::byte> vm_texels;  ///< For kernels that the VM runs.
+  /// What this transaction uploads from them, while nothing has used that and so a later kernel may change it.
+  std::span<std::byte> vm_upload;
   CpuMips mirror_mips;
   CpuMips vm_mips;
   bool touched = false;

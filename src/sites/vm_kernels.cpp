@@ -1,6 +1,7 @@
 #include "sites/vm_kernels.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <thread>
 
 #include "graph/passes.hpp"
@@ -41,6 +42,7 @@ const T* VmKernels::keep(std::span<const T> contents) {
 Result<> VmKernels::fetch(Texture& texture) {
   if (texture.staged.vm_current) return {};
   const engine::Shape& shape = texture.shape;
+  texture.vm_upload = {};
   texture.vm_texels.resize(shape.content_bytes());
   texture.committed.vm_current = false;
   if (texture.mirror.is_known()) {
@@ -61,7 +63,12 @@ void VmKernels::bind_buffer(const Binding& binding, bool flips) {
   if (bound == buffers_.end()) bound = buffers_.insert(bound, {ref, &buffer, buffer.memory.words().data()});
   if (!binding.is_written()) return;
   if (flips) bound->source = keep(buffer.memory.words());
-  bound->target = recorder_.touch(buffer).memory.change({0, buffer.words()}).data();
+  const WordRange elements = request_->elements(binding, buffer.length);
+  const size_t stride = buffer.layout.stride;
+  const WordRange words = binding.own_only ? WordRange{buffer.items.first_word + elements.first * stride,
+                                                       buffer.items.first_word + elements.end * stride}
+                                           : WordRange{0, buffer.words()};
+  bound->target = recorder_.touch(buffer).memory.change(words).data();
   note_writes(*request_, binding, buffer);
 }
 
@@ -145,12 +152,17 @@ void VmKernels::finish() {
   for (const BoundTexture& bound : textures_) {
     if (!bound.written) continue;
     Texture& texture = *bound.texture;
-    recorder_.close_pass();
-    store_.writable(texture);
-    const graph::Texture target = recorder_.contents(texture);
-    const rhi::Rect whole{0, 0, texture.shape.width, texture.shape.height * texture.shape.layers};
-    const std::span<const std::byte> texels = graph_.arena().copy(std::span<const std::byte>(texture.vm_texels));
-    add_upload(graph_, {"texels from the VM"}, target, {graph_.arena().make<graph::Patch>(whole, texels), 1});
+    if (texture.vm_upload.empty()) {
+      recorder_.close_pass();
+      store_.writable(texture);
+      const graph::Texture target = recorder_.contents(texture);
+      const rhi::Rect whole{0, 0, texture.shape.width, texture.shape.height * texture.shape.layers};
+      texture.vm_upload = graph_.arena().copy(std::span<const std::byte>(texture.vm_texels));
+      add_upload(graph_, {"texels from the VM"}, target,
+                 {graph_.arena().make<graph::Patch>(whole, texture.vm_upload), 1});
+    } else {
+      std::memcpy(texture.vm_upload.data(), texture.vm_texels.data(), texture.vm_upload.size());
+    }
     texture.staged.samples_current = texture.staged.mips = false;
     texture.mirror.note_draw();
   }

@@ -190,12 +190,12 @@ list_new:
 list_of_references_new:
 list_resize:
 primitive:
-  REQUIRE(runtime.perform(*pc, frame), failed);
+  REQUIRE(runtime.perform(*pc, frame, next_call), failed);
   fuel -= runtime.take_work();
   NEXT();
 
 site:
-  REQUIRE(runtime.site(*pc, frame), failed);
+  REQUIRE(runtime.site(*pc, frame, next_call), failed);
   NEXT();
 
 call: {

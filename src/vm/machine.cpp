@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/check.hpp"
+#include "base/hash.hpp"
 #include "blueprint/opcodes.hpp"
 #include "vm/interpreter.hpp"
 
@@ -44,6 +45,24 @@ Result<> Machine::call(FunctionIndex function, std::span<const Word> arguments, 
 Result<> Machine::start(FunctionIndex function) {
   LIMN_CHECK(program_->bytecode.functions[function].parameter_words == 0);
   return run(enter(function), true);
+}
+
+uint64_t Machine::call_path() const {
+  uint64_t path = reinterpret_cast<uintptr_t>(serving_.next);
+  for (const Instruction* call : std::span(calls_).first(serving_.depth))
+    path = hash_mix(path, reinterpret_cast<uintptr_t>(call));
+  return path;
+}
+
+Span Machine::caller() const {
+  const Bytecode& bytecode = program_->bytecode;
+  const auto span_of = [&](const Instruction* at) {
+    return bytecode.spans[at == start_.data() ? at->b : at - bytecode.code.data()];
+  };
+  Span span = span_of(serving_.next);
+  for (uint32_t depth = serving_.depth; !bytecode.sources.in_user_code(span) && depth > 0;)
+    span = span_of(calls_[--depth]);
+  return bytecode.sources.in_user_code(span) ? span : span_of(serving_.next);
 }
 
 Result<> Machine::resume() {

@@ -66,6 +66,12 @@ class Machine final : Roots {
   /// One of the heap's, or of its own.
   std::string_view string(Ref ref) const { return is_own(ref) ? own_strings_[ref - first_own] : heap_.string(ref); }
 
+  // While the host serves a primitive or a site:
+  /// A hash of the calls that led to it.
+  uint64_t call_path() const;
+  /// The nearest of them that is in the user's code.
+  Span caller() const;
+
   /// Good until code runs again.
   std::span<Word> variable(const Variable& variable) { return {&memory_[variable.address], variable.words}; }
   void set_environment(const Environment& environment);
@@ -102,6 +108,7 @@ class Machine final : Roots {
   std::vector<const Instruction*> calls_;  ///< Room for the calls that have not returned.
   uint32_t stack_top_;                     ///< Roots end here. It is kept up to date only where the heap may collect.
   std::array<Instruction, 2> start_{};     ///< Calls the function, then halts.
+  Position serving_{};                     ///< The last primitive or site, without its frame.
   std::optional<Position> suspension_;
   std::optional<Position> fork_;  ///< Just past the `kernel_fork`.
   bool collects_ = true;

@@ -123,12 +123,8 @@ void Runtime::leave(const Instruction* current, const Word* frame, const Instruc
 
 void Runtime::locate(const Instruction* current, const Instruction* const* next_call) {
   if (error_->place.line != 0) return;
-  const Bytecode& bytecode = machine_.program().bytecode;
-  const Instruction* const start = machine_.start_.data();
-  const auto span_of = [&](const Instruction* at) { return bytecode.spans[at == start ? at->b : at - code]; };
-  Span span = span_of(current);
-  while (!bytecode.sources.in_user_code(span) && next_call != calls) span = span_of(*--next_call);
-  error_->place = bytecode.sources.place(bytecode.sources.in_user_code(span) ? span : span_of(current));
+  note_position(*current, next_call);
+  error_->place = machine_.program().bytecode.sources.place(machine_.caller());
 }
 
 Word* Runtime::follow(const Word* pointer, uint32_t words) {
@@ -252,7 +248,8 @@ bool Runtime::call_primitive(Primitive primitive, const Word* arguments, Word* r
   }
 }
 
-bool Runtime::perform(const Instruction& instruction, Word* frame) {
+bool Runtime::perform(const Instruction& instruction, Word* frame, const Instruction* const* next_call) {
+  note_position(instruction, next_call);
   const auto [op, words, index, a, b, c, d, stride] = instruction;
   set_top(frame + d);
   switch (op) {

@@ -27,11 +27,12 @@ class Runtime {
   /// Fails if the call is interrupted or out of time.
   [[gnu::cold]] bool may_go_on();
   /// Runs an instruction that makes or grows an object, moves a block or calls a primitive.
-  bool perform(const Instruction& instruction, Word* frame);
+  bool perform(const Instruction& instruction, Word* frame, const Instruction* const* next_call);
   /// The fuel that `perform` has used since this was last asked.
   int64_t take_work() { return std::exchange(work_, 0); }
 
-  [[gnu::always_inline]] bool site(const Instruction& instruction, Word* frame) {
+  [[gnu::always_inline]] bool site(const Instruction& instruction, Word* frame, const Instruction* const* next_call) {
+    note_position(instruction, next_call);
     set_top(frame + instruction.d);
     return succeeded(machine_.host_.site(instruction.b, frame));
   }
@@ -55,6 +56,10 @@ class Runtime {
 
   void find_stacks();
   void locate(const Instruction* current, const Instruction* const* next_call);
+  void note_position(const Instruction& instruction, const Instruction* const* next_call) {
+    machine_.serving_.next = &instruction;
+    machine_.serving_.depth = static_cast<uint32_t>(next_call - calls);
+  }
   void set_top(const Word* top) { machine_.stack_top_ = static_cast<uint32_t>(top - memory); }
   bool timed() const { return machine_.time_limit_.count() > 0; }
   bool interrupted() const { return machine_.interrupt_ != nullptr && machine_.interrupt_->load(); }

@@ -128,6 +128,11 @@ TEST_F(Profiling, ExplainCountsMipsInATexturesSize) {
   EXPECT_THAT(output(source, {"explain", "--frames", "2"}), HasSubstr(" 168 B "));
 }
 
+TEST_F(Profiling, ExplainGivesTheLineThatCalledTheLibrarysKernel) {
+  const std::string listed = output("let b = buffer<i32>(9); fn frame() {\n _ = sum(b);\n _ = sum(b); }", {"explain"});
+  EXPECT_THAT(listed, testing::AllOf(HasSubstr("reduce_tile at main.limn:2"), HasSubstr("reduce_tile at main.limn:3")));
+}
+
 TEST_F(Profiling, ExplainListsEachSiteOfASharedPassOnce) {
   constexpr std::string_view source = R"(fn frame() { for (i in 0..3) {
     draw (vertices: 3) { vertex (v) { return vec4f(); } fragment (f) { return vec4f(1); } }

@@ -37,6 +37,39 @@ TEST(Reductions, ServeALaterKernelAtOnceAndTheCpuAFrameLater) {
                 {"0 0 0", "10 10 1", "20 20 2"}, 3);
 }
 
+TEST(Reductions, ShowTheCpuOnlyWhatTheSameCallGave) {
+  expect_prints(R"(
+    fn filled(length: i32, value: i32) -> Buffer<i32> {
+      let b = buffer<i32>(length);
+      parallel for (i in 0..length) { b[i] = value; }
+      return b;
+    }
+    fn total(b: Buffer<i32>) -> i32 { return sum(b)[0]; }
+    let kept = [filled(1, 7), filled(1, 8)];
+    fn frame() {
+      var line = "";
+      if (env.frame != 1) { _ = total(filled(4, 1000)); }
+      for (value in [1, 100]) { line = "{line}{total(filled(env.frame + 1, value))} "; }
+      for (i in i32(env.frame == 2)..2) { line = "{line}{total(kept[i])} "; }
+      print(line);
+    })",
+                {"0 0 0 0", "1 100 7 8", "2 200 8", "3 300 7 8"}, 4);
+}
+
+TEST(VmKernels, UploadATextureOnceForARowOfKernels) {
+  TestSketch sketch(R"(
+    let t = texture(2, 1);
+    fn frame() {
+      for (_ in 0..50) { parallel for (p in t) { t[p.xy] += vec4f(1); } }
+      shade (p) { return t[vec2i()].xyz; }
+      parallel for (p in t) { t[p.xy] = vec4f(); }
+    })",
+                    {.kernels_on_vm = true});
+  sketch.frame();
+  EXPECT_LE(sketch.executor->counts().passes, 4U);
+  EXPECT_EQ(sketch.pixel(0, 0)[0], 50);
+}
+
 TEST(Reductions, KeepTheBitsOfALongSum) {
   expect_prints(R"(
     fn frame() {

@@ -162,6 +162,49 @@ TEST(BufferReads, LiveNeverWaitAndDoNotUndoLaterWrites) {
   EXPECT_EQ(sketch.frame("look"), test::Lines{"0 8"}) << "the null backend reads back zeroes";
 }
 
+TEST(BufferReads, ShowTheCpusWritesUnlessKernelsTakeThoseWordsOver) {
+  test::expect_prints(R"(
+    let a = atomics<i32>(2);
+    let t = texture(2, 1);
+    fn frame() {
+      t[vec2i()] = vec4f();
+      t[vec2i(1, 0)] += vec4f(1);
+      parallel for (i in 0..1) { t[vec2i()] = vec4f(f32(5 + env.frame)); }
+      t[vec2i(1, 0)] += vec4f(1);
+      a[0] = 0;
+      a[1] = a[1] + 1;
+      parallel for (i in 0..5 + env.frame) { a.add(0, 1); }
+      a[1] = a[1] + 1;
+      print(a[0], a[1], t[vec2i()].x, t[vec2i(1, 0)].x);
+    })",
+                      {"0 2 0 2", "5 4 5 4", "6 6 6 6", "7 8 7 8"}, 4);
+}
+
+TEST(BufferReads, GiveAListsElementsWithItsCount) {
+  for (const int capacity : {8, 20000}) {
+    test::expect_prints(fmt::format("let l = append_list<i32>({});", capacity) + R"(
+      fn frame() {
+        l.clear();
+        parallel for (i in 0..1) { if (env.frame % 3 == 1) { l.push(100 + env.frame); } }
+        for (x in l) { print(env.frame, x); }
+      })",
+                        {"2 101", "5 104"}, 6);
+  }
+}
+
+TEST(BufferReads, AfterASyncAreAllOfOneMoment) {
+  test::expect_prints(R"(
+    let a = buffer<i32>(1);
+    let b = buffer<i32>(1);
+    fn frame() {
+      parallel for (i in 0..1) { a[i] = 1; b[i] = 1; }
+      gpu.sync();
+      parallel for (i in 0..1) { a[i] = 2; b[i] = 2; }
+      print(a[0], b[0]);
+    })",
+                      {"1 1"});
+}
+
 TEST(BufferReads, AfterASyncShowAllSoFarAndNothingLater) {
   test::each_way(
       [](const test::SketchOptions& options) {

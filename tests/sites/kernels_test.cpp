@@ -418,6 +418,24 @@ TEST_F(Dispatch, PassesParametersAndCapturesState) {
                 {"106 106", "101.5"});
 }
 
+TEST_F(Dispatch, TakesItsGroupsFromTheGpu) {
+  const std::string source = R"(
+    let l = append_list<i32>(4);
+    let a = atomics<i32>(2);
+    @compute @workgroup_size(1) fn tick(which: i32) { a.add(which, 1); }
+    fn frame() { parallel for (i in 0..6) { l.push(i); })";
+  expect_prints(source + R"(
+      dispatch(tick, groups: vec2i(l.count, 3), which: 0);
+      dispatch(tick, which: 1, groups: l.overflow);
+      show(a);
+    })",
+                {"12 2"});
+  each_way([&](const SketchOptions& options) {
+    TestSketch sketch(source + "dispatch(tick, groups: l.count * 20000, which: 0); gpu.sync(); }", options);
+    EXPECT_THAT(sketch.try_frame().error().message, testing::HasSubstr("cannot be (80000, 1, 1)"));
+  });
+}
+
 TEST_F(Dispatch, RefusesWhatTheDeviceCannotRun) {
   const std::string entry =
       "@group(0) @binding(0) var<storage, read_write> data: array<u32, 4>; @compute @workgroup_size(1) fn k() { "

@@ -57,6 +57,20 @@ TEST_F(Saving, KeepsAVolumeAndItsMipsUntilItsSetupChanges) {
   EXPECT_EQ(frames(), "3\n");
 }
 
+TEST_F(Saving, KeepsBuffersUntilTheSetupThatScansThemChanges) {
+  const auto with = [](int value, int pushed) {
+    return fmt::format(R"(let sums = buffer([1, 2, 3]);
+      let seen = append_list<i32>(9);
+      fn setup() {{ parallel for (i in 0..1) {{ seen.push({}); }} scan(sums); }}
+      fn frame() {{ parallel for (i in 0..1) {{ seen.push({}); }} gpu.sync(); print(sums[2], seen[0], seen.count); }})",
+                       value, pushed);
+  };
+  EXPECT_EQ(start(with(7, 0), drawing), "3 7 2\n");
+  EXPECT_EQ(save(with(7, 1)), "3 7 3\n");
+  save(with(8, 1));
+  EXPECT_THAT(frames(), testing::StartsWith("3 8 "));
+}
+
 TEST_F(Saving, KeepsStateAndTimeAndSaysSoForOneFrame) {
   const std::string state = "var names = list<string>(); fn frame() { names.push(\"n{env.frame}\");";
   EXPECT_EQ(start(state + "print(env.reloaded); }"), "false\n");

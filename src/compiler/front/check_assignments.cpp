@@ -24,6 +24,8 @@ Checker::Target Checker::target_of(const ast::Expr& expr) {
   const Span span = at(expr.span);
   if (const auto* access = expr.as_if<ast::Index>()) {
     const Target object = target_of(*access->object);
+    if (object.place.type->is(TypeKind::texture))
+      return {error(span, "not-assignable", "a texel is written whole; change a copy in a 'var', and assign that")};
     return {element_of(object, value(*access->index), span)};
   }
   const auto* field = expr.as_if<ast::Member>();

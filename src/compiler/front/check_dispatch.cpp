@@ -26,7 +26,20 @@ Value Checker::dispatch(const ast::Call& node) {
   if (!may_start_site(span)) return {};
   if (node.arguments.empty()) return error(span, "argument-count", "this is written 'dispatch(entry, groups: ...)'");
   Entity* entity = dispatched(*node.arguments[0].value);
-  const std::span<const Argument> given = arguments(node.arguments.subspan(1), nullptr);
+  std::vector<ast::Argument> named(node.arguments.begin() + 1, node.arguments.end());
+  const auto counted =
+      std::ranges::find(named, "groups", [&](const ast::Argument& each) { return text(each.label.symbol); });
+  if (counted == named.end())
+    return error(span, "argument-count", "'dispatch' needs 'groups:', the number of workgroups");
+  const ast::Expr& count = *counted->value;
+  named.erase(counted);
+  const Counts groups = counts(
+      [&] {
+        return std::array{call_standard("counts", "groups", {value(count)}, at(count.span)),
+                          integer(ir::i32_type(), 0, span)};
+      },
+      "count_groups", span);
+  const std::span<const Argument> given = arguments(named, nullptr);
   if (entity == nullptr || std::ranges::any_of(given, &Value::failed, &Argument::value)) return {};
 
   const ast::List<ast::Field> fields = entity->decl->fields;
@@ -34,23 +47,23 @@ Value Checker::dispatch(const ast::Call& node) {
   SiteState state{{SiteKind::compute, at(node.callee->span)}, body_, static_cast<uint32_t>(locals_.size())};
   state.site.compute.domain = ComputeDomain::groups;
   state.operands.resize(SiteArguments::domain_words);
-  std::optional<Value> groups;
   for (const Argument& each : given) {
     const auto field = std::ranges::find(fields, each.label, [](const ast::Field& one) { return one.name.symbol; });
-    if (each.label == Symbol::none || std::ranges::count(given, each.label, &Argument::label) > 1) {
+    if (each.label == Symbol::none || text(each.label) == "groups" ||
+        std::ranges::count(given, each.label, &Argument::label) > 1) {
       return error(each.value.span, "unknown-argument", "each argument after the entry point is given once, by name");
     }
-    if (text(each.label) == "groups") {
-      groups = call_standard("counts", "groups", {each.value}, each.value.span);
-    } else if (field != fields.end()) {
+    if (field != fields.end()) {
       slots[field - fields.begin()] = &each;
     } else {
       bind_variable(*entity, each, state);
     }
   }
-  if (!groups) return error(span, "argument-count", "'dispatch' needs 'groups:', the number of workgroups");
-  if (groups->failed()) return {};
-  for (uint32_t i = 0; i < SiteArguments::domain_words; ++i) state.operands[i] = emit(part(*groups, i, span));
+  state.site.compute.gpu_counts = groups.on_gpu.has_value();
+  if (!groups.on_gpu && groups.values[0].failed()) return {};
+  for (uint32_t i = 0; i < SiteArguments::domain_words; ++i)
+    state.operands[i] = emit(groups.on_gpu ? integer(ir::i32_type(), 0, span) : part(groups.values[0], i, span));
+  if (groups.on_gpu) state.operands[SiteArguments::gpu_counts] = *groups.on_gpu;
 
   Instance* instance = entity->instances;
   if (!entity->decl->type_parameters.empty()) {

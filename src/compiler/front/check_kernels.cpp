@@ -112,7 +112,8 @@ bool Checker::reads_count(const ir::Function& function, ValueId first, std::set<
   for (ValueId id = first; id < function.code.size() && depth_ < max_depth / 2; ++id) {
     const ir::FunctionId callee = function.code[id].immediate;
     if (function.code[id].op != Op::call || !seen.insert(callee).second) continue;
-    if (module_.functions[callee].native == ir::Native::append_count) return true;
+    const std::optional<ir::Native> native = module_.functions[callee].native;
+    if (native == ir::Native::append_count || native == ir::Native::append_overflow) return true;
     Instance& instance = *instances_[callee];
     if (instance.entity->module->standard()) continue;
     lower(instance);

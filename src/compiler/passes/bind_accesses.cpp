@@ -136,7 +136,8 @@ bool AccessBinder::check_limits(Diagnostics& diagnostics) const {
     if (count(BindingKind::storage_buffer, entry.stage) + (site_.compute.gpu_counts ? 1 : 0) >
         ShaderInputs::max_storage_buffers) {
       diagnostics.error(site_.span, "too-many-buffers",
-                        "a stage can use {} buffers, of which one that it writes and reads elsewhere takes two; "
+                        "a stage can use {} buffers, of which one that it writes and reads elsewhere takes two, and "
+                        "'print' or 'assert' one; "
                         "gather some in a buffer of structs, or split the work",
                         ShaderInputs::max_storage_buffers);
       return false;

@@ -29,7 +29,7 @@ Result<> SiteAccesses::check(const Resource& resource, Native what, bool own, Sh
   if (updates(what) && !own && !resource.type->is(BufferKind::workspace)) {
     return fail("racing-update",
                 "this changes an element of '{}' that may be another invocation's, so changes could be lost; "
-                "add into 'atomics', or index it with the loop's variable",
+                "add into 'atomics', index it with the loop's variable, or make it a 'workspace'",
                 name());
   }
   const bool pushes = what == Native::append_push;
