@@ -6,7 +6,7 @@
 #include "app/profile/commands.hpp"
 #include "app/signals.hpp"
 #include "base/fail.hpp"
-#include "scene/image.hpp"
+#include "base/srgb.hpp"
 
 namespace limn::app {
 namespace {
@@ -42,7 +42,7 @@ std::optional<Background> parse_background(std::string_view text) {
   if (text.size() != 7 || text[0] != '#') return std::nullopt;
   const std::optional<uint32_t> bytes = parse_number(text.substr(1), 0xFFFFFF, 16);
   if (!bytes) return std::nullopt;
-  const auto channel = [&](unsigned shift) { return scene::decode_srgb((*bytes >> shift & 0xFFU) / 255.F); };
+  const auto channel = [&](unsigned shift) { return decode_srgb((*bytes >> shift & 0xFFU) / 255.F); };
   return Background{.color = {channel(16), channel(8), channel(0)}};
 }
 

@@ -2,11 +2,9 @@
 
 #include <cmath>
 
-namespace limn::scene {
+#include "base/srgb.hpp"
 
-float decode_srgb(float value) {
-  return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
-}
+namespace limn::scene {
 
 Image as_color(const Image& image) {
   if (image.linear) return image;

@@ -30,9 +30,6 @@ struct Image {
   Pixels pixels;
 };
 
-/// The linear value that an sRGB value from 0 to 1 stands for.
-float decode_srgb(float value);
-
 /// The image whose samples are linear colour, taking the values of this one as sRGB unless they are linear already.
 Image as_color(const Image& image);
 

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <glm/gtc/packing.hpp>
 
+#include "base/srgb.hpp"
+
 namespace limn::sites {
 namespace {
 
@@ -13,11 +15,6 @@ constexpr std::array<unsigned, 4> rgb10a2_maxima{1023, 1023, 1023, 3};
 bool blue_first(TextureFormat format) {
   return format == TextureFormat::bgra8unorm || format == TextureFormat::bgra8unorm_srgb;
 }
-
-float to_srgb(float linear) {
-  return linear <= 0.0031308F ? linear * 12.92F : 1.055F * std::pow(linear, 1 / 2.4F) - 0.055F;
-}
-float from_srgb(float srgb) { return srgb <= 0.04045F ? srgb / 12.92F : std::pow((srgb + 0.055F) / 1.055F, 2.4F); }
 
 /// NaN gives zero.
 unsigned to_unorm(float value, unsigned maximum) {
@@ -50,7 +47,8 @@ void encode_texel(TextureFormat format, Color color, std::byte* texel) {
     switch (info.bytes / info.channels) {
       case 4: store(texel, i, color[i]); break;
       case 2: store(texel, i, glm::packHalf1x16(color[i])); break;
-      default: store(texel, i, static_cast<uint8_t>(to_unorm(info.srgb && i < 3 ? to_srgb(color[i]) : color[i], 255)));
+      default:
+        store(texel, i, static_cast<uint8_t>(to_unorm(info.srgb && i < 3 ? encode_srgb(color[i]) : color[i], 255)));
     }
   }
 }
@@ -71,7 +69,7 @@ Color decode_texel(TextureFormat format, const std::byte* texel) {
       case 2: color[i] = glm::unpackHalf1x16(load<uint16_t>(texel, i)); break;
       default: color[i] = static_cast<float>(load<uint8_t>(texel, i)) / 255;
     }
-    if (info.srgb && i < 3) color[i] = from_srgb(color[i]);
+    if (info.srgb && i < 3) color[i] = decode_srgb(color[i]);
   }
   if (blue_first(format)) std::swap(color[0], color[2]);
   return color;

@@ -7,7 +7,7 @@
 
 #include "base/check.hpp"
 #include "base/fail.hpp"
-#include "scene/image.hpp"
+#include "base/srgb.hpp"
 
 namespace limn::sketch {
 namespace {
@@ -48,7 +48,7 @@ Words parse_hex_channels(std::string_view digits) {
     const std::optional<uint8_t> byte = parse_number<uint8_t>(digits.substr(0, 2), 16);
     if (!byte) return std::nullopt;
     const float value = static_cast<float>(*byte) / 255;
-    channels.push_back(std::bit_cast<Word>(channels.size() < 3 ? scene::decode_srgb(value) : value));
+    channels.push_back(std::bit_cast<Word>(channels.size() < 3 ? decode_srgb(value) : value));
   }
   return digits.empty() ? Words(channels) : std::nullopt;
 }

@@ -9,7 +9,7 @@
 
 #include "app/interface/text.hpp"
 #include "base/check.hpp"
-#include "scene/image.hpp"
+#include "base/srgb.hpp"
 
 namespace limn::app {
 namespace {
@@ -78,10 +78,6 @@ bool edit_toggle(const char* label, Word& value) {
   return changed;
 }
 
-float encode_srgb(float value) {
-  return value > 0.0031308F ? 1.055F * std::pow(value, 1 / 2.4F) - 0.055F : (value > 0 ? value * 12.92F : 0);
-}
-
 bool same_byte(float a, float b) { return std::round(255 * a) == std::round(255 * b); }
 
 /// The value is linear. It shows as sRGB, in the form that `--set` takes. That is coarser and ends at 1, so the colour
@@ -89,7 +85,7 @@ bool same_byte(float a, float b) { return std::round(255 * a) == std::round(255 
 bool edit_color(const char* label, ControlNumbers& numbers) {
   auto value = std::bit_cast<std::array<float, 4>>(numbers.value);
   std::array<float, 4> shown{0, 0, 0, std::fmin(std::fmax(value[3], 0.0F), 1.0F)};
-  for (size_t i = 0; i < 3; ++i) shown[i] = std::min(encode_srgb(value[i]), 1.0F);
+  for (size_t i = 0; i < 3; ++i) shown[i] = value[i] > 0 ? std::min(encode_srgb(value[i]), 1.0F) : 0;
   std::array<float, 4> edited = shown;
   const ImGuiColorEditFlags alpha = numbers.count == 4
                                         ? ImGuiColorEditFlags_AlphaBar | ImGuiColorEditFlags_AlphaPreviewHalf
@@ -97,7 +93,7 @@ bool edit_color(const char* label, ControlNumbers& numbers) {
   if (!ImGui::ColorEdit4(label, edited.data(), ImGuiColorEditFlags_DisplayHex | alpha)) return false;
   const auto rgb = std::span(edited).first(3);
   if (!std::ranges::equal(rgb, std::span(shown).first(3), same_byte)) {
-    std::ranges::transform(rgb, value.begin(), scene::decode_srgb);
+    std::ranges::transform(rgb, value.begin(), decode_srgb<float>);
   }
   if (!same_byte(edited[3], shown[3])) value[3] = edited[3];
   numbers.value = std::bit_cast<std::array<Word, 4>>(value);

@@ -5,7 +5,6 @@
 #include "base/check.hpp"
 #include "compiler/back/spirv_natives.hpp"
 #include "compiler/back/spirv_operations.hpp"
-#include "compiler/back/unrolling.hpp"
 
 namespace limn::back {
 namespace {
@@ -22,7 +21,6 @@ class FunctionWriter {
 
   void write(FunctionId id) {
     function_ = &shader_.functions[id];
-    unrolling_.emplace(module_, *function_);
     const auto entry = std::ranges::find(shader_.entries, id, &Entry::function);
     stage_ = entry != shader_.entries.end() ? std::optional(entry->stage) : std::nullopt;
     const std::vector<Instruction>& code = function_->code;
@@ -212,7 +210,7 @@ class FunctionWriter {
         return code_.add(spv::OpDemoteToHelperInvocation, {});
       case Op::if_block: return open_if();
       case Op::else_block: return open_else();
-      case Op::loop_block: return open_loop(unrolling_->is_worthwhile(value));
+      case Op::loop_block: return open_loop();
       case Op::switch_block: return open_switch(value);
       case Op::continuing: branch(constructs_.back().next); return label(constructs_.back().next);
       case Op::case_block: branch(constructs_.back().merge); return label(constructs_.back().next++);
@@ -242,14 +240,13 @@ class FunctionWriter {
     label(otherwise);
   }
 
-  void open_loop(bool unrolls) {
+  void open_loop() {
     const Construct loop{.opener = Op::loop_block, .merge = out_.fresh(), .next = out_.fresh(), .header = out_.fresh()};
     const SpirvId body = out_.fresh();
     constructs_.push_back(loop);
     branch(loop.header);
     label(loop.header);
-    code_.add(spv::OpLoopMerge,
-              {loop.merge, loop.next, unrolls ? spv::LoopControlUnrollMask : spv::LoopControlMaskNone});
+    code_.add(spv::OpLoopMerge, {loop.merge, loop.next, spv::LoopControlMaskNone});
     branch(body);
     label(body);
   }
@@ -292,7 +289,6 @@ class FunctionWriter {
   const Shader& shader_;
 
   const Function* function_ = nullptr;
-  std::optional<Unrolling> unrolling_;
   std::optional<ShaderStage> stage_;  ///< If the function is an entry point.
   SpirvId first_parameter_ = 0;
   std::vector<SpirvId> values_;

@@ -262,6 +262,15 @@ Exits Checker::for_in(const ast::ForIn& node) {
     source = error(source.span, "type-mismatch", "'for' goes over a range 'a..b', an array, a list or a buffer, not {}",
                    to_string(source.type));
   }
+  // Some of `std/` keeps arrays in registers, which needs constant indices. A hint to the driver gave slower code.
+  if (instance_ != nullptr && scope_.module->standard() && attribute(*instance_->entity->decl, "unrolled") != nullptr) {
+    for (int64_t index = first.scalars->integer; index < last.scalars->integer; ++index) {
+      const Locals scope(*this);
+      declare(node.name, integer(first.type, index, span));
+      statement(*node.body);
+    }
+    return exits_next;
+  }
   ir::Builder& b = body_->build;
   const bool over_list = source.type->is(TypeKind::list);
   const ValueId limit = over_list ? 0 : emit(last);

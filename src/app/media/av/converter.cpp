@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/srgb.hpp"
+
 namespace limn::app::av {
 namespace {
 
@@ -14,10 +16,6 @@ constexpr double hlg_peak = 1000;
 constexpr int levels = 1 << 16;
 
 using Curve = double (*)(double signal);
-
-double srgb_curve(double signal) {
-  return signal <= 0.04045 ? signal / 12.92 : std::pow((signal + 0.055) / 1.055, 2.4);
-}
 
 double pq_curve(double signal) {
   const double root = std::pow(signal, 1 / 78.84375);
@@ -38,7 +36,7 @@ Curve curve_of(AVColorTransferCharacteristic transfer) {
     case AVCOL_TRC_GAMMA28: return [](double signal) { return std::pow(signal, 2.8); };
     case AVCOL_TRC_SMPTE2084: return pq_curve;
     case AVCOL_TRC_ARIB_STD_B67: return hlg_curve;
-    default: return srgb_curve;
+    default: return decode_srgb<double>;
   }
 }
 
@@ -154,7 +152,7 @@ Result<> Converter::prepare(const AVFrame& picture, uint32_t width, const Subjec
   if (std::exchange(prepared_for_, kind) == kind) return {};
   const Curve curve = curve_of(picture.color_trc);
   to_srgb_ = matrix_to_srgb(picture.color_primaries);
-  const bool ordinary = curve == srgb_curve && to_srgb_ == same_gamut &&
+  const bool ordinary = curve == decode_srgb<double> && to_srgb_ == same_gamut &&
                         av_pix_fmt_desc_get(static_cast<AVPixelFormat>(picture.format))->comp[0].depth <= 8;
   light_ = ordinary ? std::vector<float>() : tabulate(curve);
   gain_.clear();
