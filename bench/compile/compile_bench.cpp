@@ -41,8 +41,17 @@ Compilation compile_rounds(benchmark::State& state, const std::string& source, c
   return result;
 }
 
+/// A `shade` is written twice: as a draw and as a kernel.
 void limn_to_spirv(benchmark::State& state) {
   check_spirv(compile_rounds(state, sketch()).program->blueprints.at(0).code.spirv);
+}
+
+void limn_draw_to_spirv(benchmark::State& state) {
+  const std::string source = read("shader.wgsl") + R"(fn frame() { draw (vertices: 3) {
+    vertex (v) { return vec4f(f32(v.index % 2 * 4 - 1), f32(v.index / 2 * 4 - 1), 0, 1); }
+    fragment (f) { return picture(f.uv, env.time); }
+  } })";
+  check_spirv(compile_rounds(state, source).program->blueprints.at(0).code.spirv);
 }
 
 void limn_check(benchmark::State& state) { compile_rounds(state, sketch(), {.check_only = true}); }
@@ -124,6 +133,7 @@ BENCHMARK(naga_check)->Unit(benchmark::kMicrosecond);
 BENCHMARK(limn_check)->Unit(benchmark::kMicrosecond);
 BENCHMARK(glslang_to_spirv)->Unit(benchmark::kMicrosecond);
 BENCHMARK(limn_to_spirv)->Unit(benchmark::kMicrosecond);
+BENCHMARK(limn_draw_to_spirv)->Unit(benchmark::kMicrosecond);
 BENCHMARK(limn_showcase)->Unit(benchmark::kMicrosecond);
 BENCHMARK(limn_lines)->Arg(1000)->Arg(10000)->Arg(100000)->Unit(benchmark::kMillisecond);
 
