@@ -28,7 +28,8 @@ struct Attachments {
 /// Keeps a framebuffer for each set of attachments that has been used, since drivers check one anew after any change.
 class Framebuffers {
  public:
-  explicit Framebuffers(const Functions& gl) : gl_(gl) {}
+  /// With room for the surface textures that are still in use when the GPU first falls behind.
+  explicit Framebuffers(const Functions& gl) : gl_(gl) { entries_.reserve(64); }
 
   /// `target` is `GL_DRAW_FRAMEBUFFER` or `GL_READ_FRAMEBUFFER`.
   void bind(GLenum target, const Attachments& attachments);
