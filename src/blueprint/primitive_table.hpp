@@ -9,11 +9,11 @@
 #include "blueprint/primitives/text.hpp"
 
 // X(name, argument words, result words, effect). The comments in each part give the signatures.
-#define LIMN_PRIMITIVES(X)    \
-  LIMN_TEXT_PRIMITIVES(X)     \
-  LIMN_RESOURCE_PRIMITIVES(X) \
-  LIMN_BUFFER_PRIMITIVES(X)   \
-  LIMN_KERNEL_PRIMITIVES(X) LIMN_FRAME_PRIMITIVES(X) LIMN_INPUT_PRIMITIVES(X) LIMN_ASSET_PRIMITIVES(X)
+// clang-format off
+#define LIMN_PRIMITIVES(X)                                                                                \
+  LIMN_TEXT_PRIMITIVES(X) LIMN_RESOURCE_PRIMITIVES(X) LIMN_BUFFER_PRIMITIVES(X) LIMN_KERNEL_PRIMITIVES(X) \
+  LIMN_FRAME_PRIMITIVES(X) LIMN_INPUT_PRIMITIVES(X) LIMN_ASSET_PRIMITIVES(X)
+// clang-format on
 
 /// For the `case` labels of a whole part.
 #define LIMN_PRIMITIVE_CASE(name, ...) case Primitive::name:

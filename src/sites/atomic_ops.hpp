@@ -15,7 +15,9 @@ inline Word apply_atomic(AtomicOp op, ScalarKind kind, Word old, Word value, Wor
     const auto as = [&]<class T>(T) {
       return std::bit_cast<Word>(function(std::bit_cast<T>(old), std::bit_cast<T>(value)));
     };
-    return kind == ScalarKind::f32 ? as(0.0F) : kind == ScalarKind::i32 && op >= AtomicOp::min ? as(0) : as(0U);
+    if (kind == ScalarKind::f32) return as(0.0F);
+    if (kind == ScalarKind::i32 && op >= AtomicOp::min) return as(0);
+    return as(0U);
   };
   switch (op) {
     case AtomicOp::add: return with_numbers([](auto a, auto b) { return a + b; });

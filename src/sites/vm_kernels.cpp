@@ -128,7 +128,7 @@ Result<> VmKernels::run(const vm::Machine& original, vm::Host& host) {
   print(threads, first.outcome ? UINT64_MAX : first.item);
   if (first.outcome) finish();
   request_.reset();
-  return first.outcome ? graph_.status() : std::move(first.outcome);
+  return first.outcome ? graph_.status() : first.outcome;
 }
 
 void VmKernels::print(size_t threads, uint64_t last_item) {

@@ -10,7 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using testing::HasSubstr;
-using testing::SizeIs;
 using testing::StartsWith;
 
 class Reports : public SketchTest {

@@ -67,9 +67,10 @@ class Finder {
     const Instruction& made = code_[id];
     const bool is_fixed = made.op == Op::load ? code_[operand(id, 0)].type->access == BindingAccess::read
                                               : std::ranges::count(pure, made.op) != 0;
-    return is_fixed && ++size <= max_limit_size && std::ranges::all_of(function_.operands_of(made), [&](ValueId each) {
-             return is_invariant(each, loop, size);
-           });
+    if (!is_fixed || size == max_limit_size) return false;
+    ++size;
+    return std::ranges::all_of(function_.operands_of(made),
+                               [&](ValueId each) { return is_invariant(each, loop, size); });
   }
 
   /// The comparison in the `if (!...) { break; }` that a loop starts with.

@@ -69,6 +69,7 @@ std::string Program::log() const {
   return text;
 }
 
+// NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): the compiler wrote these numbers.
 Result<> Program::reflect() {
   const Functions& gl = context_.gl;
   std::array<char, 64> word{};
@@ -101,6 +102,7 @@ Result<> Program::reflect() {
   }
   return context_.check("link");
 }
+// NOLINTEND(bugprone-unchecked-string-to-number-conversion)
 
 Result<Owned<ShaderObject>> make_shader(const ShaderDesc& desc) {
   if (desc.glsl.empty()) return fail("bad-shader", "'{}' has no GLSL, which OpenGL ES needs", desc.label);
