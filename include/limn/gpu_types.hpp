@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace limn {
@@ -67,6 +68,20 @@ enum class Cull : uint8_t { none, front, back };
 enum class Topology : uint8_t { triangle_list, triangle_strip, line_list, line_strip, point_list };
 enum class Filter : uint8_t { linear, nearest };
 enum class Wrap : uint8_t { clamp, repeat, mirror };
+
+struct Sampler {
+  Filter filter = Filter::linear;
+  Wrap wrap = Wrap::clamp;
+  Compare compare = Compare::never;  ///< Anything else makes a comparison sampler.
+  /// Up to 16. It counts where the device has it, and only with mips and every filter linear.
+  uint32_t anisotropy = 1;
+  std::optional<Wrap> wrap_v;          ///< By default, `wrap`.
+  std::optional<Filter> minify;        ///< By default, `filter`.
+  std::optional<Filter> between_mips;  ///< By default, `filter`.
+  bool mips = true;                    ///< Without them, only the largest level is read.
+
+  bool operator==(const Sampler&) const = default;
+};
 
 /// The less common settings of a pipeline.
 struct Raster {

@@ -99,15 +99,6 @@ class Texture {
   std::shared_ptr<live::ResourceState> state_;
 };
 
-struct Sampler {
-  Filter filter = Filter::linear;
-  Wrap wrap = Wrap::clamp;
-  Compare compare = Compare::never;  ///< Anything else makes a comparison sampler.
-  uint32_t anisotropy = 1;           ///< Up to 16.
-
-  bool operator==(const Sampler&) const = default;
-};
-
 /// Values for one group of any pipeline with an equal layout. A uniform that it was never given has the shader's
 /// default, and follows edits to that.
 class BindGroup {

@@ -17,9 +17,13 @@ uint64_t hash_of(rhi::BindLayout layout, std::span<const Bound> entries) {
 
 }  // namespace
 
-Bindings::~Bindings() {
+Bindings::~Bindings() { clear(); }
+
+void Bindings::clear() {
   for (const auto& [hash, group] : groups_) device_.destroy(group.handle);
   for (const auto& [desc, sampler] : samplers_) device_.destroy(sampler);
+  groups_.clear();
+  samplers_.clear();
 }
 
 Result<rhi::Sampler> Bindings::sampler(const rhi::SamplerDesc& desc) {

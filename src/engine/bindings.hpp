@@ -38,6 +38,8 @@ class Bindings {
   void sweep();
   /// Destroys the groups of a layout that is about to be destroyed.
   void forget(rhi::BindLayout layout);
+  /// Destroys all groups and samplers.
+  void clear();
   size_t size() const { return groups_.size(); }
 
  private:

@@ -189,6 +189,11 @@ rhi::Usage usage_of(const Slot& slot) {
 }
 
 Result<> Build::start() {
+  engine->pipelines().add(*this);
+  return create();
+}
+
+Result<> Build::create() {
   rhi::Device& device = engine->device();
   std::vector<VertexLayout> buffers = options.vertex_buffers;
   if (buffers.empty()) buffers.emplace_back(program->vertex_layout).step = options.step;
@@ -203,6 +208,6 @@ Result<> Build::start() {
   return {};
 }
 
-Build::~Build() { engine->pipelines().destroy(handle, layouts); }
+Build::~Build() { engine->pipelines().destroy(*this); }
 
 }  // namespace limn::engine

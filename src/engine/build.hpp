@@ -10,6 +10,7 @@
 namespace limn::engine {
 
 /// A pipeline as one revision of a named program gives it. Its objects go once the frames that use them have finished.
+/// Recovery from a lost device gives it new ones, so read `handle` and `layouts` in the frame that uses them.
 struct Build {
   Build(std::shared_ptr<Engine> owner, std::shared_ptr<const LinkedProgram> linked, PipelineOptions chosen)
       : engine(std::move(owner)), program(std::move(linked)), options(std::move(chosen)) {}
@@ -19,6 +20,8 @@ struct Build {
 
   /// Checks that the program, the options and the device suit each other, and sets the driver to work.
   Result<> start();
+  /// Does that again, on a device that was reopened.
+  Result<> create();
 
   const std::shared_ptr<Engine> engine;
   const std::shared_ptr<const LinkedProgram> program;

@@ -4,6 +4,38 @@
 
 namespace limn::engine {
 
+Result<> Engine::begin_frame() {
+  if (device_.lost()) LIMN_TRY(recover());
+  return device_.begin_frame();
+}
+
+Result<> Engine::recover() {
+  readbacks_.lose_all();
+  release_memory();
+  bindings_.clear();
+  LIMN_TRY(device_.reopen());
+  return pipelines_.rebuild_all();
+}
+
+void Engine::release_memory() {
+  resources_.release_memory();
+  roll_back();
+  transients_.clear();
+  bindings_.sweep();
+  ++generation_;
+  std::ignore = device_.wait(device_.submitted());  // The next frame reports a loss.
+}
+
+Result<> Engine::reach(Phase phase) {
+  if (!injected_ || injected_->first != phase) return {};
+  const rhi::InjectedFault fault = std::exchange(injected_, std::nullopt)->second;
+  if (fault == rhi::InjectedFault::failure && phase != Phase::submit) {
+    return fail_system("out-of-memory", "a test made the frame fail");
+  }
+  device_.inject(fault);
+  return {};
+}
+
 Result<rhi::Serial> Engine::submit(FunctionRef<Result<>(rhi::Encoder&)> commands) {
   Result<rhi::Serial> serial = encode_and_submit(commands);
   if (!serial) {
@@ -21,6 +53,7 @@ Result<rhi::Serial> Engine::encode_and_submit(FunctionRef<Result<>(rhi::Encoder&
   LIMN_LET(rhi::Encoder* const encoder, device_.begin_commands());
   resources_.encode_uploads(*encoder);
   LIMN_TRY(commands(*encoder));
+  LIMN_TRY(reach(Phase::submit));
   return device_.submit();
 }
 

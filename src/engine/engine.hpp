@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/function_ref.hpp"
@@ -22,6 +23,8 @@ class TransactionHook {
   ~TransactionHook() = default;
 };
 
+enum class Phase : uint8_t { declare, compile, prepare, execute, submit };
+
 /// What lasts from frame to frame on one device. A transaction is always open: `submit` or `roll_back` ends it and
 /// opens the next. The device outlives the engine, and the engine all that is built on it.
 class Engine {
@@ -35,6 +38,15 @@ class Engine {
   Pipelines& pipelines() { return pipelines_; }
   Readbacks& readbacks() { return readbacks_; }
 
+  /// Recovers if the device was lost, and waits until it has room for another frame. Recovery keeps every id, and
+  /// every `Build`. Handles of the device that were kept from before are stale, and resources are as after
+  /// `release_memory`.
+  Result<> begin_frame();
+  /// Between frames. Each resource is rebuilt from its recipe when next used, and history is invalid.
+  void release_memory();
+  /// Advances whenever the contents of resources are lost.
+  uint64_t generation() const { return generation_; }
+
   /// For this transaction only. Hooks are called in the order given, after the engine's own state has settled.
   void add_hook(TransactionHook& hook) { hooks_.push_back(&hook); }
 
@@ -42,7 +54,13 @@ class Engine {
   Result<rhi::Serial> submit(FunctionRef<Result<>(rhi::Encoder&)> commands);
   void roll_back();
 
+  /// For tests. The fault strikes once, in the next frame that reaches the phase.
+  void inject(Phase phase, rhi::InjectedFault fault) { injected_ = {phase, fault}; }
+  /// Fails if a test has asked for that.
+  Result<> reach(Phase phase);
+
  private:
+  Result<> recover();
   Result<rhi::Serial> encode_and_submit(FunctionRef<Result<>(rhi::Encoder&)> commands);
   void end_transaction(FunctionRef<void(TransactionHook&)> notify);
 
@@ -55,6 +73,8 @@ class Engine {
   std::vector<TransactionHook*> hooks_;
   uint32_t arena_generation_ = 0;
   rhi::Serial last_sweep_ = 0;
+  uint64_t generation_ = 0;
+  std::optional<std::pair<Phase, rhi::InjectedFault>> injected_;
 };
 
 }  // namespace limn::engine

@@ -235,6 +235,24 @@ void Pipelines::free_released() {
   released_.clear();
 }
 
+Result<> Pipelines::rebuild_all() {
+  shaders_.for_each([&](ShaderId id, Shader& shader) {
+    const std::vector<PipelineState> states = likely_states(id);
+    shader.variants.clear();
+    shader.module = {};
+    for (const PipelineState& state : states) expect(id, state);
+  });
+  // A build that fails has its holder to report that, when it is polled or used.
+  for (Build* build : named_) std::ignore = build->create();
+  for (const Build* build : named_) std::ignore = device_.wait(build->handle);
+  return device_.lost() ? fail_system("device-lost", "the device was lost again as it came back") : Result<>();
+}
+
+void Pipelines::destroy(Build& build) {
+  std::erase(named_, &build);
+  destroy(build.handle, build.layouts);
+}
+
 void Pipelines::destroy(rhi::Pipeline handle, std::span<const rhi::BindLayout> layouts) {
   device_.destroy(handle);
   for (const rhi::BindLayout layout : layouts) {

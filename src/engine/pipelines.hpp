@@ -11,6 +11,8 @@
 
 namespace limn::engine {
 
+struct Build;
+
 /// Stands for all the blueprints with one hash.
 using ShaderId = Handle<struct ShaderIdTag>;
 
@@ -91,8 +93,11 @@ class Pipelines {
   /// The states that were needed or, if none was yet, those expected.
   std::vector<PipelineState> likely_states(ShaderId shader) const;
 
-  /// Destroys any pipeline, with layouts that are its alone and their bind groups.
-  void destroy(rhi::Pipeline handle, std::span<const rhi::BindLayout> layouts);
+  /// A named program's build is known here from its start until it is destroyed.
+  void add(Build& build) { named_.push_back(&build); }
+  void destroy(Build& build);
+  /// For a device that was reopened. It waits for the named programs' pipelines, and only starts those of sites.
+  Result<> rebuild_all();
 
   /// For the end of a transaction.
   void free_released();
@@ -116,6 +121,8 @@ class Pipelines {
   };
 
   Result<Variant*> find_or_start(Shader& shader, const PipelineState& state);
+  /// With layouts that are its alone, and their bind groups.
+  void destroy(rhi::Pipeline handle, std::span<const rhi::BindLayout> layouts);
   void destroy(const Variant& variant);
   void destroy(const Shader& shader);
 
@@ -125,6 +132,7 @@ class Pipelines {
   std::unordered_map<uint64_t, ShaderId> by_hash_;
   std::vector<ShaderId> released_;
   std::vector<ShaderId> awaited_;
+  std::vector<Build*> named_;
   uint64_t builds_ = 0;
 };
 

@@ -73,7 +73,7 @@ void Readbacks::cancel(ReadbackId id) {
   if (!readbacks_.find(id)) return;
   const Readback readback = readbacks_.remove(id);
   if (readback.serial != 0 && readback.mapping) device_.unmap(readback.loan.allocation.buffer);
-  transients_.give_back(readback.loan, readback.serial);
+  if (readback.loan.allocation) transients_.give_back(readback.loan, readback.serial);
 }
 
 void Readbacks::commit(rhi::Serial serial) {
@@ -89,6 +89,14 @@ void Readbacks::commit(rhi::Serial serial) {
 void Readbacks::roll_back() {
   for (const ReadbackId id : unsubmitted_) cancel(id);
   unsubmitted_.clear();
+}
+
+void Readbacks::lose_all() {
+  roll_back();
+  readbacks_.for_each([&](ReadbackId, Readback& readback) {
+    deallocate(device_, std::exchange(readback.loan, {}).allocation);
+    readback.mapping = fail_system("device-lost", "the device was lost before the readback was taken");
+  });
 }
 
 }  // namespace limn::engine

@@ -34,6 +34,8 @@ class Readbacks {
 
   void commit(rhi::Serial serial);
   void roll_back();
+  /// For a lost device. `take` reports the loss for each readback that is under way.
+  void lose_all();
 
  private:
   struct Readback {

@@ -61,11 +61,22 @@ void Resources::reshape(ResourceId id, const Shape& shape) {
   if (!record || record->recipe.shape == shape) return;
   record->recipe.shape = shape;
   record->recipe.contents = nullptr;
+  record->kept = std::vector<std::byte>();
+  record->lost = false;
   retire_copies(*record);
 }
 
 void Resources::release_memory() {
-  records_.for_each([&](ResourceId, Record& record) { retire_copies(record); });
+  records_.for_each([&](ResourceId, Record& record) {
+    const bool comes_back = !record.kept.empty() || (record.recipe.contents && record.revision == 0);
+    record.lost |= record.copies[record.committed_front].valid && !comes_back;
+    retire_copies(record);
+  });
+}
+
+bool Resources::lost(ResourceId id) const {
+  const Record* record = records_.find(id);
+  return record && record->lost;
 }
 
 void Resources::retire_copies(Record& record) {
@@ -81,7 +92,16 @@ Result<> Resources::upload(ResourceId id, std::span<const std::byte> bytes, uint
   if (!record) return destroyed_resource();
   LIMN_TRY(check_upload(record->recipe, offset, bytes.size()));
   if (bytes.empty()) return {};
+  const uint64_t room = record->recipe.shape.content_bytes();
+  const bool whole = bytes.size() == room;
+  if (record->recipe.keeps_uploads && record->lost && !whole) {
+    return fail("contents-lost", "what the GPU wrote to `{}` has been lost; write all of it before any part",
+                record->recipe.label);
+  }
   LIMN_LET(const Copy copy, resolve(id, Side::committed));
+  record->lost &= !whole;
+  if (record->recipe.keeps_uploads && (whole || !copy.valid)) record->kept.resize(room);
+  if (!record->kept.empty()) std::ranges::copy(bytes, &record->kept[offset]);
   uploads_.push_back({id, copy.allocation, nullptr, upload_bytes_.size(), bytes.size(), offset});
   upload_bytes_.insert(upload_bytes_.end(), bytes.begin(), bytes.end());
   record->copies[copy.index].valid = true;
@@ -97,7 +117,12 @@ Result<Copy> Resources::resolve(ResourceId id, Side side) {
 
   const Recipe& recipe = record->recipe;
   LIMN_LET(copy.allocation, allocate(device_, recipe.label, recipe.shape, recipe.usage));
-  if (recipe.contents && index == record->committed_front) {
+  if (index != record->committed_front) return copy;
+  if (!record->kept.empty()) {
+    const auto kept = std::make_shared<const std::vector<std::byte>>(record->kept);
+    uploads_.push_back({id, copy.allocation, kept, 0, kept->size()});
+    copy.valid = true;
+  } else if (recipe.contents) {
     uploads_.push_back({id, copy.allocation, recipe.contents, 0, recipe.contents->size()});
     copy.valid = true;
   }
@@ -140,6 +165,8 @@ void Resources::commit() {
     Record& record = records_[id];
     for (Copy& copy : record.copies) copy.valid |= record.written[copy.index];
     record.committed_front = record.front;
+    record.kept = std::vector<std::byte>();
+    record.lost = false;
     ++record.revision;
   }
   uploads_.clear();

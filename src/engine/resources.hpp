@@ -25,6 +25,8 @@ struct Recipe {
   Shape shape;
   rhi::Usage usage = rhi::Usage::undefined;
   SharedBytes contents;  ///< In tight rows. Without them the resource is not valid until something writes it.
+  /// Keeps a copy of what is uploaded, to build it from again. Once a pass has written it, the copy is of no use.
+  bool keeps_uploads = false;
 };
 
 /// A resource has a second copy from the first time that its back is asked for.
@@ -61,6 +63,8 @@ class Resources {
   void reshape(ResourceId id, const Shape& shape);
   /// Gives up all memory. Each resource is rebuilt from its recipe when next used.
   void release_memory();
+  /// Whether it held something that its recipe could not bring back, and has not been written whole since.
+  bool lost(ResourceId id) const;
 
   /// Queues bytes for the committed front, ahead of the next submission's passes. A texture takes its whole first
   /// level.
@@ -90,6 +94,8 @@ class Resources {
     uint8_t front = 0;
     uint8_t committed_front = 0;
     bool staged = false;
+    bool lost = false;
+    std::vector<std::byte> kept;  ///< All of its contents, or nothing.
     uint64_t revision = 0;
   };
 

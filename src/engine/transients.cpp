@@ -4,10 +4,13 @@
 
 namespace limn::engine {
 
-Transients::~Transients() {
+Transients::~Transients() { clear(); }
+
+void Transients::clear() {
   for (const auto& [hash, bucket] : by_shape_) {
     for (const Idle& idle : bucket) deallocate(device_, idle.loan.allocation);
   }
+  by_shape_.clear();
 }
 
 Result<Transients::Loan> Transients::borrow(std::string_view label, const Shape& shape, rhi::Usage usage) {

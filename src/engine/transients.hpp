@@ -32,6 +32,8 @@ class Transients {
 
   /// Frees what has been idle for too long, and says whether there was any.
   bool trim();
+  /// Frees all that is not on loan.
+  void clear();
 
  private:
   struct Idle {

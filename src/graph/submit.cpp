@@ -6,7 +6,10 @@
 namespace limn::graph {
 
 Result<rhi::Serial> Graph::submit() {
-  const Result<const Schedule*> schedule = compile();
+  if (Result<> declared = engine_.reach(engine::Phase::declare); !declared)
+    refuse(Failure(std::move(declared.error())));
+  const Result<const Schedule*> schedule = compile().and_then(
+      [&](const Schedule* compiled) { return engine_.reach(engine::Phase::compile).map([&] { return compiled; }); });
   Result<> prepared = schedule.and_then([&](const Schedule* compiled) { return prepare(*compiled); });
   if (!prepared) {
     discard();
@@ -59,6 +62,7 @@ Result<> Graph::prepare(const Schedule& schedule) {
     }
     if (!prepared) return frame_.in_pass(step.pass, Failure(std::move(prepared.error())));
   }
+  LIMN_TRY(engine_.reach(engine::Phase::prepare));
   return frame_.status;
 }
 
@@ -91,6 +95,7 @@ Result<> Graph::execute(const Schedule& schedule, rhi::Encoder& encoder) {
       return frame_.in_pass(step.pass, fail("unprepared-use", "issues a command with something not prepared for it"));
     }
   }
+  LIMN_TRY(engine_.reach(engine::Phase::execute));
   return frame_.status;
 }
 

@@ -33,7 +33,7 @@ Core::Core(Library shared, const EngineOptions& options, std::unique_ptr<Jobs> w
 void Core::begin_frame() {
   if (open_frame != 0) std::ignore = end_frame(false);
   open_frame = ++frames;
-  if (Result<> ready = device->begin_frame(); !ready) refuse(Failure(std::move(ready.error())));
+  if (Result<> ready = engine.begin_frame(); !ready) refuse(Failure(std::move(ready.error())));
 }
 
 Result<> Core::end_frame(bool submit) {

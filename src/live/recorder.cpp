@@ -330,8 +330,7 @@ Result<> Recorder::add_group(uint32_t index) {
       input.arena = binding.arena;
     } else {
       const Sampler given = slot.settings ? Sampler{slot.settings->filter, slot.settings->wrap} : binding.sampler;
-      LIMN_LET(input.sampler,
-               core_.engine.bindings().sampler({given.filter, given.wrap, given.compare, given.anisotropy}));
+      LIMN_LET(input.sampler, core_.engine.bindings().sampler(given));
     }
     script_.inputs.push_back(input);
   }

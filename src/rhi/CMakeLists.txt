@@ -2,8 +2,8 @@
 find_package(Vulkan REQUIRED)
 
 limn_layer(rhi
-  adapter.cpp bind_groups.cpp device.cpp encoder_passes.cpp encoder_transfers.cpp pipelines.cpp resources.cpp ring.cpp
-  state.cpp surface.cpp timers.cpp
+  adapter.cpp bind_groups.cpp device.cpp driver.cpp encoder_passes.cpp encoder_transfers.cpp pipelines.cpp
+  resources.cpp ring.cpp state.cpp surface.cpp timers.cpp
   gles/backend.cpp gles/commands.cpp gles/context.cpp gles/egl.cpp gles/formats.cpp gles/framebuffers.cpp
   gles/objects.cpp gles/pass.cpp gles/pipelines.cpp gles/queue.cpp gles/timer.cpp gles/transfers.cpp
   null/backend.cpp

@@ -112,7 +112,8 @@ Result<BoundResource> bind_view(const DeviceState& device, const BindLayoutEntry
 Result<BoundResource> bind_sampler(const DeviceState& device, BindingType type, Sampler handle) {
   LIMN_LET(const SamplerObject* object, device.samplers.need(handle));
   const bool compares = object->desc.compare != Compare::never;
-  if (compares != (type == comparison_sampler) || (type == nearest_sampler && object->desc.filter != Filter::nearest)) {
+  if (compares != (type == comparison_sampler) ||
+      (type == nearest_sampler && has_filter(object->desc, Filter::linear))) {
     return fail("binding-mismatch", "the sampler is of another kind than the layout asks for");
   }
   return BoundResource{.sampler = object};
@@ -140,7 +141,8 @@ Result<BindLayout> Device::create_bind_layout(const BindLayoutDesc& given) {
     if (!fit) return at_binding(desc.label, desc.numbers[i], fit.error());
   }
   LIMN_TRY(check_binding_counts(desc.label, desc.entries));
-  LIMN_LET(Owned<BindLayoutObject> layout, state_->backend->create_bind_layout(desc));
+  LIMN_LET(Owned<BindLayoutObject> layout,
+           state_->driver.order([&](Backend& backend) { return backend.create_bind_layout(desc); }));
   layout->label = desc.label;
   layout->entries.assign(desc.entries.begin(), desc.entries.end());
   layout->numbers.assign(desc.numbers.begin(), desc.numbers.end());
@@ -169,7 +171,9 @@ Result<BindGroup> Device::create_bind_group(const BindGroupDesc& desc) {
           {bound->buffer->size - bound->offset - bound->size, alignment_for(adapter().limits, wanted.type)});
     }
   }
-  LIMN_LET(Owned<BindGroupObject> group, state_->backend->create_bind_group(desc.label, *layout, resources));
+  LIMN_LET(Owned<BindGroupObject> group, state_->driver.order([&](Backend& backend) {
+    return backend.create_bind_group(desc.label, *layout, resources);
+  }));
   group->label = desc.label;
   group->layout = state_->layouts[desc.layout];
   group->entries.assign(desc.entries.begin(), desc.entries.end());

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "rhi/state.hpp"
+#include "rhi/surface.hpp"
 
 namespace limn::rhi {
 namespace {
@@ -34,16 +35,46 @@ Result<std::vector<Adapter>> list_adapters(BackendKind backend) {
 
 Result<std::unique_ptr<Device>> Device::create(const DeviceDesc& desc) {
   LIMN_LET(auto backend, create_backend(desc));
-  return std::unique_ptr<Device>(new Device(std::make_unique<DeviceState>(desc, std::move(backend))));
+  Adapter adapter = restrict_to(desc.profile, backend->adapter());
+  return std::unique_ptr<Device>(
+      new Device(std::make_unique<DeviceState>(desc, std::move(adapter), std::move(backend))));
 }
 
 Device::Device(std::unique_ptr<DeviceState> state) : state_(std::move(state)) {}
 
 Device::~Device() {
   abandon();
-  // If this fails the device is lost, and so uses nothing any more.
-  std::ignore = wait(submitted());
+  state_->drop_objects();
 }
+
+Result<> Device::reopen() {
+  DeviceState& state = *state_;
+  if (state.opened_with.adopted) {
+    return fail_system("device-lost",
+                       "the device was lost, and only the application can make it again, since Limn adopted it; "
+                       "destroy this engine and adopt a new device");
+  }
+  for (Ring* ring : {&state.uniforms, &state.uploads}) ring->drop_buffer(ring->capacity_);
+  abandon();
+  state.drop_objects();
+  for (Surface* surface : state.surfaces) surface->close();
+  state.driver.replace(nullptr);  // A window may not have two backends at once.
+  state.completed = state.submitted;
+
+  Result<std::unique_ptr<Backend>> backend = create_backend(state.opened_with);
+  if (!backend) {
+    return fail_system("device-lost", "the device was lost, and cannot be opened again: {}", backend.error().message);
+  }
+  // What was made and chosen for one adapter may not suit another.
+  if (const std::string name = (*backend)->adapter().name; name != state.adapter.name) {
+    return fail_system("device-lost", "{} was lost, and only {} can be opened now", state.adapter.name, name);
+  }
+  state.driver.replace(std::move(*backend));
+  return {};
+}
+
+bool Device::lost() const { return state_->driver.lost(); }
+void Device::inject(InjectedFault fault, uint32_t after) { state_->driver.inject(fault, after); }
 
 const Adapter& Device::adapter() const { return state_->adapter; }
 bool Device::can_store(TextureFormat format) const { return adapter().stored_formats[static_cast<size_t>(format)]; }
@@ -75,7 +106,7 @@ Result<> Device::begin_frame() {
 
 Result<Encoder*> Device::begin_commands() {
   if (state_->recording.commands) return fail("encoder-open", "an encoder is open; submit or abandon it first");
-  LIMN_LET(state_->recording.commands, state_->backend->begin());
+  LIMN_LET(state_->recording.commands, state_->driver.order([](Backend& backend) { return backend.begin(); }));
   return &state_->encoder;
 }
 
@@ -91,14 +122,14 @@ Result<Serial> Device::submit() {
     return failure;
   }
   const Serial serial = submitted() + 1;
-  Result<> result = state_->backend->submit(serial, recording.surfaces);
+  Result<> result = state_->driver.submit(serial, recording.surfaces);
   end_transaction(result ? std::optional(serial) : std::nullopt);
   LIMN_TRY(std::move(result));
   return serial;
 }
 
 void Device::abandon() {
-  if (state_->recording.commands) state_->backend->abandon();
+  if (state_->recording.commands) state_->driver.abandon();
   end_transaction(std::nullopt);
 }
 
@@ -128,7 +159,7 @@ void Device::end_transaction(std::optional<Serial> serial) {
 }
 
 Result<> Device::collect() {
-  LIMN_LET(state_->completed, state_->backend->completed());
+  LIMN_LET(state_->completed, state_->driver.completed());
   auto& retired = state_->retired;
   const auto in_use = std::ranges::find_if(retired, [&](const auto& entry) { return entry.until > state_->completed; });
   // One by one, so that objects go in the order in which they were destroyed.
@@ -150,7 +181,7 @@ Result<> Device::wait(Serial serial) {
   if (serial > submitted()) return fail("not-submitted", "submission {} cannot finish: it was never made", serial);
   if (serial > state_->completed) {
     const auto start = std::chrono::steady_clock::now();
-    LIMN_TRY(state_->backend->wait(serial));
+    LIMN_TRY(state_->driver.wait(serial));
     state_->waited += std::chrono::steady_clock::now() - start;
   }
   return collect();

@@ -46,6 +46,12 @@ struct DeviceDesc {
   const limn::vulkan::Device* adopted = nullptr;
 };
 
+/// What a test can make the driver do, on any backend.
+enum class InjectedFault : uint8_t {
+  failure,  ///< One call fails with `out-of-memory`.
+  loss,     ///< That call and all after it fail with `device-lost`.
+};
+
 /// `limn` under `$XDG_CACHE_HOME` or `~/.cache`, or an empty string if the user has neither.
 std::string user_cache_folder();
 
@@ -138,6 +144,14 @@ class Device {
   /// The buffer's bytes, or an empty span while the GPU is not done. It never waits.
   Result<std::span<const std::byte>> mapped(Buffer buffer);
   void unmap(Buffer buffer);
+
+  /// Whether a call has failed with `device-lost`. From then until `reopen`, all that needs the driver does.
+  bool lost() const;
+  /// Opens the adapter anew, as the device's descriptor said. The transaction ends, every handle is stale and every
+  /// submission counts as finished. Surfaces carry on. After an error the device is lost, and this may be tried again.
+  Result<> reopen();
+  /// The fault strikes after so many more calls that make an object, open the encoder or submit.
+  void inject(InjectedFault fault, uint32_t after = 0);
 
  private:
   friend class Surface;

@@ -102,9 +102,9 @@ Result<> add_targets(const Device& device, PipelineRecipe& recipe, const RenderP
 }
 
 /// Takes the pipeline back from the driver's workers, if they are done with it.
-void finish_build(Backend& backend, PipelineObject& pipeline, bool wait) {
+void finish_build(Driver& driver, PipelineObject& pipeline, bool wait) {
   if (!pipeline.with_driver) return;
-  Result<bool> built = backend.finish_pipeline(**pipeline.native, wait);
+  Result<bool> built = driver.ask([&](Backend& backend) { return backend.finish_pipeline(**pipeline.native, wait); });
   pipeline.with_driver = built && !*built;
   if (!built) pipeline.native = Failure(std::move(built.error()));
 }
@@ -116,14 +116,14 @@ Pipeline start_build(DeviceState& device, PipelineRecipe recipe) {
     if (recipe.layouts[group]) pipeline->shapes[group] = recipe.layouts[group]->shape;
   }
   pipeline->recipe = std::move(recipe);
-  pipeline->build = std::make_shared<Task>([&backend = *device.backend, &object = *pipeline] {
-    object.native = backend.build_pipeline(object.recipe);
+  pipeline->build = std::make_shared<Task>([&driver = device.driver, &object = *pipeline] {
+    object.native = driver.ask([&](Backend& backend) { return backend.build_pipeline(object.recipe); });
     object.recipe.stages.clear();
   });
-  if (device.backend->driver_builds()) {
+  if (device.driver.builds_pipelines()) {
     pipeline->build->run();
     pipeline->with_driver = pipeline->native.has_value();
-    if (!device.jobs) finish_build(*device.backend, *pipeline, true);
+    if (!device.jobs) finish_build(device.driver, *pipeline, true);
   } else if (device.jobs) {
     device.jobs->run([build = pipeline->build] { build->run(); });
   } else {
@@ -177,7 +177,7 @@ Result<Pipeline> Device::create_pipeline(const ComputePipelineDesc& desc) {
 Result<bool> Device::poll(Pipeline pipeline) {
   LIMN_LET(PipelineObject* const object, state_->pipelines.need(pipeline));
   if (!object->build->done()) return false;
-  finish_build(*state_->backend, *object, false);
+  finish_build(state_->driver, *object, false);
   if (!object->native) return Failure(object->native.error());
   return !object->with_driver;
 }
@@ -185,7 +185,7 @@ Result<bool> Device::poll(Pipeline pipeline) {
 Result<> Device::wait(Pipeline pipeline) {
   LIMN_LET(PipelineObject* const object, state_->pipelines.need(pipeline));
   object->build->run();
-  finish_build(*state_->backend, *object, true);
+  finish_build(state_->driver, *object, true);
   LIMN_TRY(poll(pipeline));
   return {};
 }

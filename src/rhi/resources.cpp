@@ -83,7 +83,8 @@ Result<> check_texture_use(const DeviceState& device, const TextureDesc& desc) {
 }  // namespace
 
 Result<Buffer> DeviceState::create_buffer(const BufferDesc& desc, Memory memory) {
-  LIMN_LET(Owned<BufferObject> buffer, backend->create_buffer(desc, memory));
+  LIMN_LET(Owned<BufferObject> buffer,
+           driver.order([&](Backend& backend) { return backend.create_buffer(desc, memory); }));
   buffer->label = desc.label;
   buffer->size = desc.size;
   buffer->allowed = memory == Memory::readback ? readback | copy_target : desc.usage;
@@ -100,7 +101,8 @@ Result<Buffer> Device::create_buffer(const BufferDesc& desc) {
 Result<Texture> Device::create_texture(const TextureDesc& desc) {
   LIMN_TRY(check_texture_shape(adapter().limits, desc));
   LIMN_TRY(check_texture_use(*state_, desc));
-  LIMN_LET(Owned<TextureObject> texture, state_->backend->create_texture(desc));
+  LIMN_LET(Owned<TextureObject> texture,
+           state_->driver.order([&](Backend& backend) { return backend.create_texture(desc); }));
   texture->label = desc.label;
   texture->desc = desc;
   texture->desc.label = texture->label;
@@ -122,7 +124,8 @@ Result<View> Device::create_view(const ViewDesc& desc) {
   if (dimension == Dimension::cube && whole.layers != 6) {
     return fail("bad-dimension", "a view of cube '{}' takes one face or all six", texture->label);
   }
-  LIMN_LET(Owned<ViewObject> view, state_->backend->create_view(*texture, whole, dimension));
+  LIMN_LET(Owned<ViewObject> view,
+           state_->driver.order([&](Backend& backend) { return backend.create_view(*texture, whole, dimension); }));
   view->label = texture->label;
   view->desc = whole;
   view->dimension = dimension;
@@ -130,17 +133,23 @@ Result<View> Device::create_view(const ViewDesc& desc) {
 }
 
 Result<Sampler> Device::create_sampler(const SamplerDesc& desc) {
-  const uint32_t most = desc.filter == Filter::linear ? 16 : 1;
-  if (desc.anisotropy == 0 || desc.anisotropy > most) {
-    return fail("bad-anisotropy", "a sampler with this filter takes an anisotropy of 1 to {}", most);
+  if (desc.anisotropy == 0 || desc.anisotropy > 16) {
+    return fail("bad-anisotropy", "a sampler takes an anisotropy of 1 to 16");
   }
-  LIMN_LET(Owned<SamplerObject> sampler, state_->backend->create_sampler(desc));
-  sampler->desc = desc;
+  SamplerDesc whole = desc;
+  whole.wrap_v = desc.wrap_v.value_or(desc.wrap);
+  whole.minify = desc.minify.value_or(desc.filter);
+  whole.between_mips = desc.mips ? desc.between_mips.value_or(desc.filter) : Filter::nearest;
+  if (has_filter(whole, Filter::nearest)) whole.anisotropy = 1;
+  LIMN_LET(Owned<SamplerObject> sampler,
+           state_->driver.order([&](Backend& backend) { return backend.create_sampler(whole); }));
+  sampler->desc = whole;
   return state_->samplers.add(std::move(sampler));
 }
 
 Result<Shader> Device::create_shader(const ShaderDesc& desc) {
-  LIMN_LET(Owned<ShaderObject> shader, state_->backend->create_shader(desc));
+  LIMN_LET(Owned<ShaderObject> shader,
+           state_->driver.order([&](Backend& backend) { return backend.create_shader(desc); }));
   shader->label = desc.label;
   return state_->shaders.add(std::move(shader));
 }

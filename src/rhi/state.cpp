@@ -43,14 +43,32 @@ Usage usage_for(BindingType type) {
   }
 }
 
-DeviceState::DeviceState(const DeviceDesc& desc, std::unique_ptr<Backend> created)
-    : backend(std::move(created)),
-      adapter(restrict_to(desc.profile, backend->adapter())),
+DeviceState::DeviceState(const DeviceDesc& desc, Adapter found, std::unique_ptr<Backend> created)
+    : driver(std::move(created)),
+      opened_with(desc),
+      adapter(std::move(found)),
       jobs(desc.jobs),
       frames_in_flight(std::max(desc.frames_in_flight, 1U)),
       uniforms(*this, "uniform arena", Usage::uniform, adapter.limits.uniform_alignment),
       uploads(*this, "upload ring", Usage::copy_source, copy_row_alignment) {
   recording.pass_label.reserve(256);
+}
+
+void DeviceState::drop_objects() {
+  driver.drain();
+  for (Retired& entry : retired) entry.object.reset();
+  retired.clear();
+  unwanted.clear();
+  timers.clear();
+  pipelines.clear();
+  groups.clear();
+  layouts.clear();
+  shaders.clear();
+  samplers.clear();
+  views.clear();
+  textures.clear();
+  buffers.clear();
+  ++epoch;
 }
 
 Result<> DeviceState::require(Capability capability, std::string_view what) const {

@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "base/fail.hpp"
-#include "rhi/backend.hpp"
+#include "rhi/driver.hpp"
 
 namespace limn::rhi {
+
+class Surface;
 
 template <class T, class H>
 class Objects : public Pool<Owned<T>, H> {
@@ -21,6 +23,9 @@ class Objects : public Pool<Owned<T>, H> {
     if (T* object = get(handle)) [[likely]]
       return object;
     return fail("stale-handle", "a {} is null or was destroyed", T::noun);
+  }
+  void clear() {
+    this->for_each([&](H handle, const Owned<T>&) { this->remove(handle); });
   }
 };
 
@@ -69,7 +74,7 @@ struct Recording {
 };
 
 struct DeviceState {
-  DeviceState(const DeviceDesc& desc, std::unique_ptr<Backend> created);
+  DeviceState(const DeviceDesc& desc, Adapter found, std::unique_ptr<Backend> created);
 
   Result<Buffer> create_buffer(const BufferDesc& desc, Memory memory);
   Result<> require(Capability capability, std::string_view what) const;
@@ -85,6 +90,9 @@ struct DeviceState {
     retired.push_back({submitted + (recording.commands ? 1 : 0), objects.remove(handle)});
     ++epoch;
   }
+
+  /// Destroys every object of the backend, once the GPU is done.
+  void drop_objects();
 
   /// Runs one command of the encoder, unless an earlier one failed.
   template <class Command>
@@ -106,7 +114,8 @@ struct DeviceState {
     Owned<Object> object;
   };
 
-  std::unique_ptr<Backend> backend;  // First, so that it outlives its objects.
+  Driver driver;  // First, so that it outlives its objects.
+  DeviceDesc opened_with;
   Adapter adapter;
   Jobs* jobs;
   uint32_t frames_in_flight;
@@ -123,6 +132,7 @@ struct DeviceState {
   std::vector<Retired> retired;  ///< In order of `until`.
   /// Destroyed while a worker was building them. Freeing one now would wait for that worker.
   std::vector<Owned<PipelineObject>> unwanted;
+  std::vector<Surface*> surfaces;
 
   Serial submitted = 0;
   Serial completed = 0;
@@ -141,6 +151,9 @@ struct DeviceState {
 std::string to_string(Usage usage);
 /// Whether a resource created for `allowed` may be used as `usage`.
 bool allows(Usage allowed, Usage usage);
+inline bool has_filter(const SamplerDesc& desc, Filter filter) {
+  return desc.filter == filter || desc.minify == filter || desc.between_mips == filter;
+}
 /// What a binding of this type asks of its buffer or texture.
 Usage usage_for(BindingType type);
 /// Holds the entries of one layout, or of all of a pipeline's, to the limits for each stage.

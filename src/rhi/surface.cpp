@@ -9,8 +9,7 @@ Result<std::unique_ptr<GlContext>> Window::create_gl_context(bool) {
 }
 
 Result<std::unique_ptr<Surface>> Surface::create(Device& device, Window& window) {
-  LIMN_LET(auto swapchain, device.state_->backend->create_swapchain(window));
-  return std::unique_ptr<Surface>(new Surface(device, std::move(swapchain)));
+  return create(device, [&window](Backend& backend) { return backend.create_swapchain(window); });
 }
 
 Result<std::unique_ptr<Swapchain>> Backend::adopt_swapchain(const limn::vulkan::SurfaceImage&) {
@@ -18,24 +17,42 @@ Result<std::unique_ptr<Swapchain>> Backend::adopt_swapchain(const limn::vulkan::
 }
 
 Result<std::unique_ptr<Surface>> Surface::adopt(Device& device, const limn::vulkan::SurfaceImage& current) {
-  LIMN_LET(auto swapchain, device.state_->backend->adopt_swapchain(current));
-  return std::unique_ptr<Surface>(new Surface(device, std::move(swapchain)));
+  return create(device, [&current](Backend& backend) { return backend.adopt_swapchain(current); });
 }
 
-Surface::Surface(Device& device, std::unique_ptr<Swapchain> swapchain)
-    : device_(device), swapchain_(std::move(swapchain)) {}
+Result<std::unique_ptr<Surface>> Surface::create(Device& device, Opener opener) {
+  std::unique_ptr<Surface> surface(new Surface(device, std::move(opener)));
+  LIMN_TRY(surface->open());
+  return surface;
+}
+
+Surface::Surface(Device& device, Opener opener) : device_(device), opener_(std::move(opener)) {
+  device_.state_->surfaces.push_back(this);
+}
 
 Surface::~Surface() {
-  device_.abandon();
-  end_handles();
+  if (swapchain_) device_.abandon();
+  close();
+  std::erase(device_.state_->surfaces, this);
 }
 
-TextureFormat Surface::format() const { return swapchain_->format(); }
+Result<> Surface::open() {
+  LIMN_LET(swapchain_, device_.state_->driver.ask(opener_));
+  format_ = swapchain_->format();
+  return {};
+}
+
+void Surface::close() {
+  end_handles();
+  swapchain_.reset();
+}
 
 Result<std::optional<SurfaceTexture>> Surface::acquire(Extent size) {
   LIMN_TRY(present());
   if (size.width == 0 || size.height == 0) return std::nullopt;
-  LIMN_LET(const std::optional<SwapchainImage> image, swapchain_->acquire(size));
+  if (!swapchain_) LIMN_TRY(open());
+  LIMN_LET(const std::optional<SwapchainImage> image,
+           device_.state_->driver.ask([&](Backend&) { return swapchain_->acquire(size); }));
   if (!image) return std::nullopt;
   TextureObject& texture = *image->texture;
   texture.label = image->view->label = "surface";
@@ -53,7 +70,8 @@ Result<> Surface::present() {
   const TextureObject* texture = device_.state_->textures.get(current_.texture);
   const bool drawn = texture && texture->surface == SurfacePhase::submitted;
   end_handles();
-  return drawn ? swapchain_->present() : Result<>();
+  if (!drawn) return {};
+  return device_.state_->driver.ask([&](Backend&) { return swapchain_->present(); });
 }
 
 // The swapchain owns the objects, and keeps them for as long as the GPU needs.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -45,6 +46,7 @@ struct SurfaceTexture {
   Extent size;
 };
 
+class Backend;
 class Swapchain;
 
 /// Presents to a window, in step with the display. It must be destroyed before its device and its window.
@@ -55,7 +57,7 @@ class Surface {
   static Result<std::unique_ptr<Surface>> adopt(Device& device, const limn::vulkan::SurfaceImage& current);
   ~Surface();
 
-  TextureFormat format() const;
+  TextureFormat format() const { return format_; }
 
   /// This frame's texture, with fresh handles, or nothing while the window has no pixels to show. `size` is the
   /// window's in pixels; the window system may insist on another.
@@ -64,11 +66,20 @@ class Surface {
   Result<> present();
 
  private:
-  Surface(Device& device, std::unique_ptr<Swapchain> swapchain);
+  friend class Device;
+  using Opener = std::function<Result<std::unique_ptr<Swapchain>>(Backend&)>;
+
+  static Result<std::unique_ptr<Surface>> create(Device& device, Opener opener);
+  Surface(Device& device, Opener opener);
+  Result<> open();
+  /// Lets go of a backend that is about to end. The next `acquire` starts on the new one.
+  void close();
   void end_handles();
 
   Device& device_;
+  Opener opener_;
   std::unique_ptr<Swapchain> swapchain_;
+  TextureFormat format_{};
   SurfaceTexture current_;
 };
 

@@ -13,7 +13,8 @@ Result<Timer> Device::create_timer(uint32_t capacity) {
   if (capacity == 0 || capacity > max_stamps) {
     return fail("out-of-range", "a timer holds 1 to {} stamps, not {}", max_stamps, capacity);
   }
-  LIMN_LET(Owned<TimerObject> timer, state_->backend->create_timer(capacity));
+  LIMN_LET(Owned<TimerObject> timer,
+           state_->driver.order([&](Backend& backend) { return backend.create_timer(capacity); }));
   timer->times.resize(capacity);
   return state_->timers.add(std::move(timer));
 }
@@ -40,7 +41,7 @@ std::span<const uint64_t> Device::read(Timer timer) {
   TimerObject* object = state_->timers.get(timer);
   if (!object || object->stamps == 0) return {};
   if (object->written_by > state_->completed && object->written_by > completed()) return {};
-  if (!state_->backend->read(*object)) return {};
+  if (!state_->driver.read(*object)) return {};
   const std::span<const uint64_t> times = std::span(object->times).first(object->stamps);
   // A counter of few bits may have wrapped.
   return std::ranges::is_sorted(times) ? times : std::span<const uint64_t>();

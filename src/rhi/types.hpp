@@ -103,14 +103,7 @@ struct ViewDesc {
   bool cube_as_array = false;
 };
 
-struct SamplerDesc {
-  Filter filter = Filter::linear;  ///< Within and between mip levels.
-  Wrap wrap = Wrap::clamp;
-  Compare compare = Compare::never;  ///< Anything else makes a comparison sampler.
-  uint32_t anisotropy = 1;           ///< Up to 16. Above 1 it needs the linear filter.
-
-  bool operator==(const SamplerDesc&) const = default;
-};
+using SamplerDesc = limn::Sampler;
 
 /// One entry point in GLSL ES 3.00. docs/backends.md gives the names and definitions that it must keep to.
 struct GlslEntry {

@@ -114,7 +114,7 @@ TEST_F(Frames, ALostDeviceIsASystemFault) {
   probe.lost = true;
   EXPECT_EQ(device->wait(device->submitted()).error().fault, Fault::system);
   EXPECT_EQ(error_id(device->begin_frame()), "device-lost");
-  EXPECT_EQ(submit(), "device-lost");
+  EXPECT_EQ(error_id(device->begin_commands()), "device-lost");
 }
 
 TEST_F(Frames, MappingIsPolledAndExcludesCommands) {

@@ -89,7 +89,7 @@ TEST_F(Validator, ViewsAndSamplersStayInRange) {
   EXPECT_EQ(error_id(device->create_view({cube, 0, 0, 0, 2})), "bad-dimension");
   EXPECT_EQ(error_id(device->create_view({})), "stale-handle");
   EXPECT_EQ(error_id(device->create_sampler({.anisotropy = 17})), "bad-anisotropy");
-  EXPECT_EQ(error_id(device->create_sampler({.filter = Filter::nearest, .anisotropy = 2})), "bad-anisotropy");
+  EXPECT_EQ(error_id(device->create_sampler({.anisotropy = 0})), "bad-anisotropy");
 }
 
 TEST_F(Validator, CapabilitiesLiftWhatTheBrowserProfileRefuses) {

@@ -20,7 +20,7 @@ class GpuWgsl : public testing::Test, public Rig {
 
   /// A pipeline from the entry points `place` and `paint`, which draws into one `rgba32float`.
   Pipeline compile(const std::string& source, std::span<const BindLayout> layouts,
-                   std::span<const VertexBufferLayout> vertices) {
+                   std::span<const VertexBufferLayout> vertices, Topology topology = Topology::triangle_list) {
     MemoryResolver resolver;
     resolver.set("main.wgsl", source);
     const Compilation compilation = Compiler().compile(resolver, "main.wgsl");
@@ -34,7 +34,8 @@ class GpuWgsl : public testing::Test, public Rig {
                   .vertex = {shader, glsl[0].entry},
                   .fragment = {shader, glsl[1].entry},
                   .vertex_buffers = vertices,
-                  .targets = list<ColorTarget>({{rgba32float}})});
+                  .targets = list<ColorTarget>({{rgba32float}}),
+                  .topology = topology});
   }
 
   Color finish() {
@@ -65,8 +66,9 @@ class GpuWgsl : public testing::Test, public Rig {
     const bool compares = sampler.compare != Compare::never;
     texture.type = BindingType::texture;
     texture.stages = fragment;
-    const BindLayoutEntry entries[] = {
-        texture, {compares ? BindingType::comparison_sampler : BindingType::nearest_sampler, fragment}};
+    const BindingType plain =
+        sampler == SamplerDesc{Filter::nearest} ? BindingType::nearest_sampler : BindingType::sampler;
+    const BindLayoutEntry entries[] = {texture, {compares ? BindingType::comparison_sampler : plain, fragment}};
     const BindLayout layouts[] = {{}, {}, must(device->create_bind_layout({"holes", entries, Words{3, 8}}))};
     begin(pixel,
           compile("@group(2) @binding(3) var t: " + type + "; @group(2) @binding(8) var s: sampler" +
@@ -101,6 +103,40 @@ TEST_F(GpuWgsl, LayersSlicesAndFacesAreWhereTheyWereWritten) {
   EXPECT_EQ(sample("texture_2d_array<f32>", Dimension::d2_array, 3, "vec2(0.2, 0.8), 2"), 11);
   EXPECT_EQ(sample("texture_3d<f32>", Dimension::d3, 2, "vec3(0.8, 0.2, 0.8)"), 6);
   EXPECT_EQ(sample("texture_cube<f32>", Dimension::cube, 6, "vec3(0.5, 0.5, 1)"), 18) << "the top right of +z";
+}
+
+TEST_F(GpuWgsl, ASamplersAxesAndFiltersAreSetApart) {
+  const View chain = counting_texture(rgba8unorm, Dimension::d2, {4, 4}, 3).view;
+  const auto sample = [&](const std::string& at_and_level, SamplerDesc sampler) {
+    return evaluate("texture_2d<f32>", {}, chain, "255 * textureSampleLevel(t, s, " + at_and_level + ").r", sampler)[0];
+  };
+  using enum Filter;
+  EXPECT_NEAR(sample("vec2(1.1), 0", {.filter = nearest, .wrap_v = Wrap::repeat}), 4, 0.1);
+  EXPECT_NEAR(sample("vec2(1.1), 0", {.filter = nearest, .wrap = Wrap::repeat, .wrap_v = Wrap::clamp}), 13, 0.1);
+  EXPECT_NEAR(sample("vec2(0.25, 0.45), 1", {.filter = nearest, .minify = linear}), 11.8, 0.6);
+  EXPECT_NEAR(sample("vec2(0.25, 0.45), 1", {.minify = nearest}), 11, 0.1);
+  EXPECT_NEAR(sample("vec2(0.1), 1.4", {.between_mips = nearest}), 11, 0.1);
+  EXPECT_NEAR(sample("vec2(0.1), 1.5", {.filter = nearest, .between_mips = linear}), 16, 0.6);
+  EXPECT_NEAR(sample("vec2(0.1), 2", {.anisotropy = 16, .mips = false}), 1, 0.1);
+}
+
+TEST_F(GpuWgsl, ACubeIsFilteredAcrossItsFaces) {
+  const View cube = counting_texture(rgba8unorm, Dimension::cube, {1, 1, 6}).view;
+  const std::string between_x_and_z = "255 * textureSample(t, s, vec3(1, 0, 0.999)).r";
+  EXPECT_NEAR(evaluate("texture_cube<f32>", {.dimension = Dimension::cube}, cube, between_x_and_z, {})[0], 3, 0.6);
+}
+
+TEST_F(GpuWgsl, APointCoversOnePixel) {
+  const Target picture = target({4, 4}, rgba32float);
+  begin(picture, compile("@vertex fn place() -> @builtin(position) vec4f { return vec4f(0.25, 0.25, 0, 1); }"
+                         "@fragment fn paint() -> @location(0) vec4f { return vec4f(1, 0, 0, 0); }",
+                         {}, {}, Topology::point_list));
+  encoder().draw({1});
+  encoder().end_render_pass();
+  std::vector<float> found(4 * 4 * 4), expected(4 * 4 * 4);
+  std::memcpy(found.data(), read(picture.texture).data(), found.size() * sizeof(float));
+  expected[(1 * 4 + 2) * 4] = 1;
+  EXPECT_EQ(found, expected);
 }
 
 TEST_F(GpuWgsl, IntegerTexturesAreLoaded) {

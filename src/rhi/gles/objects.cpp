@@ -77,12 +77,16 @@ Result<Owned<SamplerObject>> make_sampler(const Context& context, const SamplerD
   const auto set = [&](GLenum parameter, GLint value) {
     context.gl.SamplerParameteri(sampler->name, parameter, value);
   };
-  const bool linear = desc.filter == Filter::linear;
-  set(GL_TEXTURE_MIN_FILTER, linear ? GL_LINEAR_MIPMAP_LINEAR : GL_NEAREST_MIPMAP_NEAREST);
-  set(GL_TEXTURE_MAG_FILTER, linear ? GL_LINEAR : GL_NEAREST);
+  // By `Filter`: within a level, and then between levels.
+  constexpr std::array<GLint, 2> flat{GL_LINEAR, GL_NEAREST};
+  constexpr std::array<std::array<GLint, 2>, 2> with_mips{
+      {{GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR_MIPMAP_NEAREST}, {GL_NEAREST_MIPMAP_LINEAR, GL_NEAREST_MIPMAP_NEAREST}}};
+  const auto minify = static_cast<size_t>(*desc.minify);
+  set(GL_TEXTURE_MIN_FILTER, desc.mips ? with_mips[minify][static_cast<size_t>(*desc.between_mips)] : flat[minify]);
+  set(GL_TEXTURE_MAG_FILTER, flat[static_cast<size_t>(desc.filter)]);
   constexpr std::array<GLint, 3> wraps{GL_CLAMP_TO_EDGE, GL_REPEAT, GL_MIRRORED_REPEAT};
   for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T, GL_TEXTURE_WRAP_R}) {
-    set(axis, wraps[static_cast<size_t>(desc.wrap)]);
+    set(axis, wraps[static_cast<size_t>(axis == GL_TEXTURE_WRAP_T ? *desc.wrap_v : desc.wrap)]);
   }
   if (desc.compare != Compare::never) {
     set(GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);

@@ -211,19 +211,22 @@ Result<Owned<SamplerObject>> make_sampler(const Context& context, const SamplerD
   constexpr std::array modes{VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, VK_SAMPLER_ADDRESS_MODE_REPEAT,
                              VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT};
   const VkSamplerAddressMode mode = modes[static_cast<size_t>(desc.wrap)];
-  const bool linear = desc.filter == Filter::linear;
+  const auto filter = [](Filter given) { return given == Filter::linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST; };
+  const bool blends = desc.between_mips == Filter::linear;
+  // The first level is the nearest up to 0.5, and any room above 0 tells minifying from magnifying.
+  const float last_level = desc.mips ? VK_LOD_CLAMP_NONE : 0.25F;
   const VkSamplerCreateInfo info{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-                                 .magFilter = linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST,
-                                 .minFilter = linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST,
-                                 .mipmapMode = linear ? VK_SAMPLER_MIPMAP_MODE_LINEAR : VK_SAMPLER_MIPMAP_MODE_NEAREST,
+                                 .magFilter = filter(desc.filter),
+                                 .minFilter = filter(*desc.minify),
+                                 .mipmapMode = blends ? VK_SAMPLER_MIPMAP_MODE_LINEAR : VK_SAMPLER_MIPMAP_MODE_NEAREST,
                                  .addressModeU = mode,
-                                 .addressModeV = mode,
+                                 .addressModeV = modes[static_cast<size_t>(*desc.wrap_v)],
                                  .addressModeW = mode,
                                  .anisotropyEnable = desc.anisotropy > 1 && context.features.samplerAnisotropy,
                                  .maxAnisotropy = static_cast<float>(desc.anisotropy),
                                  .compareEnable = desc.compare != Compare::never,
                                  .compareOp = native(desc.compare),
-                                 .maxLod = VK_LOD_CLAMP_NONE};
+                                 .maxLod = last_level};
   auto sampler = std::make_shared<VulkanSampler>(context);
   LIMN_TRY(check(context.vk.vkCreateSampler(context.device, &info, nullptr, &sampler->handle), "create a sampler"));
   return sampler;
