@@ -59,6 +59,8 @@ struct LibraryOptions {
   std::vector<std::pair<std::string, double>> overrides;  ///< The values of `override`s.
   /// Gets the errors of saved files, and warnings, on the thread that compiled them. It must not call the library.
   OnDiagnostic on_diagnostic = print_diagnostic;
+  /// A folder on disk whose files `render/*` and `effects*` stand in for those of `std/`. They are watched.
+  std::string standard_folder;
 };
 
 struct LibraryCounts {

@@ -14,6 +14,7 @@
 #include "compiler/passes/gpu_rules.hpp"
 #include "compiler/passes/link.hpp"
 #include "compiler/passes/state.hpp"
+#include "compiler/passes/tailoring.hpp"
 
 namespace limn {
 namespace {
@@ -28,11 +29,22 @@ void validate(const std::deque<ir::Function>& functions, Diagnostics& diagnostic
   }
 }
 
-/// What is wrong with an entry point alone shows only in making a shader of it.
-void check_entries(ir::Module& module, Diagnostics& diagnostics) {
+/// What is wrong with an entry point alone shows only in making a shader of it. Those of `std/` are known to be good,
+/// unless files stand in for it.
+void check_entries(ir::Module& module, const CompileOptions& options, Diagnostics& diagnostics) {
   for (const ir::Entry& entry : module.entries) {
+    if (entry.standard && options.standard_folder.empty()) continue;
     Blueprint unused;
     passes::link(module, {entry}, unused, diagnostics);
+  }
+  for (const ir::Chainable& each : module.chainables) {
+    if (each.standard && options.standard_folder.empty()) continue;
+    const std::array chain{&each};
+    passes::Tailoring tailoring(module, {}, chain, diagnostics);
+    std::vector stages{tailoring.trial_stage(ShaderStage::fragment)};
+    if (each.kind == ChainKind::surface) stages.push_back(tailoring.trial_stage(ShaderStage::vertex));
+    Blueprint unused;
+    passes::link(module, std::move(stages), unused, diagnostics, true);
   }
 }
 
@@ -55,7 +67,7 @@ void translate(front::Inputs& inputs, ir::Module& module, Program& program, Diag
   if (module.types.has_buffers()) passes::remove_buffer_pointers(module);
   passes::check_gpu_rules(module, diagnostics);
   if (diagnostics.failed()) return;
-  check_entries(module, diagnostics);
+  check_entries(module, options, diagnostics);
 
   std::vector<passes::ExtractedSite> sites = passes::extract_sites(module, options.targets, diagnostics);
   if (diagnostics.failed()) return;

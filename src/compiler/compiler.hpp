@@ -27,6 +27,10 @@ struct CompileOptions {
   std::vector<std::pair<std::string, double>> overrides;
   /// Later compiles may add declarations, so a value for an override that is not declared is only a warning.
   bool open_ended = false;
+  /// Modules of `std/` whose shaders are wanted though the source may not reach them, such as `std::render::roles`.
+  std::vector<std::string> modules;
+  /// A path for the resolver. Its files `render/*` and `effects*` stand in for those of `std/`.
+  std::string standard_folder;
 };
 
 struct Compilation {

@@ -8,24 +8,67 @@
 #include "base/fail.hpp"
 #include "compiler/back/code.hpp"
 #include "compiler/passes/link.hpp"
+#include "compiler/passes/tailoring.hpp"
 
 namespace limn {
 namespace {
 
 int rank(ShaderStage stage) { return stage == ShaderStage::fragment ? INT_MAX : static_cast<int>(stage); }
 
+template <class Item>
+Result<const Item*> find_named(const std::vector<Item>& items, std::string_view name, std::string_view id,
+                               std::string_view what) {
+  if (const auto exact = std::ranges::find(items, name, &Item::full_name); exact != items.end()) return &*exact;
+  for (const bool standard : {false, true}) {
+    const auto fits = [&](const Item& each) { return each.standard == standard && each.name == name; };
+    const auto first = std::ranges::find_if(items, fits);
+    if (first == items.end()) continue;
+    const auto second = std::find_if(first + 1, items.end(), fits);
+    if (second == items.end()) return &*first;
+    return fail(id, "'{}' could be '{}' or '{}'", name, first->full_name, second->full_name);
+  }
+  return fail(id, "there is no {} '{}'", what, name);
+}
+
+Result<const ir::NamedProgram*> find_program(const ir::Module& module, std::string_view name) {
+  return find_named(module.programs, name, "unknown-program", "program");
+}
+
+Result<const ir::Chainable*> find_link(const ir::Module& module, std::string_view name) {
+  return find_named(module.chainables, name, "unknown-function", "@surface or @pixel_effect function");
+}
+
+std::vector<std::string> stages_of(const ir::Module& module, const ir::NamedProgram& program) {
+  std::vector<std::string> stages;
+  stages.reserve(program.entries.size());
+  for (const uint32_t entry : program.entries) stages.emplace_back(module.entries[entry].full_name);
+  return stages;
+}
+
+std::vector<Shaders::Chainable::Parameter> parameters_of(const ir::Chainable& function) {
+  std::vector<Shaders::Chainable::Parameter> all;
+  for (const auto& [name, type, usual] : function.parameters) {
+    all.push_back({std::string(name), to_string(type), type->holds_references, type->words});
+    if (!usual) continue;
+    all.back().usual.resize(type->words);
+    usual->write(all.back().usual.data());
+  }
+  return all;
+}
+
 }  // namespace
 
 Shaders::Shaders(std::unique_ptr<ir::Module> module, SourceMap sources, std::shared_ptr<const front::ModuleStore> names)
     : names_(std::move(names)), sources_(std::move(sources)), module_(std::move(module)) {
   for (const ir::Entry& each : module_->entries) {
-    entry_by_name_.emplace(each.full_name, entries_.size());
-    entries_.push_back({std::string(each.full_name), each.stage, sources_.place(each.span)});
+    if (!each.standard) entries_.push_back({std::string(each.full_name), each.stage, sources_.place(each.span)});
   }
   for (const ir::NamedProgram& each : module_->programs) {
-    program_by_name_.emplace(each.name, programs_.size());
-    Named& named = programs_.emplace_back(Named{std::string(each.name), {}, sources_.place(each.span)});
-    for (const uint32_t entry : each.entries) named.stages.push_back(entries_[entry].name);
+    (each.standard ? standard_programs_ : programs_)
+        .push_back({std::string(each.name), stages_of(*module_, each), sources_.place(each.span)});
+  }
+  for (const ir::Chainable& each : module_->chainables) {
+    chainables_.push_back({std::string(each.full_name), each.kind, parameters_of(each), sources_.place(each.span)});
   }
   for (const ir::Global& global : module_->globals) {
     if (!global.in_named_group && !global.gpu.is_bound()) continue;
@@ -35,6 +78,10 @@ Shaders::Shaders(std::unique_ptr<ir::Module> module, SourceMap sources, std::sha
     };
     const bool in_block = global.in_named_group && !global.type->is_handle() && !global.type->holds_references;
     add(global.gpu.name, in_block ? named_groups[global.gpu.group] : "");
+    if (global.type->holds_references) {
+      const ir::TypeRef held = global.type->is(ir::TypeKind::box) ? global.type->element : global.type;
+      for (const ir::Member& member : held->members) add(fmt::format("{}.{}", global.gpu.name, member.name));
+    }
     if (global.in_named_group || global.gpu.space != ir::AddressSpace::uniform) continue;
     for (const ir::Member& member : global.type->members) add(member.name, global.gpu.name);
   }
@@ -42,23 +89,23 @@ Shaders::Shaders(std::unique_ptr<ir::Module> module, SourceMap sources, std::sha
 
 Shaders::~Shaders() = default;
 
-Result<size_t> Shaders::find_entry(std::string_view name) const {
-  if (const auto found = entry_by_name_.find(name); found != entry_by_name_.end()) return found->second;
-  std::vector<size_t> alike;
-  for (size_t i = 0; i < entries_.size(); ++i) {
-    if (module_->entries[i].name == name) alike.push_back(i);
-  }
-  if (alike.size() == 1) return alike[0];
-  if (alike.empty()) return fail("unknown-entry-point", "there is no entry point '{}'", name);
-  return fail("unknown-entry-point", "'{}' could be '{}' or '{}'", name, entries_[alike[0]].name,
-              entries_[alike[1]].name);
+bool Shaders::has_program(std::string_view name) const { return find_program(*module_, name).has_value(); }
+
+Result<const Shaders::Chainable*> Shaders::find_chainable(std::string_view name) const {
+  LIMN_LET(const ir::Chainable* found, find_link(*module_, name));
+  return &chainables_[static_cast<size_t>(found - module_->chainables.data())];
 }
 
-Result<Blueprint> Shaders::link(std::span<const std::string> entry_points, CodeTargets targets) const {
+Result<Blueprint> Shaders::link(std::span<const std::string> entry_points, CodeTargets targets,
+                                const Variant& variant) const {
   std::vector<ir::Entry> stages;
   for (const std::string& name : entry_points) {
-    LIMN_LET(const size_t index, find_entry(name));
-    stages.push_back(module_->entries[index]);
+    LIMN_LET(const ir::Entry* entry, find_named(module_->entries, name, "unknown-entry-point", "entry point"));
+    stages.push_back(*entry);
+  }
+  std::vector<const ir::Chainable*> chain;
+  for (const std::string& name : variant.chain) {
+    LIMN_LET(chain.emplace_back(), find_link(*module_, name));
   }
   if (stages.empty()) return fail("stage-mismatch", "a program needs at least one stage");
   std::ranges::stable_sort(stages, {}, [](const ir::Entry& each) { return rank(each.stage); });
@@ -68,24 +115,24 @@ Result<Blueprint> Shaders::link(std::span<const std::string> entry_points, CodeT
   const std::scoped_lock lock(mutex_);
   Diagnostics diagnostics(sources_);
   passes::check_stages(*module_, stages, diagnostics);
+  passes::Tailoring tailoring(*module_, variant.flags, chain, diagnostics);
+  for (ir::Entry& stage : stages) tailoring.fit(stage);
   if (!diagnostics.failed()) {
-    ir::Shader shader = passes::link(*module_, std::move(stages), blueprint, diagnostics);
+    ir::Shader shader = passes::link(*module_, std::move(stages), blueprint, diagnostics, !chain.empty());
     if (!diagnostics.failed()) back::write_code(*module_, std::move(shader), targets, blueprint, diagnostics);
   }
   if (diagnostics.failed()) return Failure(std::move(diagnostics.take().front()));
   return blueprint;
 }
 
-Result<Blueprint> Shaders::link(std::string_view program, CodeTargets targets) const {
-  const auto found = program_by_name_.find(program);
-  if (found == program_by_name_.end()) return fail("unknown-program", "there is no program '{}'", program);
-  const Named* named = &programs_[found->second];
-  Result<Blueprint> blueprint = link(named->stages, targets);
+Result<Blueprint> Shaders::link(std::string_view program, CodeTargets targets, const Variant& variant) const {
+  LIMN_LET(const ir::NamedProgram* named, find_program(*module_, program));
+  Result<Blueprint> blueprint = link(stages_of(*module_, *named), targets, variant);
   if (blueprint) {
     blueprint->label = named->name;
-    blueprint->place = named->place;
+    blueprint->place = sources_.place(named->span);
   } else {
-    blueprint.error().notes.push_back({fmt::format("in the program '{}'", program), named->place});
+    blueprint.error().notes.push_back({fmt::format("in the program '{}'", program), sources_.place(named->span)});
   }
   return blueprint;
 }

@@ -4,11 +4,11 @@
 #include <mutex>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "blueprint/blueprint.hpp"
 #include "blueprint/source.hpp"
+#include "compiler/variant.hpp"
 
 namespace limn {
 
@@ -33,6 +33,21 @@ class Shaders {
     std::vector<std::string> stages;
     Place place;
   };
+  /// A `@surface` or `@pixel_effect` function.
+  struct Chainable {
+    struct Parameter {
+      std::string name;
+      std::string type;  ///< As the author would write it.
+      bool is_texture;
+      uint32_t words;
+      std::vector<Word> usual;  ///< Its default. Empty unless it has a constant one.
+    };
+
+    std::string name;  ///< As for an `Entry`.
+    ChainKind kind;
+    std::vector<Parameter> parameters;  ///< Those after the hook's.
+    Place place;
+  };
   struct Variable {
     std::string name;  ///< Such as `tint`, `material.tint` or `light.color`.
     uint32_t group;
@@ -42,24 +57,30 @@ class Shaders {
   Shaders(std::unique_ptr<ir::Module> module, SourceMap sources, std::shared_ptr<const front::ModuleStore> names);
   ~Shaders();
 
+  // The user's own. Those of `std/` can be linked too.
   std::span<const Entry> entry_points() const { return entries_; }
   std::span<const Named> programs() const { return programs_; }
+
+  std::span<const Named> standard_programs() const { return standard_programs_; }
+  std::span<const Chainable> chainables() const { return chainables_; }
   /// Every name that a value or a resource could be given for, whether or not any code uses it.
   std::span<const Variable> variables() const { return variables_; }
 
-  /// The stages may come in any order. A name needs no path if only one entry point has it.
-  Result<Blueprint> link(std::span<const std::string> entry_points, CodeTargets targets) const;
-  Result<Blueprint> link(std::string_view program, CodeTargets targets) const;
+  // A name needs no path if only one has it, and the user's own wins over that of `std/`.
+  bool has_program(std::string_view name) const;
+  Result<const Chainable*> find_chainable(std::string_view name) const;
+  /// The stages may come in any order. A program with no hook ignores the chain.
+  Result<Blueprint> link(std::span<const std::string> entry_points, CodeTargets targets,
+                         const Variant& variant = {}) const;
+  Result<Blueprint> link(std::string_view program, CodeTargets targets, const Variant& variant = {}) const;
 
  private:
-  Result<size_t> find_entry(std::string_view name) const;
-
   std::shared_ptr<const front::ModuleStore> names_;
   SourceMap sources_;
   std::vector<Entry> entries_;
-  std::unordered_map<std::string_view, size_t> entry_by_name_;
   std::vector<Named> programs_;
-  std::unordered_map<std::string_view, size_t> program_by_name_;
+  std::vector<Named> standard_programs_;
+  std::vector<Chainable> chainables_;
   std::vector<Variable> variables_;
   mutable std::mutex mutex_;  ///< Linking adds types and constants to the module.
   std::unique_ptr<ir::Module> module_;

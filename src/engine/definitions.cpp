@@ -61,6 +61,24 @@ Result<> Definitions::define(Addition addition) {
   const std::scoped_lock compiling(compiling_);
   std::vector<Addition> additions = additions_;
   additions.push_back(std::move(addition));
+  return extend(std::move(additions));
+}
+
+Result<> Definitions::require(std::string module) {
+  const auto in_force = [&] {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::count(modules_in_force_, module) != 0;
+  };
+  if (in_force()) return {};
+  const std::scoped_lock compiling(compiling_);
+  if (in_force()) return {};
+  modules_.push_back(std::move(module));
+  Result<> result = extend(additions_);
+  if (!result) modules_.pop_back();
+  return result;
+}
+
+Result<> Definitions::extend(std::vector<Addition> additions) {
   // Against the files that are in force, so that a broken save is not held against it.
   Texts texts = in_force_;
   LIMN_TRY(as_result(compile(texts, std::move(additions))));
@@ -125,6 +143,8 @@ std::vector<Diagnostic> Definitions::compile(Texts& texts, std::vector<Addition>
   Snapshot snapshot(*files_, texts);
   CompileOptions options{.flags = options_.flags, .targets = {.spirv = false}, .additions = std::move(additions)};
   options.open_ended = true;
+  options.modules = modules_;
+  options.standard_folder = options_.standard_folder;
   // An empty library declares no override, which is not worth a warning.
   if (!options.additions.empty() || snapshot.read(entry_) != std::string()) options.overrides = options_.overrides;
   Compilation compilation = compiler_.compile(snapshot, entry_, options);
@@ -178,6 +198,7 @@ void Definitions::publish(std::shared_ptr<const Shaders> shaders) {
       std::swap(link->latest, outcome);
   }
   shaders_.swap(shaders);
+  modules_in_force_ = modules_;
   ++revision_;
   lock.unlock();
 }
@@ -197,6 +218,11 @@ std::shared_ptr<const Link> Definitions::link(const ProgramName& name, CodeKind 
   std::shared_ptr<Link> link = known.lock();
   if (!link) known = link = std::make_shared<Link>(Link{key, link_now(*shaders_, key)});
   return link;
+}
+
+std::shared_ptr<const Shaders> Definitions::shaders() const {
+  const std::scoped_lock lock(mutex_);
+  return shaders_;
 }
 
 void Definitions::read(FunctionRef<void()> reader) const {

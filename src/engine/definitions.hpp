@@ -44,6 +44,8 @@ class Definitions {
   // These compile on the calling thread.
   Result<> load();
   Result<> define(Addition addition);
+  /// Adds the shaders of a module of `std/`, such as `std::render::roles`. It costs nothing the second time.
+  Result<> require(std::string module);
 
   /// Has the worker load the files again. A burst of calls costs at most two compiles.
   void reload();
@@ -53,6 +55,7 @@ class Definitions {
 
   // The rest never wait for a compile.
   std::shared_ptr<const Link> link(const ProgramName& name, CodeKind code);
+  std::shared_ptr<const Shaders> shaders() const;
   /// Advances with each compile that passes.
   uint64_t revision() const { return revision_; }
   /// While `reader` runs, every link's `latest` is of one revision.
@@ -67,6 +70,7 @@ class Definitions {
   using Texts = std::map<std::string, std::optional<std::string>, std::less<>>;
   class Snapshot;
 
+  Result<> extend(std::vector<Addition> additions);
   void work();
   bool files_changed() const;
   /// Gives the errors, and puts the result in force if there are none. It reads the files that `texts` lacks into it.
@@ -84,10 +88,12 @@ class Definitions {
   Texts in_force_;
   Texts last_read_;
   std::vector<Addition> additions_;
+  std::vector<std::string> modules_;
   std::vector<std::string> warnings_;
 
   mutable std::mutex mutex_;  ///< Held briefly, and guards these.
   std::shared_ptr<const Shaders> shaders_;
+  std::vector<std::string> modules_in_force_;
   std::map<Link::Key, std::weak_ptr<Link>> links_;
   std::vector<Diagnostic> errors_;
   bool reload_wanted_ = false;

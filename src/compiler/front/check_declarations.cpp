@@ -86,7 +86,7 @@ TypeRef Checker::field_type(const ast::Field& field) {
   }
   if (field.type == nullptr) return concretize(detached(*field.value)).type;
   const TypeRef declared = type(*field.type);
-  if (field.value != nullptr && !scope_.module->standard()) convert(detached(*field.value), declared);
+  if (field.value != nullptr && !scope_.module->embedded()) convert(detached(*field.value), declared);
   return declared;
 }
 
@@ -175,12 +175,14 @@ TypeRef Checker::enumeration(Entity& entity) {
 
 void Checker::function_attributes(Entity& entity) {
   const ast::Decl& decl = *entity.decl;
-  if (!entity.module->standard()) {
-    allow_attributes(decl.attributes, strict() ? "must_use diagnostic vertex fragment compute workgroup_size "
-                                               : "must_use diagnostic vertex fragment compute workgroup_size "
-                                                 "tess_control tess_eval geometry export property operator ");
-    filter_diagnostics(decl.attributes, decl.body->span);
+  if (!entity.module->embedded()) {
+    allow_attributes(decl.attributes,
+                     strict() ? "must_use diagnostic vertex fragment compute workgroup_size "
+                              : "must_use diagnostic vertex fragment compute workgroup_size tess_control tess_eval "
+                                "geometry export property operator surface pixel_effect ",
+                     "internal hook unrolled ");
   }
+  if (decl.body != nullptr) filter_diagnostics(decl.attributes, decl.body->span);
   for (const ast::Attribute& each : decl.attributes) {
     const std::string_view name = text(each.name.symbol);
     entity.property |= name == "property";
@@ -195,7 +197,10 @@ void Checker::function_attributes(Entity& entity) {
       }
       entity.stage = stage;
     }
-    if (!entity.module->standard()) continue;
+    if (name == "surface") entity.chain = ChainKind::surface;
+    if (name == "pixel_effect") entity.chain = ChainKind::pixel_effect;
+    if (name == "hook") entity.linked = ir::Linked::hook;
+    if (!entity.module->embedded()) continue;
     entity.evaluable |= name == "const";
     entity.takes_bit_range |= name == "bit_range";
     entity.appends_parts |= name == "appends_parts";
@@ -264,6 +269,7 @@ ir::FunctionId Checker::function_of(Instance& instance) {
   function.result = instance.result;
   function.primitive = entity.primitive;
   function.native = entity.native;
+  function.linked = entity.linked;
   function.strict = entity.module->file->strict;
   if (entity.primitive) {
     uint32_t words = 0;

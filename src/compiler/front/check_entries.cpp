@@ -32,14 +32,9 @@ void Checker::entry_point(Entity& entity) {
   Instance& instance = *entity.instances;
   const Locals scope(*this, entity.module, {});
   const std::string_view name = text(decl.name.symbol);
-  Entry entry{*entity.stage, new_function(name), name, at(decl.name.span), name};
-  if (entity.module->home != entry_) {
-    const std::string full = fmt::format("{}::{}", fmt::join(entity.module->path, "::"), name);
-    entry.full_name = {arena_.copy(std::span(full)).data(), full.size()};
-  }
-  if (entity.next_overload != nullptr || entity.module->home->names.at(decl.name.symbol) != &entity) {
-    error(entry.span, "redeclared", "an entry point cannot share its name with another function");
-  }
+  Entry entry{*entity.stage, new_function(name), name, at(decl.name.span), full_name(entity)};
+  entry.standard = entity.module->standard();
+  require_own_name(entity, "an entry point");
   Body body{{module_, module_.functions[entry.function]}};
   const Override own_body(body_, &body);
   stage_settings(decl, entry);
@@ -271,7 +266,7 @@ void Checker::emit_vertices(Entry& entry, const Value& vertices) {
 Value Checker::program(Entity& entity) {
   const ast::Decl& decl = *entity.decl;
   allow_attributes(decl.attributes, "");
-  ir::NamedProgram named{text(decl.name.symbol), at(decl.name.span)};
+  ir::NamedProgram named{text(decl.name.symbol), at(decl.name.span), full_name(entity), entity.module->standard()};
   bool failed = false;
   for (const ast::Field& field : decl.fields) {
     allow_attributes(field.attributes, "");

@@ -94,6 +94,9 @@ Value Checker::named(const ast::Name& name) {
     last_override_ = meaning.entity;
   }
   if (found.is_constant()) return found;
+  if (meaning.entity->linked == ir::Linked::flag) {
+    return computed(build(span).emit(Op::call, found.type, {}, found.id), span);
+  }
   const ir::Global& global = module_.globals[found.id];
   if (body_->site != nullptr && global.kind == ir::GlobalKind::state) found.access = Access::captured;
   ir::Builder& b = build(span);

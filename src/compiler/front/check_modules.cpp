@@ -52,6 +52,26 @@ void Checker::open_additions() {
   }
 }
 
+void Checker::open_wanted_modules() {
+  for (const std::string& name : inputs_.options.modules) {
+    std::vector<std::string_view> path;
+    for (size_t start = 0, end = 0; end != std::string::npos; start = end + 2) {
+      end = name.find("::", start);
+      path.push_back(text(inputs_.store.symbols.intern(std::string_view(name).substr(start, end - start))));
+    }
+    if (path[0] != "std" || open_module(path) == nullptr)
+      diagnostics_.add({"unknown-module", fmt::format("std has no module '{}'", name)});
+  }
+}
+
+std::shared_ptr<const ast::File> Checker::read_standard_file(const std::string& path) {
+  const std::string& folder = inputs_.options.standard_folder;
+  if (!folder.empty() && (path.starts_with("render/") || path.starts_with("effects"))) {
+    if (auto file = read_file(fmt::format("{}/{}", folder, path), false)) return file;
+  }
+  return inputs_.store.standard_file(path);
+}
+
 /// Null if the file is not there, which is an error only if it is `required`.
 std::shared_ptr<const ast::File> Checker::read_file(const std::string& path, bool required) {
   inputs_.paths.push_back(path);
@@ -71,7 +91,7 @@ SourceModule* Checker::open_module(std::span<const std::string_view> path) {
   const std::string stem = file_stem(path);
   std::shared_ptr<const ast::File> file;
   if (path[0] == "std") {
-    file = inputs_.store.standard_file(stem + ".limn");
+    file = read_standard_file(stem + ".limn");
   } else if (file = read_file(stem + ".limn", false); !file) {
     file = read_file(stem + ".wgsl", false);
   }
@@ -153,6 +173,7 @@ void Checker::check_module(SourceModule& module) {
   if (std::exchange(module.checked, true)) return;
   for (Entity& entity : module.entities) {
     if (entity.replaced || !resolve(entity, {})) continue;
+    if (entity.chain) chainable(entity);
     if (entity.instances == nullptr || !entity.decl->type_parameters.empty()) continue;
     function_of(*entity.instances);
     if (entity.stage && !takes_arguments(*entity.instances)) entry_point(entity);
@@ -270,6 +291,14 @@ void Checker::unknown_name(const ast::Name& name) {
 Entity* Checker::standard(std::string_view module, std::string_view name) {
   const std::array<std::string_view, 2> path{"std", module};
   return open_module(path)->names.at(inputs_.store.symbols.intern(name));
+}
+
+/// With its module's path, unless that is the entry file.
+std::string_view Checker::full_name(const Entity& entity) {
+  const std::string_view name = text(entity.decl->name.symbol);
+  if (entity.module->home == entry_) return name;
+  const std::string full = fmt::format("{}::{}", fmt::join(entity.module->path, "::"), name);
+  return {arena_.copy(std::span(full)).data(), full.size()};
 }
 
 }  // namespace limn::front

@@ -18,10 +18,12 @@ constexpr uint32_t max_id = 65535;
 
 Value Checker::variable(Entity& entity) {
   const ast::Decl& decl = *entity.decl;
+  if (!strict() && attribute(decl, "variant") != nullptr) return variant_flag(entity);
   const auto& node = decl.body->as<ast::Binding>();
-  const std::string_view name = text(decl.name.symbol);
-  ir::Global global{.name = std::string(name), .kind = GlobalKind::state, .span = at(decl.name.span), .gpu = {name}};
-  if (entity.module->home != entry_) global.name = fmt::format("{}::{}", fmt::join(entity.module->path, "::"), name);
+  ir::Global global{.name = std::string(full_name(entity)),
+                    .kind = GlobalKind::state,
+                    .span = at(decl.name.span),
+                    .gpu = {text(decl.name.symbol)}};
   if (node.space) {
     const std::optional<Memory> where = memory(node.space, node.access);
     if (!where) return {};
@@ -73,9 +75,9 @@ bool Checker::host_variable(const ast::Decl& decl, ir::Global& global) {
   const Override own_body(body_, &body);
   const Override folding(folding_overrides_, !is_state || attribute(decl, "uniform") != nullptr);
   Value first = initial_value(node, node.value != nullptr ? value(*node.value) : Value());
-  if (folding_overrides_ && node.value != nullptr && !first.type->holds_references) {
-    first = require_constant(first);
-    global.gpu.first_value = first.constant();
+  if (node.value != nullptr && !first.type->holds_references) {
+    if (folding_overrides_) first = require_constant(first);
+    if (first.is_constant()) global.gpu.first_value = first.constant();
   }
   global.type = storable(first.type, global.span);
   if (global.type->is(TypeKind::error)) return false;
@@ -124,8 +126,10 @@ bool Checker::named_group(const ast::Decl& decl, ir::Global& global) {
           to_string(global.type), generator_name(global.type->image));
     return false;
   }
-  if (global.type->holds_references && !global.type->is(TypeKind::texture)) {
-    error(global.span, "bad-type", "a uniform is plain data, a texture or a sampler, not {}", to_string(global.type));
+  const bool is_struct = global.type->is(TypeKind::structure) || global.type->is(TypeKind::box);
+  if (global.type->holds_references && !global.type->is(TypeKind::texture) && !is_struct) {
+    error(global.span, "bad-type", "a uniform is plain data, a texture, a sampler or a struct, not {}",
+          to_string(global.type));
     return false;
   }
   global.in_named_group = true;

@@ -38,11 +38,12 @@ Checker::Checker(Inputs& inputs, ir::Module& module, Diagnostics& diagnostics)
 void Checker::run() {
   if (open_entry() == nullptr) return;
   open_additions();
+  open_wanted_modules();
   check_module(*entry_);
   // A module that was only named in a path is checked too, and that may name more.
   for (size_t i = 0; i < modules_.size() || !pending_.empty(); ++i) {
     lower_pending();
-    if (i < modules_.size() && !modules_[i].standard()) check_module(modules_[i]);
+    if (i < modules_.size()) modules_[i].embedded() ? find_shaders(modules_[i]) : check_module(modules_[i]);
   }
   find_hooks(*entry_);
   for (const SourceModule* addition : additions_) find_hooks(*addition);
@@ -87,7 +88,7 @@ void Checker::order_variables() {
     const ir::Global& global = module_.globals[i];
     if (global.kind == ir::GlobalKind::environment || global.kind == ir::GlobalKind::gpu) continue;
     reach_from_host(module_.globals[i].initializer);
-    if (!inputs_.sources.in_user_code(module_.globals[i].span)) order.push_back(i);
+    if (!inputs_.sources.in_user_code(global.span) || global.name.starts_with("std::")) order.push_back(i);
   }
   std::vector<bool> placed(module_.globals.size());
   // A variable that an addition declares anew keeps the place of the old one. Says whether the file counts for

@@ -103,7 +103,9 @@ struct SourceModule {
   bool checked = false;
   bool ordered = false;
 
-  bool standard() const { return file->source->standard(); }
+  bool standard() const { return path[0] == "std"; }
+  /// A file that stands in for one of `std/` is `standard`, but is checked and blamed like the user's own.
+  bool embedded() const { return file->source->standard(); }
 };
 
 /// What a name that is not a local resolves to. With nothing set, it is unknown.
@@ -137,6 +139,8 @@ struct Entity {
   bool gives_layout = false;
   bool takes_bit_range = false;
   std::optional<ShaderStage> stage;
+  std::optional<ChainKind> chain;
+  ir::Linked linked = ir::Linked::nothing;  ///< A `flag` is a variable, whose value's `id` is a function.
   std::optional<ir::Op> intrinsic;
   std::optional<Primitive> primitive;
   std::optional<ir::Native> native;
@@ -252,6 +256,8 @@ class Checker {
   SourceModule* open_module(std::span<const std::string_view> path);
   std::shared_ptr<const ast::File> read_file(const std::string& path, bool required);
   void open_additions();
+  void open_wanted_modules();
+  std::shared_ptr<const ast::File> read_standard_file(const std::string& path);
   SourceModule* add_module(std::vector<std::string_view> path, std::shared_ptr<const ast::File> file,
                            SourceModule* home = nullptr);
   void add_entity(SourceModule& module, Entity& entity);
@@ -265,6 +271,7 @@ class Checker {
   Meaning resolve_name(const ast::Name& name);
   [[gnu::cold]] void unknown_name(const ast::Name& name);
   Entity* standard(std::string_view module, std::string_view name);
+  std::string_view full_name(const Entity& entity);
 
   // check_attributes.cpp: attributes and directives.
   const ast::Attribute* attribute(ast::List<ast::Attribute> attributes, std::string_view name) const;
@@ -315,6 +322,12 @@ class Checker {
   void emit_vertices(ir::Entry& entry, const Value& vertices);
   std::span<const std::optional<ir::Varying>> ports_of(TypeRef type, Span span);
   Value program(Entity& entity);
+
+  // check_linked.cpp: what is settled when a program is linked.
+  void find_shaders(SourceModule& module);
+  Value variant_flag(Entity& entity);
+  void chainable(Entity& entity);
+  void require_own_name(const Entity& entity, std::string_view what);
 
   // check_declarations.cpp
   bool resolve(Entity& entity, Span use);

@@ -64,6 +64,7 @@ struct Entry {
   std::string_view name;
   Span span;
   std::string_view full_name;  ///< With its module's path, unless that is the entry file.
+  bool standard = false;       ///< It is from `std/`.
   std::vector<Varying> inputs;
   std::vector<Varying> outputs;
 

@@ -11,6 +11,7 @@
 #include "compiler/ir/constant.hpp"
 #include "compiler/ir/entry.hpp"
 #include "compiler/ir/natives.hpp"
+#include "compiler/variant.hpp"
 
 /// The IR. A function is one flat run of instructions, in which markers open and close structured blocks. An
 /// instruction's index names its value, which is visible until its block ends; what changes lives in variables.
@@ -87,6 +88,13 @@ struct Instruction {
   Span span;
 };
 
+/// What linking puts in place of a function's body.
+enum class Linked : uint8_t {
+  nothing,
+  flag,  ///< The value of the `@variant` variable that it is named after. Until then it gives false.
+  hook,  ///< A chain.
+};
+
 struct Function {
   std::string_view name;
   TypeRef result = none_type();
@@ -97,7 +105,8 @@ struct Function {
   std::optional<Native> native;        ///< Stands in for the body on the GPU.
   bool on_host = false;                ///< Host code can reach it.
   bool strict = false;                 ///< It is from a `.wgsl` file, so WGSL's rules hold even if nothing calls it.
-  std::vector<uint32_t> unset;         ///< The `Module::unset_overrides` that it depends on.
+  Linked linked = Linked::nothing;
+  std::vector<uint32_t> unset;  ///< The `Module::unset_overrides` that it depends on.
 
   std::span<const ValueId> operands_of(const Instruction& instruction) const {
     return {operands.data() + instruction.first_operand, instruction.operand_count};
@@ -177,7 +186,26 @@ struct Site {
 struct NamedProgram {
   std::string_view name;
   Span span;
+  std::string_view full_name;  ///< As for an `Entry`, as is the next.
+  bool standard = false;
   std::vector<uint32_t> entries;
+};
+
+/// A `@surface` or `@pixel_effect` function.
+struct Chainable {
+  struct Parameter {
+    std::string_view name;
+    TypeRef type;
+    std::optional<Constant> usual;  ///< Its default, if that is a constant.
+  };
+
+  ChainKind kind;
+  FunctionId function;
+  std::string_view name;
+  Span span;
+  std::string_view full_name;  ///< As for an `Entry`, as is the next.
+  bool standard = false;
+  std::vector<Parameter> parameters;  ///< Those after the hook's.
 };
 
 enum class UniformityRule : uint8_t { derivatives, subgroups, barriers };
@@ -203,6 +231,7 @@ struct Module {
   std::vector<Export> exports;
   std::vector<Entry> entries;
   std::vector<NamedProgram> programs;
+  std::vector<Chainable> chainables;
   std::vector<std::string_view> unset_overrides;  ///< Their names. Code has a stand-in for each.
   std::vector<RuleFilter> filters;
   std::vector<TypeRef> buffer_elements;  ///< Of the buffers that code makes.

@@ -166,13 +166,14 @@ void describe_stage(const Entry& entry, ProgramInterface& program) {
 
 }  // namespace
 
-Shader link(Module& module, std::vector<Entry> entries, Blueprint& blueprint, Diagnostics& diagnostics) {
+Shader link(Module& module, std::vector<Entry> entries, Blueprint& blueprint, Diagnostics& diagnostics,
+            bool has_chain) {
   for (Entry& entry : entries) {
     // Stages from different modules may have one name.
     if (std::ranges::count(entries, entry.name, &Entry::name) > 1) entry.name = name_of(entry.stage);
   }
   const Reach reach(module, entries);
-  ProgramInputs inputs(module, std::vector(reach.globals.begin(), reach.globals.end()));
+  ProgramInputs inputs(module, std::vector(reach.globals.begin(), reach.globals.end()), has_chain);
   Shader shader = specialize(module, entries, nullptr, inputs, diagnostics);
   if (diagnostics.failed()) return shader;
   ProgramInterface& program = blueprint.program.emplace();

@@ -32,6 +32,8 @@ class ShaderInputs {
   virtual std::optional<uint32_t> texture(ir::Shader& shader, PathId path, ShaderStage stage) = 0;
   virtual std::optional<uint32_t> sampler(ir::Shader& shader, uint32_t texture, PathId filter, PathId wrap,
                                           ShaderStage stage) = 0;
+  /// Whether code may use any of the CPU's variables, and not only those with `@uniform`.
+  virtual bool captures_state() const { return true; }
   /// Null for a program.
   virtual SiteInputs* of_site() { return nullptr; }
 

@@ -368,6 +368,7 @@ class Cloner {
       const Value path = intern({.op = Op::global, .immediate = index, .type = named.type});
       if (context_.site != nullptr) return path;
       if (named.in_named_group) return named.type->holds_references ? path : place_in_block(path);
+      if (context_.inputs.captures_state()) return path;
       return fail("host-only",
                   "'{}' is on the CPU, so only a site can use it; an entry point needs a '@uniform' variable",
                   named.gpu.name);
@@ -529,7 +530,7 @@ class Cloner {
 
   /// Has the host make the call, if it can.
   Value query(const Instruction& instruction, Primitive primitive) {
-    if (context_.site == nullptr || primitive_info(primitive).effect != PrimitiveEffect::query) return {};
+    if (!context_.inputs.captures_state() || primitive_info(primitive).effect != PrimitiveEffect::query) return {};
     PathId arguments = 0;
     for (uint32_t i = 0; i < operands_.size(); ++i) {
       const PathId path = path_of(operand(i));
@@ -607,6 +608,8 @@ class Cloner {
     context_.shader.differentiates |= needs_derivatives(which);
     if (in_kernel && is_on_image(which)) return on_bound_image(which, type);
     if (!is_on_texture(which)) return copy(Op::native, type, static_cast<uint32_t>(which));
+    if (context_.site == nullptr && operand_type(0)->is_layered())
+      return fail("host-only", "only sites can read a {}", to_string(operand_type(0)));
     if (in_kernel && !note_access(Native::site_sample, false)) return {};
     const std::optional<uint32_t> bound = context_.inputs.texture(context_.shader, operand(0).path, stage());
     if (!bound) return fail_to_bind("too-many-textures", "textures");
@@ -664,6 +667,8 @@ class Cloner {
       return fail("chosen-on-gpu", "the '{}' of a sample cannot be worked out on the GPU; choose it before the site",
                   filter == 0 ? "filter" : "wrap");
     }
+    if (context_.site == nullptr && (paths_[filter].op != Op::constant || paths_[wrap].op != Op::constant))
+      return fail("chosen-on-gpu", "outside a site, the filter and the wrap of a sample must be constants");
     const std::optional<uint32_t> bound = context_.inputs.sampler(context_.shader, texture, filter, wrap, stage());
     if (!bound) return fail_to_bind("too-many-samplers", "combinations of texture, filter and wrap");
     const ValueId sampler = variable(*bound);
