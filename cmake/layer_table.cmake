@@ -1,5 +1,5 @@
 # Which layer may use which. Linking follows this table, and tests/layers holds every #include to it.
-set(LIMN_LAYERS base blueprint compiler vm rhi engine graph scene assets sites sketch watch live app)
+set(LIMN_LAYERS base blueprint compiler vm rhi engine graph scene assets sites render pipelines sketch watch live app)
 
 set(LIMN_USES_base)
 set(LIMN_USES_blueprint base)
@@ -11,7 +11,9 @@ set(LIMN_USES_graph engine)
 set(LIMN_USES_scene base)
 set(LIMN_USES_assets scene)
 set(LIMN_USES_sites vm graph)
-set(LIMN_USES_sketch sites assets)
+set(LIMN_USES_render sites scene)
+set(LIMN_USES_pipelines render)  # Through the public headers only.
+set(LIMN_USES_sketch pipelines assets)
 set(LIMN_USES_watch base)
-set(LIMN_USES_live graph watch)
+set(LIMN_USES_live pipelines assets watch)
 set(LIMN_USES_app sketch watch)

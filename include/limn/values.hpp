@@ -12,6 +12,9 @@
 
 namespace limn {
 
+class Picture;
+class Target;
+
 /// A shader's `pair`, or with more values its `pair2` to `pair4`, as vertex data holds it.
 template <size_t Count = 1>
 struct Pair {
@@ -48,6 +51,7 @@ struct Raw {
   template <class T>
     requires std::is_trivially_copyable_v<T>
   Raw(std::string_view type_name, const T& value) : type(type_name), bytes(std::as_bytes(std::span(&value, 1))) {}
+  Raw(std::string_view type_name, std::span<const std::byte> numbers) : type(type_name), bytes(numbers) {}
 
   std::string_view type;
   std::span<const std::byte> bytes;
@@ -55,7 +59,7 @@ struct Raw {
 
 /// What a `Value` holds: so many numbers of one kind, or one other thing.
 struct ValueType {
-  enum class Kind : uint8_t { f32, i32, u32, boolean, f64, complex, raw, texture, buffer, sampler };
+  enum class Kind : uint8_t { f32, i32, u32, boolean, f64, complex, raw, texture, buffer, sampler, picture, target };
 
   Kind kind;
   uint32_t count = 1;
@@ -113,6 +117,11 @@ struct Value {
   Value(Name variable, const Texture& texture) : name(variable), type{ValueType::Kind::texture}, data(&texture) {}
   Value(Name variable, const Buffer& buffer) : name(variable), type{ValueType::Kind::buffer}, data(&buffer) {}
   Value(Name variable, const Sampler& sampler) : name(variable), type{ValueType::Kind::sampler}, data(&sampler) {}
+  /// Only a renderer takes these two.
+  Value(Name variable, const Picture& picture) : name(variable), type{ValueType::Kind::picture}, data(&picture) {}
+  Value(Name variable, const Target& target) : name(variable), type{ValueType::Kind::target}, data(&target) {}
+  /// `contents` is what one of the other constructors would take for this type.
+  Value(Name variable, ValueType kind, const void* contents) : name(variable), type(kind), data(contents) {}
 
   /// Tells names and types apart in one comparison. For a literal name it is a constant.
   static constexpr uint64_t key_of(Name name, ValueType type) {

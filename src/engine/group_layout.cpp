@@ -63,8 +63,8 @@ Variable uniform_variable(const UniformBlock& block, const UniformField& field, 
 }
 
 std::string describe(const Value& value) {
-  static constexpr std::array names{"float",   "int", "uint32_t",  "bool",     "double",
-                                    "complex", "",    "a texture", "a buffer", "a sampler"};
+  static constexpr std::array names{"float", "int",       "uint32_t", "bool",      "double",    "complex",
+                                    "",      "a texture", "a buffer", "a sampler", "a picture", "a target"};
   const char* name = names[static_cast<size_t>(value.type.kind)];
   if (value.type.kind > Kind::raw) return name;
   if (value.type.kind < Kind::raw)

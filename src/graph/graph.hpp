@@ -52,6 +52,11 @@ class Graph {
   // These are empty for a handle that is not of this frame.
   std::string_view name(Version resource) const;
   engine::Shape shape(Version resource) const;
+  /// Whether it held anything as the frame began, or a pass has written it since.
+  bool holds(Version resource) const {
+    return resource.frame == frame_.id && (frame_.outline.resources[resource.resource].valid != 0 ||
+                                           frame_.resources[resource.resource].last_writer != none);
+  }
   template <std::derived_from<Version> Resource>
   Resource latest(Resource resource) const {
     if (resource.frame != frame_.id) return {};

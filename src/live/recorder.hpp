@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "engine/live_pipelines.hpp"
+#include "graph/script.hpp"
 #include "limn/frame.hpp"
-#include "live/script.hpp"
 #include "live/state.hpp"
 
 namespace limn::live {
+
+using graph::Script;
 
 /// Checks the calls to the open pass and adds them to the script. As the pass closes, it declares to the graph what
 /// they used.

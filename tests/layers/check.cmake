@@ -28,6 +28,12 @@ foreach(layer IN LISTS LIMN_LAYERS)
 endforeach()
 
 list(JOIN LIMN_LAYERS "/|" pattern)
+file(GLOB_RECURSE files ${ROOT}/src/pipelines/*pp)
+foreach(file IN LISTS files)
+  string(REPLACE "pipelines/|" "" private "${pattern}")
+  forbid(${file} "${private}/")
+endforeach()
+
 file(GLOB_RECURSE files ${ROOT}/include/limn/*.hpp)
 foreach(file IN LISTS files)
   forbid(${file} "${pattern}/")

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <latch>
 
+#include "base/free_ranges.hpp"
 #include "rhi/rig.hpp"
-#include "rhi/vulkan/free_ranges.hpp"
 #include "support/allocations.hpp"
 
 namespace limn::rhi {
@@ -276,7 +276,7 @@ TEST(Properties, SlicesInUseAreAlignedAndNeverOverwritten) {
 
 TEST(Properties, FreeRangesNeverOverlapAndJoinUpAgain) {
   EXPECT_TRUE(rc::check([](const std::vector<std::pair<uint8_t, uint8_t>>& steps) {
-    vulkan::FreeRanges ranges(2048);
+    FreeRanges ranges(2048);
     std::vector<std::pair<uint64_t, uint64_t>> taken;
     for (const auto& [length, choice] : steps) {
       const uint64_t size = length + 1;

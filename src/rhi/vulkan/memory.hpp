@@ -2,9 +2,9 @@
 
 #include <list>
 
+#include "base/free_ranges.hpp"
 #include "rhi/objects.hpp"
 #include "rhi/vulkan/context.hpp"
-#include "rhi/vulkan/free_ranges.hpp"
 
 namespace limn::rhi::vulkan {
 

@@ -7,7 +7,7 @@
 
 #include "base/arena.hpp"
 
-namespace limn::rhi::vulkan {
+namespace limn {
 
 /// Hands out parts of `[0, size)`, first fit, and joins those that come back.
 class FreeRanges {
@@ -53,4 +53,4 @@ class FreeRanges {
   std::vector<Range> free_;  ///< In order, and never touching.
 };
 
-}  // namespace limn::rhi::vulkan
+}  // namespace limn

@@ -6,7 +6,7 @@
 
 #include "graph/graph.hpp"
 
-namespace limn::live {
+namespace limn::graph {
 
 /// What a frame's passes will do, from when they are recorded until the graph runs them.
 class Script {
@@ -20,7 +20,7 @@ class Script {
     rhi::BindLayout layout;
     uint32_t first_input;
     uint32_t inputs;
-    graph::BoundGroup prepared;
+    BoundGroup prepared;
   };
 
   struct SetGroup {
@@ -31,13 +31,13 @@ class Script {
   };
   struct SetVertices {
     uint32_t slot;
-    graph::Version buffer;
-    graph::Vertices prepared;
+    Version buffer;
+    Vertices prepared;
   };
   struct SetIndices {
     rhi::IndexFormat format;
-    graph::Version buffer;
-    graph::Indices prepared;
+    Version buffer;
+    Indices prepared;
   };
   struct SetViewport {
     rhi::Rect rect;
@@ -60,10 +60,10 @@ class Script {
   using Command = std::variant<rhi::Pipeline, SetGroup, SetVertices, SetIndices, SetViewport, SetScissor, OneDraw, Run>;
 
   /// Gives the pass all that was added since the last call.
-  void give_to(graph::ScenePass& pass);
+  void give_to(ScenePass& pass);
   void clear();
 
-  std::vector<graph::GroupInput> inputs;
+  std::vector<GroupInput> inputs;
   std::vector<Group> groups;
   std::vector<Command> commands;
 
@@ -79,8 +79,8 @@ class Script {
     size_t commands = 0;
   };
 
-  Result<> prepare(graph::Preparer& preparer, Mark from, Mark to);
-  void execute(graph::RasterCommands& out, Mark from, Mark to) const;
+  Result<> prepare(Preparer& preparer, Mark from, Mark to);
+  void execute(RasterCommands& out, Mark from, Mark to) const;
 
   Mark given_;
   std::vector<rhi::RunDraw> run_draws_;
@@ -88,4 +88,4 @@ class Script {
   rhi::RunDraw* end_of_room_ = nullptr;
 };
 
-}  // namespace limn::live
+}  // namespace limn::graph

@@ -1,6 +1,6 @@
-#include "live/script.hpp"
+#include "graph/script.hpp"
 
-namespace limn::live {
+namespace limn::graph {
 namespace {
 
 template <class... Cases>
@@ -12,11 +12,11 @@ Overloaded(Cases...) -> Overloaded<Cases...>;
 
 }  // namespace
 
-void Script::give_to(graph::ScenePass& pass) {
+void Script::give_to(ScenePass& pass) {
   const Mark to{groups.size(), commands.size()};
   const Mark from = std::exchange(given_, to);
-  pass.run([this, from, to](graph::Preparer& preparer) { return prepare(preparer, from, to).map([&] { return to; }); },
-           [this, from](graph::RasterCommands& out, Mark end) { execute(out, from, end); });
+  pass.run([this, from, to](Preparer& preparer) { return prepare(preparer, from, to).map([&] { return to; }); },
+           [this, from](RasterCommands& out, Mark end) { execute(out, from, end); });
 }
 
 void Script::make_room() {
@@ -35,21 +35,21 @@ void Script::clear() {
   given_ = {};
 }
 
-Result<> Script::prepare(graph::Preparer& preparer, Mark from, Mark to) {
+Result<> Script::prepare(Preparer& preparer, Mark from, Mark to) {
   for (Group& group : std::span(groups).subspan(from.groups, to.groups - from.groups)) {
     LIMN_LET(group.prepared, preparer.group(group.label, group.layout, {&inputs[group.first_input], group.inputs}));
   }
   for (Command& command : std::span(commands).subspan(from.commands, to.commands - from.commands)) {
     if (auto* vertices = std::get_if<SetVertices>(&command)) {
-      LIMN_LET(vertices->prepared, preparer.use<graph::Vertices>(vertices->buffer));
+      LIMN_LET(vertices->prepared, preparer.use<Vertices>(vertices->buffer));
     } else if (auto* indices = std::get_if<SetIndices>(&command)) {
-      LIMN_LET(indices->prepared, preparer.use<graph::Indices>(indices->buffer));
+      LIMN_LET(indices->prepared, preparer.use<Indices>(indices->buffer));
     }
   }
   return {};
 }
 
-void Script::execute(graph::RasterCommands& out, Mark from, Mark to) const {
+void Script::execute(RasterCommands& out, Mark from, Mark to) const {
   const Overloaded issue{
       [&](rhi::Pipeline pipeline) { out.use(pipeline); },
       [&](const SetGroup& set) { out.use(set.index, groups[set.group].prepared, {set.offsets.data(), set.count}); },
@@ -65,4 +65,4 @@ void Script::execute(graph::RasterCommands& out, Mark from, Mark to) const {
   for (size_t i = from.commands; i < to.commands; ++i) std::visit(issue, commands[i]);
 }
 
-}  // namespace limn::live
+}  // namespace limn::graph

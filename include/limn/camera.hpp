@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <glm/mat4x4.hpp>
+#include <glm/vec3.hpp>
+#include <limits>
+#include <optional>
+
+namespace limn {
+
+inline constexpr uint32_t all_layers = ~0U;
+
+/// It looks along its own -z, with y up. The picture's aspect is that of its target.
+struct Camera {
+  /// From the world to the camera. It may mirror.
+  glm::mat4 view{1};
+  float fov = 0.8F;  ///< The vertical angle, in radians.
+  /// If above 0, there is no perspective, and the camera sees this much of y.
+  float height = 0;
+  float near = 0.05F;
+  float far = std::numeric_limits<float>::infinity();  ///< Without perspective it must be finite.
+  /// In place of the four above. Depth is reversed: 1 at the near plane, and 0 at the far.
+  std::optional<glm::mat4> projection;
+  uint32_t layers = all_layers;  ///< It sees the nodes that are in any of these.
+
+  static Camera looking_at(glm::vec3 eye, glm::vec3 target, glm::vec3 up = {0, 1, 0});
+  glm::mat4 projection_for(float aspect) const;
+};
+
+}  // namespace limn
