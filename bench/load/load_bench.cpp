@@ -27,7 +27,7 @@ std::string bytes_of(const std::vector<Item>& items) {
 }
 
 /// Each node has a mesh and accessors of its own, over the same bytes.
-std::string describe(const scene::Mesh& mesh, size_t node_count) {
+std::string describe(const scene::Geometry& mesh, size_t node_count) {
   const auto list = [&](auto item) {
     std::vector<std::string> items(node_count);
     for (size_t i = 0; i < node_count; ++i) items[i] = item(i);
@@ -59,7 +59,7 @@ std::string describe(const scene::Mesh& mesh, size_t node_count) {
 }
 
 void load(benchmark::State& state, size_t node_count, glm::ivec2 segments) {
-  const scene::Mesh mesh = scene::make_torus(2, 1, segments).value();
+  const scene::Geometry mesh = scene::make_torus(2, 1, segments).value();
   MemoryResolver files;
   files.set("vertices", bytes_of(mesh.vertices));
   files.set("indices", bytes_of(mesh.indices));

@@ -5,7 +5,7 @@ pkg_check_modules(image_codecs REQUIRED IMPORTED_TARGET libexif libturbojpeg lib
 
 limn_layer(assets codecs/exr.cpp codecs/jpeg.cpp codecs/stb.cpp codecs/webp.cpp gltf.cpp gltf/accessor.cpp
            gltf/animation.cpp gltf/document.cpp gltf/draco.cpp gltf/field.cpp gltf/material.cpp gltf/meshopt.cpp
-           gltf/nodes.cpp gltf/primitive.cpp gltf/reader.cpp image.cpp pack.cpp uri.cpp)
+           gltf/nodes.cpp gltf/primitive.cpp gltf/reader.cpp image.cpp loading.cpp pack.cpp uri.cpp)
 target_link_libraries(limn_assets PRIVATE nlohmann_json::nlohmann_json PkgConfig::image_codecs PkgConfig::draco
                       meshoptimizer::meshoptimizer)
 

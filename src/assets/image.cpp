@@ -39,9 +39,9 @@ Result<Inspected> inspect(std::string_view bytes, std::string_view name) {
   const Encoded file{reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())};
   const std::optional<Header> header = codec->header(file);
   if (!header || header->width <= 0 || header->height <= 0) return damaged(name, *codec);
-  if (std::max(header->width, header->height) > max_image_side || header->decoded_size() > max_image_bytes) {
+  if (std::max(header->width, header->height) > scene::max_image_side || header->decoded_size() > max_image_bytes) {
     return fail("image-too-large", "'{}' is {} by {} pixels; the limits are {} a side and {} MiB once decoded", name,
-                header->width, header->height, max_image_side, max_image_bytes >> 20U);
+                header->width, header->height, scene::max_image_side, max_image_bytes >> 20U);
   }
   return Inspected{*codec, file, *header};
 }

@@ -8,7 +8,6 @@
 /// PNG, JPEG, WebP, Radiance HDR and OpenEXR, told apart by their first bytes. Errors call the image `name`.
 namespace limn::assets {
 
-inline constexpr int64_t max_image_side = 16384;
 inline constexpr uint64_t max_image_bytes = uint64_t{1} << 30U;
 
 /// Whether to turn a JPEG as its EXIF data asks. A model's uvs refer to the pixels as they are stored.

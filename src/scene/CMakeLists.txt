@@ -1,5 +1,3 @@
-find_package(glm REQUIRED)
-
-limn_layer(scene animation.cpp flatten.cpp image.cpp mesh.cpp model.cpp prefab.cpp primitive.cpp shapes.cpp tangents.cpp
-           transform.cpp)
-target_link_libraries(limn_scene PUBLIC glm::glm)
+limn_layer(scene animation.cpp flat_model.cpp flatten.cpp geometry.cpp groups.cpp image.cpp instances.cpp lights.cpp
+           material.cpp mesh.cpp model.cpp node.cpp nodes.cpp objects.cpp picture.cpp prefab.cpp primitive.cpp scene.cpp
+           shapes.cpp tangents.cpp transform.cpp update.cpp world.cpp)

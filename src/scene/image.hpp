@@ -9,6 +9,8 @@
 
 namespace limn::scene {
 
+inline constexpr int64_t max_image_side = 16384;
+
 /// Tight rows from the top, with straight alpha.
 using Pixels = std::shared_ptr<const std::vector<std::byte>>;
 

@@ -1,20 +1,20 @@
 #pragma once
 
 #include <limits>
-#include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "limn/camera.hpp"
+#include "limn/light.hpp"
+#include "limn/material.hpp"
 #include "scene/animation.hpp"
-#include "scene/image.hpp"
-#include "scene/material.hpp"
 #include "scene/primitive.hpp"
 #include "scene/transform.hpp"
 
 namespace limn::scene {
 
-struct Node {
+struct PrefabNode {
   std::string name;
   std::optional<uint32_t> parent;
   uint32_t end = 0;     ///< Its descendants are the nodes after it and before this one.
@@ -27,7 +27,7 @@ struct Node {
   std::optional<uint32_t> camera;
   std::optional<uint32_t> light;
   std::vector<float> weights;        ///< One for each morph target of its mesh.
-  std::vector<glm::mat4> instances;  ///< If there are any, the mesh is drawn once at `world` times each.
+  std::vector<Transform> instances;  ///< If there are any, the mesh is drawn once at `world` times each.
 };
 
 /// Primitives that a node draws together.
@@ -43,7 +43,7 @@ struct Skin {
 };
 
 /// It looks along its node's -z, with y up.
-struct Camera {
+struct PrefabCamera {
   std::string name;
   bool orthographic = false;
   float y_fov = 0;              ///< In radians, if in perspective.
@@ -53,17 +53,13 @@ struct Camera {
   float far = std::numeric_limits<float>::infinity();
 };
 
-enum class LightKind : uint8_t { directional, point, spot };
-
-/// It shines along its node's -z.
-struct Light {
+struct PrefabMaterial {
   std::string name;
-  LightKind kind = LightKind::directional;
-  glm::vec3 color{1};
-  float intensity = 1;  ///< In lux if directional, or else in candela.
-  float range = std::numeric_limits<float>::infinity();
-  float inner_angle = 0;  ///< Of a spot, in radians from its axis.
-  float outer_angle = std::numbers::pi_v<float> / 4;
+  Pbr pbr{.metallic = 1, .roughness = 1};
+  /// An empty slot has the uv set of the material's first texture.
+  std::array<MaterialTexture, texture_slot_count> textures;
+
+  const MaterialTexture& texture(TextureSlot slot) const { return textures[static_cast<size_t>(slot)]; }
 };
 
 struct PrefabScene {
@@ -73,20 +69,35 @@ struct PrefabScene {
 
 /// All that a model's file describes. It does not change once it is loaded, and every index in it is in range.
 struct Prefab {
-  std::vector<Node> nodes;          ///< Depth first, so parents come before their children.
+  std::vector<PrefabNode> nodes;    ///< Depth first, so parents come before their children.
   std::vector<PrefabScene> scenes;  ///< There is at least one, though it may be empty.
   uint32_t default_scene = 0;
   std::vector<PrefabMesh> meshes;
-  std::vector<Material> materials;
-  std::vector<Image> images;
+  std::vector<PrefabMaterial> materials;
   std::vector<Skin> skins;
   std::vector<Animation> animations;
-  std::vector<Camera> cameras;
+  std::vector<PrefabCamera> cameras;
   std::vector<Light> lights;
   std::vector<std::string> variants;
 };
 
 /// The nodes that a scene shows, parents first.
 std::vector<uint32_t> nodes_of(const Prefab& prefab, uint32_t scene);
+
+/// The camera as it looks from a node that is placed so. Scale does not count.
+Camera place(const PrefabCamera& camera, const glm::mat4& world);
+
+/// For each skin and each of its joints, from the mesh's space to the world at rest.
+std::vector<std::vector<glm::mat4>> rest_joints(const Prefab& prefab);
+
+/// Around the default scene at rest.
+Box rest_bounds(const Prefab& prefab);
+
+inline bool is_skinned(const PrefabNode& node, const Primitive& primitive) {
+  return node.skin && !primitive.influences.empty();
+}
+
+/// Whether the node changes the primitive's shape at rest.
+bool is_posed(const PrefabNode& node, const Primitive& primitive);
 
 }  // namespace limn::scene

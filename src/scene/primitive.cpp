@@ -1,5 +1,6 @@
 #include "scene/primitive.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "scene/directions.hpp"
@@ -47,7 +48,65 @@ glm::mat4 blend(const Influences& influences, std::span<const glm::mat4> joints)
   return sum;
 }
 
+/// For each of `count` sets of vertices, a sphere about the middle of its box. `for_each(visit)` calls
+/// `visit(set, position)`.
+std::vector<Sphere> spheres_around(size_t count, auto for_each) {
+  std::vector<Box> boxes(count);
+  for_each([&](size_t set, glm::vec3 position) { boxes[set].include(position); });
+  std::vector<Sphere> spheres(count);
+  for (size_t set = 0; set < count; ++set) spheres[set] = {boxes[set].center(), -1};
+  for_each([&](size_t set, glm::vec3 position) {
+    spheres[set].radius = std::max(spheres[set].radius, glm::distance(position, spheres[set].center));
+  });
+  return spheres;
+}
+
 }  // namespace
+
+void measure(Primitive& primitive) {
+  const std::vector<Vertex>& vertices = primitive.geometry.vertices;
+  primitive.bounds = bounds(primitive.geometry);
+  primitive.sphere = spheres_around(1, [&](auto visit) {
+                       for (const Vertex& vertex : vertices) visit(0, vertex.position);
+                     }).front();
+
+  const auto for_each_influence = [&](auto visit) {
+    for (size_t i = 0; i < primitive.influences.size(); ++i) {
+      const Influences& influences = primitive.influences[i];
+      for (int k = 0; k < 4 && influences.weights[k] > 0; ++k) visit(influences.joints[k], vertices[i].position);
+    }
+  };
+  size_t joint_count = 0;
+  for_each_influence([&](size_t joint, glm::vec3) { joint_count = std::max(joint_count, joint + 1); });
+  const std::vector<Sphere> spheres = spheres_around(joint_count, for_each_influence);
+  primitive.joint_spheres.clear();
+  for (uint32_t joint = 0; joint < joint_count; ++joint) {
+    if (spheres[joint].radius >= 0) primitive.joint_spheres.push_back({joint, spheres[joint]});
+  }
+}
+
+float morph_reach(const Primitive& primitive, std::span<const float> weights) {
+  float reach = 0;
+  for (size_t i = 0; i < weights.size(); ++i) {
+    const Box& box = primitive.targets[i].reach;
+    reach += std::abs(weights[i]) * glm::length(glm::max(-box.low, box.high));
+  }
+  return reach;
+}
+
+// A vertex is a mean of where its joints would each put it, so whatever is convex and holds those holds it.
+Sphere skinned_sphere(const Primitive& primitive, std::span<const Affine> joints, float reach) {
+  // Unlike a box's, this middle is not finite if any joint is not.
+  glm::vec3 center(0);
+  for (const auto& [joint, sphere] : primitive.joint_spheres) center += joints[joint] * sphere.center;
+  center /= static_cast<float>(primitive.joint_spheres.size());
+  float radius = reach * 0;
+  for (const auto& [joint, sphere] : primitive.joint_spheres) {
+    const Sphere placed = joints[joint] * Sphere{sphere.center, sphere.radius + reach};
+    radius = std::max(radius, glm::distance(center, placed.center) + placed.radius);
+  }
+  return {center, radius};
+}
 
 size_t bytes_per_vertex(const Primitive& primitive) {
   size_t bytes = sizeof(Vertex);
@@ -66,7 +125,7 @@ void swap_uvs(Primitive& primitive, uint32_t set) {
 }
 
 void make_flat(Primitive& primitive) {
-  Mesh& mesh = primitive.geometry;
+  Geometry& mesh = primitive.geometry;
   const auto separate = [&]<class Value>(std::vector<Value>& list) {
     std::vector<Value> corners;
     append_copies(corners, list, mesh.indices);
@@ -85,8 +144,19 @@ void follow_copies(Primitive& primitive, std::span<const uint32_t> sources) {
   for_each_list(primitive, [&](auto& list) { append_copies(list, list, sources); });
 }
 
-Mesh pose(const Primitive& primitive, std::span<const float> weights, std::span<const glm::mat4> joints) {
-  Mesh mesh = primitive.geometry;
+glm::vec3 posed_position(const Primitive& primitive, size_t vertex, std::span<const float> weights,
+                         std::span<const glm::mat4> joints) {
+  glm::vec3 position = primitive.geometry.vertices[vertex].position;
+  for (size_t i = 0; i < weights.size(); ++i) {
+    const std::vector<glm::vec3>& offsets = primitive.targets[i].positions;
+    if (!offsets.empty()) position += weights[i] * offsets[vertex];
+  }
+  if (joints.empty() || primitive.influences.empty()) return position;
+  return blend(primitive.influences[vertex], joints) * glm::vec4(position, 1);
+}
+
+Geometry pose(const Primitive& primitive, std::span<const float> weights, std::span<const glm::mat4> joints) {
+  Geometry mesh = primitive.geometry;
   for (size_t i = 0; i < weights.size(); ++i) {
     if (weights[i] != 0) morph(mesh.vertices, primitive.targets[i], weights[i]);
   }

@@ -35,7 +35,7 @@ glm::vec2 on_circle(float turns) {
 }
 
 /// Adds a grid of triangles, less those that have collapsed to lines.
-void add_surface(Mesh& mesh, glm::ivec2 segments, FunctionRef<Vertex(glm::vec2 uv)> vertex_at) {
+void add_surface(Geometry& mesh, glm::ivec2 segments, FunctionRef<Vertex(glm::vec2 uv)> vertex_at) {
   const auto first = static_cast<uint32_t>(mesh.vertices.size());
   for (int row = 0; row <= segments.y; ++row) {
     for (int column = 0; column <= segments.x; ++column) {
@@ -54,7 +54,7 @@ void add_surface(Mesh& mesh, glm::ivec2 segments, FunctionRef<Vertex(glm::vec2 u
 }
 
 /// Adds one face of a box with these edges.
-void add_face(Mesh& mesh, glm::vec3 edges, glm::vec3 normal, glm::vec3 right, glm::ivec2 segments) {
+void add_face(Geometry& mesh, glm::vec3 edges, glm::vec3 normal, glm::vec3 right, glm::ivec2 segments) {
   const glm::vec3 up = glm::cross(normal, right);
   add_surface(mesh, segments, [&](glm::vec2 uv) {
     return Vertex{edges * (normal * 0.5F + right * (uv.x - 0.5F) + up * (0.5F - uv.y)), normal, {right, 1}, uv};
@@ -62,8 +62,8 @@ void add_face(Mesh& mesh, glm::vec3 edges, glm::vec3 normal, glm::vec3 right, gl
 }
 
 /// Sweeps an arc around the y axis. The arc is centred on the outermost point of its circle, and runs downwards.
-Mesh revolve(float ring_radius, float arc_radius, float arc_turns, glm::ivec2 segments) {
-  Mesh mesh;
+Geometry revolve(float ring_radius, float arc_radius, float arc_turns, glm::ivec2 segments) {
+  Geometry mesh;
   add_surface(mesh, segments, [&](glm::vec2 uv) {
     const glm::vec2 around = on_circle(uv.x - 0.5F);
     const glm::vec2 along = on_circle((0.5F - uv.y) * arc_turns);
@@ -76,9 +76,9 @@ Mesh revolve(float ring_radius, float arc_radius, float arc_turns, glm::ivec2 se
 
 }  // namespace
 
-Result<Mesh> make_cube(glm::vec3 edges) {
+Result<Geometry> make_cube(glm::vec3 edges) {
   LIMN_TRY(check_sizes("cube", {edges.x, edges.y, edges.z}));
-  Mesh mesh;
+  Geometry mesh;
   for (const float side : {1.F, -1.F}) {
     add_face(mesh, edges, {side, 0, 0}, {0, 0, -side}, {1, 1});
     add_face(mesh, edges, {0, side, 0}, {1, 0, 0}, {1, 1});
@@ -87,21 +87,21 @@ Result<Mesh> make_cube(glm::vec3 edges) {
   return mesh;
 }
 
-Result<Mesh> make_sphere(float radius, glm::ivec2 segments) {
+Result<Geometry> make_sphere(float radius, glm::ivec2 segments) {
   LIMN_TRY(check_sizes("sphere", {radius}));
   LIMN_TRY(check_segments("sphere", segments, {3, 2}));
   return revolve(0, radius, 0.5F, segments);
 }
 
-Result<Mesh> make_plane(glm::vec2 extent, glm::ivec2 segments) {
+Result<Geometry> make_plane(glm::vec2 extent, glm::ivec2 segments) {
   LIMN_TRY(check_sizes("plane", {extent.x, extent.y}));
   LIMN_TRY(check_segments("plane", segments, {1, 1}));
-  Mesh mesh;
+  Geometry mesh;
   add_face(mesh, {extent.x, 0, extent.y}, {0, 1, 0}, {1, 0, 0}, segments);
   return mesh;
 }
 
-Result<Mesh> make_torus(float ring_radius, float tube_radius, glm::ivec2 segments) {
+Result<Geometry> make_torus(float ring_radius, float tube_radius, glm::ivec2 segments) {
   LIMN_TRY(check_sizes("torus", {ring_radius, tube_radius}));
   LIMN_TRY(check_segments("torus", segments, {3, 3}));
   return revolve(ring_radius, tube_radius, 1, segments);

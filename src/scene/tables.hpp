@@ -10,6 +10,7 @@
 #include "limn/material.hpp"
 #include "limn/render_hooks.hpp"
 #include "scene/image.hpp"
+#include "scene/marks.hpp"
 #include "scene/primitive.hpp"
 
 // A scene as renderers read it. Each part has the revision at which it last changed, so that any number of them can
@@ -21,6 +22,10 @@ using Revision = uint64_t;
 
 inline constexpr uint32_t none = ~0U;
 inline constexpr uint32_t chunk_size = 64;
+/// What one costs a scene and a renderer, at most.
+inline constexpr uint64_t bytes_per_object = 300;
+
+constexpr size_t chunks_for(size_t items) { return (items + chunk_size - 1) / chunk_size; }
 
 /// The one friend of the public classes.
 struct Access {
@@ -41,18 +46,22 @@ struct PictureState {
   Image image;
 };
 
+Picture make_picture(Image image);
+
 struct MaterialState {
+  /// A scene that uses it, and where.
+  struct Watcher {
+    Marks* edited;
+    uint32_t slot;
+  };
+
   Pbr pbr;
   std::array<MaterialTexture, texture_slot_count> textures;
   std::string surface;
   std::vector<std::pair<std::string, std::string>> programs;  ///< Role, then program.
   Arguments arguments;
   uint64_t edits = 0;  ///< Counts all changes, except those to arguments once there are some.
-};
-
-/// The first three rows of a matrix.
-struct Affine {
-  std::array<glm::vec4, 3> rows;
+  mutable std::vector<Watcher> watchers;
 };
 
 /// An array that is mirrored on the GPU as it is.
@@ -60,6 +69,19 @@ template <class Item>
 struct Tracked {
   std::vector<Item> items;
   std::vector<Revision> changed;  ///< For each `chunk_size` items.
+
+  void lengthen(size_t size) {
+    scene::lengthen(items, size);
+    scene::lengthen(changed, chunks_for(size));
+  }
+  Item& edit(uint32_t index, Revision now) {
+    changed[index / chunk_size] = now;
+    return items[index];
+  }
+  std::span<Item> edit(uint32_t first, uint32_t count, Revision now) {
+    std::fill(changed.begin() + first / chunk_size, changed.begin() + chunks_for(first + count), now);
+    return std::span(items).subspan(first, count);
+  }
 };
 
 /// One primitive in one place.
@@ -86,7 +108,7 @@ struct Chunk {
   /// Spheres in the world that hold them as they are posed.
   alignas(16) std::array<float, chunk_size> x, y, z, radius;
   std::array<uint32_t, chunk_size> layers;
-  std::array<uint32_t, chunk_size> group;
+  std::array<uint32_t, chunk_size> group;  ///< `none` where there is no object.
   std::array<uint32_t, chunk_size> moved;  ///< The low bits of the revision of its last move, pose or change of group.
   uint64_t shown = 0;                      ///< It exists, is in the scene, and neither it nor an ancestor is hidden.
   uint64_t casts = 0;                      ///< Shadows.
@@ -117,7 +139,7 @@ struct Tables {
   Revision revision = 0;
 
   Tracked<Affine> transforms;  ///< To the world.
-  Tracked<Object> objects;
+  Tracked<Object> objects;     ///< With gaps, which chunks tell of.
   Tracked<glm::vec4> poses;
   std::vector<Chunk> chunks;  ///< Of `objects`.
   Box bounds;                 ///< Around those of the chunks.

@@ -61,7 +61,7 @@ glm::vec4 face_tangent(const Vertex& a, const Vertex& b, const Vertex& c) {
 
 class TangentDeriver {
  public:
-  explicit TangentDeriver(Mesh& mesh) : mesh_(mesh), welded_(weld(mesh.vertices)), wedge_at_(2 * welded_.size()) {}
+  explicit TangentDeriver(Geometry& mesh) : mesh_(mesh), welded_(weld(mesh.vertices)), wedge_at_(2 * welded_.size()) {}
 
   Result<std::vector<uint32_t>> run() && {
     find_faces();
@@ -213,7 +213,7 @@ class TangentDeriver {
     return std::move(sources_);
   }
 
-  Mesh& mesh_;
+  Geometry& mesh_;
   std::vector<uint32_t> welded_;
   std::vector<uint32_t> wedge_at_;  ///< By first edge. What earlier hubs left in it is not cleared.
   std::vector<glm::vec4> faces_;
@@ -228,7 +228,7 @@ class TangentDeriver {
 
 }  // namespace
 
-Result<std::vector<uint32_t>> complete_tangents(Mesh& mesh) {
+Result<std::vector<uint32_t>> complete_tangents(Geometry& mesh) {
   bool any_lacking = false;
   bool any_uvs = false;
   for (Vertex& vertex : mesh.vertices) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scene/mesh.hpp"
+#include "scene/geometry.hpp"
 
 namespace limn::scene {
 
@@ -10,6 +10,6 @@ inline constexpr uint64_t tangent_bytes_per_index = 16;
 /// Brings tangents to unit length, across their normals, which must have unit length. Those with no such direction are
 /// derived from the uvs as MikkTSpace does it. A vertex that needs several tangents, as on the seam of a mirrored
 /// image, is copied to the end of the list. Gives the source of each copy.
-Result<std::vector<uint32_t>> complete_tangents(Mesh& mesh);
+Result<std::vector<uint32_t>> complete_tangents(Geometry& mesh);
 
 }  // namespace limn::scene

@@ -5,16 +5,17 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "scene/directions.hpp"
-#include "scene/mesh.hpp"
+#include "scene/geometry.hpp"
 
 namespace limn::scene {
 
-glm::mat4 to_matrix(const Transform& transform) {
-  const glm::vec4 xyzw = transform.rotation;
-  glm::mat4 matrix = glm::mat4_cast(glm::normalize(glm::quat(xyzw.w, xyzw.x, xyzw.y, xyzw.z)));
-  for (int axis = 0; axis < 3; ++axis) matrix[axis] *= transform.scale[axis];
-  matrix[3] = {transform.translation, 1};
-  return matrix;
+glm::mat4 to_matrix(const Affine& affine) {
+  return glm::transpose(glm::mat4(affine.rows[0], affine.rows[1], affine.rows[2], {0, 0, 0, 1}));
+}
+
+Affine to_affine(const glm::mat4& matrix) {
+  const glm::mat4 rows = glm::transpose(matrix);
+  return {{rows[0], rows[1], rows[2]}};
 }
 
 Transform decompose(const glm::mat4& matrix) {
@@ -33,8 +34,7 @@ Transform decompose(const glm::mat4& matrix) {
   axes[longest] = direction_of(axes[longest]).value_or(glm::mat3(1)[longest]);
   axes[middle] = direction_across(axes[middle], axes[longest]).value_or(any_direction_across(axes[longest]));
   axes[shortest] = glm::cross(axes[(shortest + 1) % 3], axes[(shortest + 2) % 3]);
-  const glm::quat rotation = glm::quat_cast(axes);
-  return {matrix[3], {rotation.x, rotation.y, rotation.z, rotation.w}, scale};
+  return {matrix[3], to_xyzw(glm::quat_cast(axes)), scale};
 }
 
 }  // namespace limn::scene

@@ -1,5 +1,6 @@
 #include "sketch/asset.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "assets/gltf.hpp"
@@ -8,17 +9,18 @@
 #include "base/fail.hpp"
 #include "blueprint/primitives.hpp"
 #include "scene/shapes.hpp"
+#include "scene/tables.hpp"
 
 namespace limn::sketch {
 namespace {
 
-scene::Model holding(scene::Mesh mesh) {
-  scene::Model model;
+scene::FlatModel holding(scene::Geometry mesh) {
+  scene::FlatModel model;
   model.meshes.push_back(std::move(mesh));
   return model;
 }
 
-Result<scene::Mesh> make_shape(std::string_view record) {
+Result<scene::Geometry> make_shape(std::string_view record) {
   ShapeRecord shape{};
   std::memcpy(&shape, record.data(), sizeof shape);
   const glm::ivec2 segments(shape.segments[0], shape.segments[1]);
@@ -31,30 +33,38 @@ Result<scene::Mesh> make_shape(std::string_view record) {
   return fail("bad-shape", "there is no shape of kind {}", static_cast<Word>(shape.kind));
 }
 
-Result<scene::Model> load_image(const Asset& asset, Resolver& resolver) {
+Result<scene::FlatModel> load_image(Asset& asset, Resolver& resolver) {
   LIMN_LET(const std::string bytes, resolver.read(asset.name));
   LIMN_LET(const scene::Image image, assets::decode_image(bytes, resolver.display_name(asset.name)));
-  return scene::Model{.images = {asset.kind == AssetKind::color_image ? scene::as_color(image) : image}};
+  asset.pictures = {scene::make_picture(asset.kind == AssetKind::color_image ? scene::as_color(image) : image)};
+  return {};
 }
 
-Result<scene::Model> load_model(Asset& asset, Resolver& resolver, Jobs& jobs) {
+Result<scene::FlatModel> load_model(Asset& asset, Resolver& resolver, Jobs& jobs) {
   const bool merged = asset.kind == AssetKind::mesh;
-  LIMN_LET(assets::LoadedModel loaded,
-           assets::load_gltf(resolver, asset.name, jobs,
-                             merged ? assets::ModelContents::geometry : assets::ModelContents::everything));
+  LIMN_LET(const assets::LoadedPrefab file,
+           assets::load_prefab(resolver, asset.name, jobs,
+                               merged ? assets::ModelContents::geometry : assets::ModelContents::everything));
+  LIMN_LET(assets::LoadedModel loaded, assets::flatten(file));
   asset.warnings = std::move(loaded.warnings);
   if (merged) return scene::merge(loaded.model).map(holding);
-  asset.bounds = scene::bounds(loaded.model);
+  asset.bounds = scene::rest_bounds(*file.prefab);
+  for (const scene::PrefabMaterial& material : loaded.model.materials) {
+    for (const MaterialTexture& texture : std::span(material.textures).first(base_slot_count)) {
+      if (texture.picture && !std::ranges::count(asset.pictures, texture.picture))
+        asset.pictures.push_back(texture.picture);
+    }
+  }
   return std::move(loaded.model);
 }
 
-Result<scene::Model> load_media(Asset& asset, MediaKind kind, Resolver& resolver) {
+Result<scene::FlatModel> load_media(Asset& asset, MediaKind kind, Resolver& resolver) {
   LIMN_LET(std::string bytes, resolver.read(asset.name));
   asset.media = {kind, resolver.display_name(asset.name), std::make_shared<const std::string>(std::move(bytes))};
   return {};
 }
 
-Result<scene::Model> load_content(Asset& asset, Resolver& resolver, Jobs& jobs) {
+Result<scene::FlatModel> load_content(Asset& asset, Resolver& resolver, Jobs& jobs) {
   switch (asset.kind) {
     case AssetKind::color_image:
     case AssetKind::data_image: return load_image(asset, resolver);
@@ -72,9 +82,9 @@ Result<scene::Model> load_content(Asset& asset, Resolver& resolver, Jobs& jobs) 
 size_t Asset::bytes() const {
   if (!content) return 0;
   size_t total = media.bytes ? media.bytes->size() : 0;
-  for (const scene::Image& image : content->images) total += image.pixels->size();
-  for (const scene::Mesh& mesh : content->meshes) {
-    total += mesh.vertices.size() * sizeof(scene::Vertex) + mesh.indices.size() * sizeof(uint32_t);
+  for (const Picture& picture : pictures) total += scene::Access::state(picture)->image.pixels->size();
+  for (const scene::Geometry& mesh : content->meshes) {
+    total += mesh.vertices.size() * sizeof(Vertex) + mesh.indices.size() * sizeof(uint32_t);
   }
   return total;
 }

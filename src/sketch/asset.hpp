@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/jobs.hpp"
-#include "scene/model.hpp"
+#include "scene/flat_model.hpp"
 #include "sketch/media.hpp"
 #include "sketch/readings.hpp"
 
@@ -25,9 +25,10 @@ struct Asset {
   AssetKind kind;
   std::string name;
   Readings readings;
-  Result<scene::Model> content;  ///< An image, a mesh or a shape is a model that holds only that.
-  scene::Box bounds{};           ///< Only of a model.
-  MediaRequest media{};          ///< Only of a video or a sound, which is kept as its file's bytes.
+  Result<scene::FlatModel> content;  ///< A mesh or a shape is a model that holds only that.
+  std::vector<Picture> pictures;
+  Box bounds{};          ///< Only of a model.
+  MediaRequest media{};  ///< Only of a video or a sound, which is kept as its file's bytes.
   std::vector<Diagnostic> warnings;
 
   AssetKey key() const { return {kind, name}; }

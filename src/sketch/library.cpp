@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "scene/tables.hpp"
 #include "sketch/records.hpp"
 
 namespace limn::sketch {
@@ -13,11 +14,10 @@ auto to_floats(const Vector& vector) {
   return std::bit_cast<std::array<float, sizeof(Vector) / sizeof(float)>>(vector);
 }
 
-std::span<const VertexRecord> records_of(const scene::Mesh& mesh) {
-  static_assert(sizeof(scene::Vertex) == sizeof(VertexRecord) &&
-                offsetof(scene::Vertex, normal) == offsetof(VertexRecord, normal) &&
-                offsetof(scene::Vertex, tangent) == offsetof(VertexRecord, tangent) &&
-                offsetof(scene::Vertex, uv) == offsetof(VertexRecord, uv));
+std::span<const VertexRecord> records_of(const scene::Geometry& mesh) {
+  static_assert(sizeof(Vertex) == sizeof(VertexRecord) && offsetof(Vertex, normal) == offsetof(VertexRecord, normal) &&
+                offsetof(Vertex, tangent) == offsetof(VertexRecord, tangent) &&
+                offsetof(Vertex, uv) == offsetof(VertexRecord, uv));
   return {reinterpret_cast<const VertexRecord*>(mesh.vertices.data()), mesh.vertices.size()};
 }
 
@@ -42,10 +42,11 @@ class Library::Upload {
   }
 
   Result<> fill(const Asset& asset) {
-    for (const scene::Mesh& mesh : asset.content->meshes) {
+    for (const scene::Geometry& mesh : asset.content->meshes) {
       LIMN_TRY(keep(meshes_, executor_.make_mesh(records_of(mesh), mesh.indices)));
     }
-    for (const scene::Image& image : asset.content->images) LIMN_TRY(add_texture(asset.name, image));
+    for (const Picture& picture : asset.pictures)
+      LIMN_TRY(add_texture(asset.name, scene::Access::state(picture)->image));
     if (asset.kind != AssetKind::model) return {};
     LIMN_TRY(add_texture("white", neutral_image(0x3C00)));
     return add_texture("flat normal", neutral_image(0x3800));
@@ -54,10 +55,8 @@ class Library::Upload {
   Ref mesh(uint32_t index) const { return meshes_[index]; }
   Result<Ref> fresh_texture(size_t index) const { return executor_.clone_texture(textures_[index]); }
 
-  /// The texture that changes nothing in a slot of a model's material.
-  size_t neutral(scene::TextureSlot slot) const {
-    return textures_.size() - (slot == scene::TextureSlot::normal ? 1 : 2);
-  }
+  /// The texture that changes nothing in a slot of a model's pbr.
+  size_t neutral(TextureSlot slot) const { return textures_.size() - (slot == TextureSlot::normal ? 1 : 2); }
 
  private:
   Result<> add_texture(const std::string& label, const scene::Image& image) {
@@ -167,19 +166,21 @@ Result<Ref> Library::media(MediaKind kind, std::string_view path, int32_t device
   return context_.feeds.open(entry->first->media, builds_state);
 }
 
-Result<Ref> Library::make_material(const scene::Material& material, const Upload& upload) {
-  MaterialRecord record{.color = to_floats(material.color),
-                        .emissive = to_floats(material.emissive),
-                        .metallic = material.metallic,
-                        .roughness = material.roughness,
-                        .normal_scale = material.normal_scale,
-                        .occlusion_strength = material.occlusion_strength,
-                        .alpha_cutoff = material.alpha_mode == scene::AlphaMode::mask ? material.alpha_cutoff : 0,
-                        .blended = material.alpha_mode == scene::AlphaMode::blend,
-                        .double_sided = material.double_sided};
-  for (size_t slot = 0; slot < scene::base_slot_count; ++slot) {
-    const scene::MaterialTexture& texture = material.textures[slot];
-    const size_t index = texture.image.value_or(upload.neutral(static_cast<scene::TextureSlot>(slot)));
+Result<Ref> Library::make_material(const scene::PrefabMaterial& material, const Asset& asset, const Upload& upload) {
+  const Pbr& pbr = material.pbr;
+  MaterialRecord record{.color = to_floats(pbr.color),
+                        .emissive = to_floats(pbr.emissive),
+                        .metallic = pbr.metallic,
+                        .roughness = pbr.roughness,
+                        .normal_scale = pbr.normal_scale,
+                        .occlusion_strength = pbr.occlusion_strength,
+                        .alpha_cutoff = pbr.alpha_mode == AlphaMode::mask ? pbr.alpha_cutoff : 0,
+                        .blended = pbr.alpha_mode == AlphaMode::blend,
+                        .double_sided = pbr.double_sided};
+  for (size_t slot = 0; slot < base_slot_count; ++slot) {
+    const MaterialTexture& texture = material.textures[slot];
+    const size_t index = texture.picture ? std::ranges::find(asset.pictures, texture.picture) - asset.pictures.begin()
+                                         : upload.neutral(static_cast<TextureSlot>(slot));
     LIMN_LET(record.textures[slot], upload.fresh_texture(index));
     record.uv_transforms[slot] = to_floats(texture.uv_transform);
   }
@@ -191,8 +192,8 @@ Result<ModelRecord> Library::model(std::string_view path) {
   const Asset& asset = *entry->first;
   const Upload& upload = *entry->second.upload;
   materials_.clear();
-  for (const scene::Material& material : asset.content->materials) {
-    LIMN_LET(materials_.emplace_back(), make_material(material, upload));
+  for (const scene::PrefabMaterial& material : asset.content->materials) {
+    LIMN_LET(materials_.emplace_back(), make_material(material, asset, upload));
   }
   parts_.clear();
   for (const scene::Part& part : asset.content->parts) {

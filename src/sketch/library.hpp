@@ -52,7 +52,7 @@ class Library {
   using Slots = std::map<SharedAsset, Slot, ByKey>;
 
   Result<const Slots::value_type*> use(AssetKey key);
-  Result<Ref> make_material(const scene::Material& material, const Upload& upload);
+  Result<Ref> make_material(const scene::PrefabMaterial& material, const Asset& asset, const Upload& upload);
   void drop_oldest_idle();
 
   Context& context_;

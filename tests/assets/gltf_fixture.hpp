@@ -6,6 +6,7 @@
 
 #include "assets/gltf.hpp"
 #include "assets/png_file.hpp"
+#include "scene/tables.hpp"
 #include "support/results.hpp"
 
 namespace limn::assets {
@@ -16,6 +17,11 @@ using Indices = std::vector<uint32_t>;
 template <class Component>
 constexpr int component_type =
     std::is_same_v<Component, float> ? 5126 : 5120 + (sizeof(Component) / 2) * 2 + std::is_unsigned_v<Component>;
+
+inline const scene::Image& image_of(const MaterialTexture& texture) {
+  if (!texture.picture) throw std::runtime_error("the slot is empty");
+  return scene::Access::state(texture.picture)->image;
+}
 
 /// Starts as a model of one triangle, which each test alters.
 class Gltf : public testing::Test {
@@ -80,12 +86,12 @@ class Gltf : public testing::Test {
     return load_gltf(files, "models/a.gltf", jobs, contents);
   }
   Result<LoadedModel> load() { return load_bytes(file.dump()); }
-  scene::Model model() { return test::must(load()).model; }
-  scene::Mesh mesh() { return model().meshes.at(0); }
+  scene::FlatModel model() { return test::must(load()).model; }
+  scene::Geometry mesh() { return model().meshes.at(0); }
 
   Result<scene::Prefab> load_whole(const json& text) {
     store(text.dump());
-    return load_prefab(files, "models/a.gltf", jobs);
+    return load_prefab(files, "models/a.gltf", jobs).map([](const LoadedPrefab& loaded) { return *loaded.prefab; });
   }
   scene::Prefab prefab() { return test::must(load_whole(file)); }
   scene::Primitive first_primitive() { return prefab().meshes.at(0).primitives.at(0); }

@@ -6,32 +6,29 @@
 namespace limn::assets {
 namespace {
 
-using scene::Mesh;
-using scene::Model;
-using scene::TextureSlot;
+using scene::FlatModel;
+using scene::Geometry;
 using test::error_id;
 using test::must;
 using testing::HasSubstr;
 
-const scene::MaterialTexture& texture(const Model& model, TextureSlot slot) {
-  return model.materials.at(0).texture(slot);
-}
+const MaterialTexture& texture(const FlatModel& model, TextureSlot slot) { return model.materials.at(0).texture(slot); }
 
 TEST_F(Gltf, FillsInIndicesNormalsTangentsAndAMaterial) {
-  const Model loaded = model();
+  const FlatModel loaded = model();
   EXPECT_EQ(loaded.meshes[0].indices, (Indices{0, 1, 2}));
-  const scene::Vertex vertex = loaded.meshes[0].vertices[1];
+  const Vertex vertex = loaded.meshes[0].vertices[1];
   EXPECT_EQ(vertex.position, glm::vec3(1, 0, 0));
   EXPECT_EQ(vertex.normal, glm::vec3(0, 0, 1));
   EXPECT_EQ(vertex.tangent, glm::vec4(1, 0, 0, 1));
   EXPECT_EQ(vertex.color, glm::vec4(1));
-  EXPECT_EQ(loaded.materials.at(loaded.parts.at(0).material).metallic, 1);
+  EXPECT_EQ(loaded.materials.at(loaded.parts.at(0).material).pbr.metallic, 1);
 }
 
 TEST_F(Gltf, GivesEachFaceItsOwnNormalIfThereAreNone) {
   attribute("POSITION") = add<float>("VEC3", 4, {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1});
   primitive()["indices"] = add<uint8_t>("SCALAR", 6, {0, 1, 2, 0, 2, 3});
-  const Mesh folded = mesh();
+  const Geometry folded = mesh();
   EXPECT_EQ(folded.vertices.at(folded.indices[0]).normal, glm::vec3(0, 0, 1));
   EXPECT_EQ(folded.vertices.at(folded.indices[3]).normal, glm::vec3(1, 0, 0));
 }
@@ -79,7 +76,7 @@ TEST_F(Gltf, ReadsQuantisedAndNormalisedComponents) {
   attribute("TANGENT") = add<int8_t>("VEC4", 3, {0, 127, 0, -128, 127, 0, 0, 127, 127, 0, 0, 127}, true);
   attribute("TEXCOORD_0") = add<int16_t>("VEC2", 3, {-32768, 32767, 0, 0, 0, 0}, true);
   attribute("COLOR_0") = add<uint16_t>("VEC4", 3, {65535, 0, 0, 13107, 0, 0, 0, 0, 0, 0, 0, 0}, true);
-  const scene::Vertex vertex = mesh().vertices[0];
+  const Vertex vertex = mesh().vertices[0];
   EXPECT_EQ(vertex.position, glm::vec3(-300, 0, 7));
   EXPECT_EQ(vertex.normal, glm::vec3(-1, 0, 0));
   EXPECT_EQ(vertex.tangent, glm::vec4(0, 1, 0, -1));
@@ -101,14 +98,14 @@ TEST_F(Gltf, TakesOnlyTheVerticesThatAPrimitiveUses) {
   attribute("POSITION") = add<float>("VEC3", 5, {0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4});
   add_normals(5);
   primitive()["indices"] = add<uint16_t>("SCALAR", 3, {3, 1, 2});
-  const Mesh part = mesh();
+  const Geometry part = mesh();
   EXPECT_EQ(part.vertices.size(), 3U);
   EXPECT_EQ(part.vertices.at(part.indices[0]).position, glm::vec3(3));
 }
 
 TEST_F(Gltf, SaysWhenItLeavesOutPointsAndLines) {
   file["meshes"][0]["primitives"].push_back(primitive());
-  primitive()["mode"] = 1;
+  primitive()["mode"] = 3;
   const LoadedModel loaded = must(load());
   EXPECT_EQ(loaded.model.parts.size(), 1U);
   EXPECT_EQ(loaded.warnings.at(0).id, "not-triangles");
@@ -119,7 +116,7 @@ TEST_F(Gltf, FlattensTheDefaultSceneToWorldTransforms) {
   file.update(json::parse(R"({"scene": 1, "scenes": [{"nodes": [0]}, {"nodes": [1]}], "nodes": [{"mesh": 0},
     {"matrix": [1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,5,1], "children": [2]},
     {"mesh": 0, "translation": [10, 0, 0], "rotation": [0, 0, 0.70710678, 0.70710678], "scale": [2, 3, 4]}]})"));
-  const Model loaded = model();
+  const FlatModel loaded = model();
   ASSERT_EQ(loaded.parts.size(), 1U);
   EXPECT_LT(glm::distance(loaded.parts[0].transform * glm::vec4(1, 0, 0, 1), glm::vec4(10, 2, 5, 1)), 1e-5);
 }
@@ -136,15 +133,15 @@ TEST_F(Gltf, FollowsAHierarchyDeeperThanTheStack) {
 TEST_F(Gltf, WindsEachInstanceByItsOwnDeterminant) {
   file["nodes"].push_back({{"mesh", 0}, {"scale", {-1, 1, 1}}});
   file["scenes"][0]["nodes"].push_back(1);
-  const Model loaded = model();
+  const FlatModel loaded = model();
   for (const scene::Part& part : loaded.parts) {
-    const Mesh& mesh = loaded.meshes[part.mesh];
+    const Geometry& mesh = loaded.meshes[part.mesh];
     const auto corner = [&](int i) {
       return glm::vec3(part.transform * glm::vec4(mesh.vertices[mesh.indices[i]].position, 1));
     };
     EXPECT_GT(glm::cross(corner(1) - corner(0), corner(2) - corner(0)).z, 0);
   }
-  EXPECT_EQ(scene::bounds(loaded).low.x, -1);
+  EXPECT_EQ(scene::rest_bounds(prefab()).low.x, -1);
 }
 
 TEST_F(Gltf, ReadsTheBaseMaterial) {
@@ -152,25 +149,25 @@ TEST_F(Gltf, ReadsTheBaseMaterial) {
   file["materials"][0] = json::parse(R"({"alphaMode": "MASK", "alphaCutoff": 0.25, "doubleSided": true,
     "pbrMetallicRoughness": {"baseColorFactor": [1, 2, 3, 4], "metallicFactor": 5, "roughnessFactor": 6},
     "emissiveFactor": [7, 8, 9], "normalTexture": {"index": 0, "scale": 10}, "occlusionTexture": {"index": 0, "strength": 11}})");
-  const scene::Material material = model().materials.at(0);
+  const Pbr material = model().materials.at(0).pbr;
   EXPECT_EQ(material.color, glm::vec4(1, 2, 3, 4));
   EXPECT_EQ(material.emissive, glm::vec3(7, 8, 9));
   EXPECT_EQ(glm::vec4(material.metallic, material.roughness, material.normal_scale, material.occlusion_strength),
             glm::vec4(5, 6, 10, 11));
-  EXPECT_EQ(material.alpha_mode, scene::AlphaMode::mask);
+  EXPECT_EQ(material.alpha_mode, AlphaMode::mask);
   EXPECT_EQ(material.alpha_cutoff, 0.25);
   EXPECT_TRUE(material.double_sided);
-  EXPECT_FALSE(material.textures[0].image);
+  EXPECT_FALSE(texture(model(), TextureSlot::color).picture);
 }
 
 TEST_F(Gltf, DecodesAnImageOnceForColourAndData) {
   add_textured_material();
   file["materials"][0].update({{"normalTexture", {{"index", 0}}}, {"emissiveTexture", {{"index", 0}}}});
   file["images"].push_back({{"uri", "unused and missing.png"}});
-  const Model loaded = model();
-  const scene::Image& color = loaded.images.at(texture(loaded, TextureSlot::color).image.value());
-  const scene::Image& normal = loaded.images.at(texture(loaded, TextureSlot::normal).image.value());
-  EXPECT_EQ(texture(loaded, TextureSlot::emissive).image, texture(loaded, TextureSlot::color).image);
+  const FlatModel loaded = model();
+  const scene::Image& color = image_of(texture(loaded, TextureSlot::color));
+  const scene::Image& normal = image_of(texture(loaded, TextureSlot::normal));
+  EXPECT_EQ(texture(loaded, TextureSlot::emissive).picture, texture(loaded, TextureSlot::color).picture);
   EXPECT_EQ(color.format, TextureFormat::rgba8unorm_srgb);
   EXPECT_EQ(normal.format, TextureFormat::rgba8unorm);
   EXPECT_EQ(color.pixels, normal.pixels);
@@ -192,7 +189,7 @@ TEST_F(Gltf, TakesTheUvsOfTheColourTextureAndSaysWhatThatLeavesOut) {
   file["materials"][0]["occlusionTexture"] = {{"index", 0}};
   const LoadedModel loaded = must(load());
   EXPECT_EQ(loaded.model.meshes[0].vertices[0].uv, glm::vec2(2));
-  EXPECT_FALSE(texture(loaded.model, TextureSlot::occlusion).image);
+  EXPECT_FALSE(texture(loaded.model, TextureSlot::occlusion).picture);
   EXPECT_EQ(loaded.warnings.at(0).id, "second-uv-set");
 }
 
@@ -201,7 +198,7 @@ TEST_F(Gltf, NeedsNoImageForGeometryAlone) {
   files.erase("models/a.png");
   EXPECT_THAT(error_with("/scene", 0),
               HasSubstr("missing-file: in 'models/a.gltf', images[0].uri: there is no file 'models/a.png'"));
-  EXPECT_TRUE(must(load_bytes(file.dump(), ModelContents::geometry)).model.images.empty());
+  EXPECT_FALSE(texture(must(load_bytes(file.dump(), ModelContents::geometry)).model, TextureSlot::color).picture);
 }
 
 TEST_F(Gltf, FindsItsPartsThroughTheResolverRelativeToItself) {
@@ -231,7 +228,7 @@ TEST_F(Gltf, ReadsGlbAndRefusesOneCutShort) {
   file["images"][0] = {{"bufferView", add_view(test::png_file(1, {{1, 2, 3, 4}, {5, 6, 7, 8}}))}};
   const std::string glb = as_glb();
   binary.clear();
-  EXPECT_EQ(must(load_bytes(glb)).model.images.at(0).height, 2U);
+  EXPECT_EQ(image_of(texture(must(load_bytes(glb)).model, TextureSlot::color)).height, 2U);
   for (size_t size = 0; size < glb.size(); ++size) EXPECT_EQ(error_id(load_bytes(glb.substr(0, size))), "bad-model");
 }
 
@@ -286,7 +283,7 @@ TEST_F(Gltf, MakesAPartOfEachInstance) {
       {"TRANSLATION", add<float>("VEC3", 2, {1, 0, 0, 2, 0, 0})},
       {"ROTATION", add<int8_t>("VEC4", 2, {0, 0, 0, 127, 0, 0, 90, 90}, true)},
       {"SCALE", add<float>("VEC3", 2, {1, 1, 1, 3, 3, 3})}};
-  const Model loaded = model();
+  const FlatModel loaded = model();
   ASSERT_EQ(loaded.parts.size(), 2U);
   EXPECT_EQ(loaded.meshes.size(), 1U);
   EXPECT_LT(glm::distance(loaded.parts[1].transform * glm::vec4(1, 0, 0, 1), glm::vec4(2, 3, 5, 1)), 1e-5);
@@ -308,7 +305,7 @@ TEST_F(Gltf, ShowsMorphsAndSkinsAsTheyAreAtRest) {
   attribute("WEIGHTS_0") = add("VEC4", 3, std::vector<float>(12, 0.25));
   set(R"({"scenes": [{"nodes": [0, 1, 2]}], "skins": [{"joints": [2]}], "nodes": [{"mesh": 0},
     {"mesh": 0, "weights": [0.5], "skin": 0, "translation": [9, 9, 9]}, {"translation": [0, 0, 3]}]})");
-  const Model loaded = model();
+  const FlatModel loaded = model();
   const auto tip = [&](const scene::Part& part) {
     return part.transform * glm::vec4(loaded.meshes.at(part.mesh).vertices.at(1).position, 1);
   };
@@ -316,7 +313,7 @@ TEST_F(Gltf, ShowsMorphsAndSkinsAsTheyAreAtRest) {
   EXPECT_EQ(tip(loaded.parts.at(1)), glm::vec4(2, 0, 3, 1));
 }
 
-TEST_F(Gltf, ReadsNothingThatItsPartsDoNotUse) {
+TEST_F(Gltf, ReadsNothingThatItsGeometryDoesNotUse) {
   add_textured_material();
   file["materials"][0]["extensions"]["KHR_materials_clearcoat"]["clearcoatTexture"]["index"] = 1;
   file["materials"].push_back({{"normalTexture", {{"index", 1}}}});
@@ -325,7 +322,7 @@ TEST_F(Gltf, ReadsNothingThatItsPartsDoNotUse) {
   file["meshes"].push_back({{"primitives", "damaged"}});
   file["nodes"].push_back({{"mesh", 1}});
   set(R"({"animations": "damaged", "cameras": "damaged"})");
-  EXPECT_EQ(model().images.size(), 1U);
+  EXPECT_EQ(must(load_bytes(file.dump(), ModelContents::geometry)).model.parts.size(), 1U);
 }
 
 }  // namespace

@@ -13,17 +13,15 @@
 namespace limn::assets {
 namespace {
 
-using scene::Mesh;
+using scene::Geometry;
 using scene::Prefab;
 using scene::Primitive;
-using scene::TextureSlot;
 using scene::Topology;
-using scene::Vertex;
 using test::error_id;
 using test::must;
 using Floats = std::vector<float>;
 
-bool is_sound(const Mesh& mesh) {
+bool is_sound(const Geometry& mesh) {
   const auto has_frame = [](const Vertex& vertex) {
     return std::abs(glm::length(glm::cross(vertex.normal, glm::vec3(vertex.tangent))) - 1) < 1e-3F;
   };
@@ -32,17 +30,16 @@ bool is_sound(const Mesh& mesh) {
 }
 
 bool is_sound(const LoadedModel& loaded) {
-  const scene::Model& model = loaded.model;
+  const scene::FlatModel& model = loaded.model;
   const auto is_sound_part = [&](const scene::Part& part) {
     return part.mesh < model.meshes.size() && part.material < model.materials.size() && !scene::mirrors(part.transform);
   };
-  return std::ranges::all_of(model.meshes, [](const Mesh& mesh) { return is_sound(mesh); }) &&
-         std::ranges::all_of(model.parts, is_sound_part) &&
-         std::ranges::all_of(model.images, [](const scene::Image& image) { return image.pixels != nullptr; });
+  return std::ranges::all_of(model.meshes, [](const Geometry& mesh) { return is_sound(mesh); }) &&
+         std::ranges::all_of(model.parts, is_sound_part);
 }
 
 bool is_sound(const Primitive& primitive) {
-  const Mesh& mesh = primitive.geometry;
+  const Geometry& mesh = primitive.geometry;
   const auto fits = [&](const auto& list) { return list.empty() || list.size() == mesh.vertices.size(); };
   const auto target_fits = [&](const scene::MorphTarget& target) {
     return fits(target.positions) && fits(target.normals) && fits(target.tangents);
@@ -57,7 +54,7 @@ bool is_sound(const Prefab& prefab) {
   bool sound = prefab.default_scene < prefab.scenes.size();
   const auto refers = [&](std::optional<uint32_t> index, const auto& list) { sound &= !index || *index < list.size(); };
   for (uint32_t i = 0; i < prefab.nodes.size(); ++i) {
-    const scene::Node& node = prefab.nodes[i];
+    const scene::PrefabNode& node = prefab.nodes[i];
     sound &= node.end > i && (!node.parent || (*node.parent < i && prefab.nodes[*node.parent].end >= node.end));
     sound &= !node.mesh || prefab.meshes.at(*node.mesh).weights.size() == node.weights.size();
     refers(node.skin, prefab.skins);
@@ -70,8 +67,8 @@ bool is_sound(const Prefab& prefab) {
       refers(primitive.material, prefab.materials);
     }
   }
-  for (const scene::Material& material : prefab.materials) {
-    for (const auto& texture : material.textures) sound &= !texture.image || prefab.images.at(*texture.image).pixels;
+  for (const scene::PrefabMaterial& material : prefab.materials) {
+    for (const auto& texture : material.textures) sound &= !texture.picture || image_of(texture).pixels;
   }
   for (const scene::Animation& animation : prefab.animations) {
     for (const scene::Channel& channel : animation.channels) {
@@ -262,7 +259,7 @@ TEST_F(Prefabs, ReadEveryMaterialExtension) {
   for (const auto& extension : file["materials"][0]["extensions"].items()) {
     file["extensionsRequired"].push_back(extension.key());
   }
-  const scene::Material m = prefab().materials.at(0);
+  const Pbr m = prefab().materials.at(0).pbr;
   EXPECT_TRUE(m.unlit);
   EXPECT_EQ(m.emissive, glm::vec3(4, 2, 0));
   EXPECT_EQ((Floats{m.ior, m.specular, m.specular_color.r, m.clearcoat, m.clearcoat_roughness, m.sheen_color.r,
@@ -280,7 +277,7 @@ TEST_F(Prefabs, PutEachExtensionsTextureInItsSlot) {
   const auto expect_slot = [&](const std::string& extension, const std::string& key, TextureSlot slot) {
     file["materials"][0] = {{"extensions", {{"KHR_materials_" + extension, {{key + "Texture", {{"index", 0}}}}}}}};
     const Prefab loaded = prefab();
-    const scene::Image& image = loaded.images.at(loaded.materials[0].texture(slot).image.value());
+    const scene::Image& image = image_of(loaded.materials[0].texture(slot));
     EXPECT_EQ(image.format == TextureFormat::rgba8unorm_srgb, key.ends_with("Color")) << key;
   };
   expect_slot("specular", "specular", TextureSlot::specular);
@@ -298,15 +295,19 @@ TEST_F(Prefabs, PutEachExtensionsTextureInItsSlot) {
 }
 
 TEST_F(Prefabs, ReadSamplers) {
-  using scene::Filter;
   add_textured_material();
   set(R"({"textures": [{"source": 0, "sampler": 0}],
           "samplers": [{"magFilter": 9728, "minFilter": 9985, "wrapS": 33071, "wrapT": 33648}]})");
   const auto sampler = [&] { return prefab().materials.at(0).texture(TextureSlot::color).sampler; };
-  EXPECT_EQ(sampler(), (scene::Sampler{Filter::nearest, Filter::linear, Filter::nearest, scene::Wrap::clamp,
-                                       scene::Wrap::mirror}));
+  EXPECT_EQ(sampler(), (Sampler{.filter = Filter::nearest,
+                                .wrap = Wrap::clamp,
+                                .anisotropy = 8,
+                                .wrap_v = Wrap::mirror,
+                                .minify = Filter::linear,
+                                .between_mips = Filter::nearest}));
   file["samplers"][0] = {{"minFilter", 9729}};
-  EXPECT_EQ(sampler(), (scene::Sampler{.mips = std::nullopt}));
+  EXPECT_FALSE(sampler().mips);
+  EXPECT_EQ(sampler().wrap, Wrap::repeat);
   expect_error("/samplers/0/wrapS", 3, "samplers[0].wrapS: 3 is not a wrapping mode");
 }
 
@@ -381,11 +382,11 @@ TEST_F(Prefabs, ReadCamerasAndLights) {
   const Prefab loaded = prefab();
   EXPECT_EQ(loaded.cameras[0].y_fov, 0.5);
   EXPECT_TRUE(std::isinf(loaded.cameras[0].far) && !loaded.cameras[0].aspect && std::isinf(loaded.lights[0].range));
-  const scene::Camera& plan = loaded.cameras.at(loaded.nodes[0].camera.value());
+  const scene::PrefabCamera& plan = loaded.cameras.at(loaded.nodes[0].camera.value());
   EXPECT_TRUE(plan.orthographic);
   EXPECT_EQ(glm::vec4(plan.half_size, plan.near, plan.far), glm::vec4(1, 2, 0, 4));
-  const scene::Light& spot = loaded.lights.at(loaded.nodes[0].light.value());
-  EXPECT_EQ(spot.kind, scene::LightKind::spot);
+  const Light& spot = loaded.lights.at(loaded.nodes[0].light.value());
+  EXPECT_EQ(spot.kind, LightKind::spot);
   EXPECT_EQ(glm::vec4(spot.color.g, spot.intensity, spot.range, spot.inner_angle), glm::vec4(0, 2, 3, 0.25));
   expect_error("/cameras/0/perspective/znear", 0, "cameras[0].perspective.znear: it must be above 0");
   expect_error("/cameras/0/perspective/zfar", 1, "cameras[0].perspective.zfar: it must be above znear");
@@ -397,7 +398,7 @@ TEST_F(Prefabs, ReadCamerasAndLights) {
 TEST_F(Prefabs, DecodeMeshopt) {
   for (const bool as_triangles : {false, true}) {
     use_meshopt(as_triangles);
-    const Mesh decoded = mesh();
+    const Geometry decoded = mesh();
     EXPECT_EQ(decoded.indices, (Indices{0, 1, 2}));
     EXPECT_EQ(decoded.vertices.at(1).position, glm::vec3(6, 0, 0));
     EXPECT_EQ(decoded.vertices.at(1).normal, glm::vec3(0, 0, -1));
@@ -422,7 +423,7 @@ TEST_F(Prefabs, DecodeMeshoptAtItsMostCompact) {
 TEST_F(Prefabs, DecodeDraco) {
   for (const auto method : {draco::MESH_SEQUENTIAL_ENCODING, draco::MESH_EDGEBREAKER_ENCODING}) {
     use_draco(method);
-    const Mesh decoded = mesh();
+    const Geometry decoded = mesh();
     ASSERT_EQ(decoded.indices.size(), 3U);
     for (const Vertex& vertex : decoded.vertices) {
       EXPECT_NEAR(vertex.color.r, vertex.position.x / 4, 1e-3);
@@ -487,7 +488,7 @@ class Corpus : public testing::Test {
     if (folder.empty()) GTEST_SKIP() << "LIMN_CORPUS is not set";
   }
 
-  Prefab load(const std::string& path) { return must(load_prefab(disk, "gltf/" + path, jobs)); }
+  Prefab load(const std::string& path) { return *must(load_prefab(disk, "gltf/" + path, jobs)).prefab; }
 
   std::string folder = test::corpus_path("");
   FileResolver disk{folder};
@@ -495,22 +496,22 @@ class Corpus : public testing::Test {
 };
 
 /// The default scene as one mesh, some way into the first animation.
-Mesh in_motion(Prefab prefab, float time) {
+Geometry in_motion(Prefab prefab, float time) {
   for (const scene::Channel& channel : prefab.animations.at(0).channels) {
-    scene::Node& node = prefab.nodes[channel.node];
+    scene::PrefabNode& node = prefab.nodes[channel.node];
     const std::array targets{&node.transform.translation.x, &node.transform.rotation.x, &node.transform.scale.x,
                              node.weights.data()};
     scene::sample(channel, time, {targets[static_cast<size_t>(channel.property)], channel.width()});
   }
-  for (scene::Node& node : prefab.nodes) {
+  for (scene::PrefabNode& node : prefab.nodes) {
     node.world = (node.parent ? prefab.nodes[*node.parent].world : glm::mat4(1)) * scene::to_matrix(node.transform);
   }
-  return must(scene::merge(must(scene::flatten(std::move(prefab), max_model_bytes))));
+  return must(scene::merge(must(scene::flatten(prefab, max_model_bytes))));
 }
 
 /// How far the middle of a triangle of `mesh` can be from the nearest in `other`, over the size of `mesh`.
-float worst_gap(const Mesh& mesh, const Mesh& other) {
-  const auto middles = [](const Mesh& of) {
+float worst_gap(const Geometry& mesh, const Geometry& other) {
+  const auto middles = [](const Geometry& of) {
     std::vector<glm::vec3> points(of.indices.size() / 3, glm::vec3(0));
     for (size_t i = 0; i < of.indices.size(); ++i) points[i / 3] += of.vertices[of.indices[i]].position / 3.F;
     return points;
@@ -530,7 +531,7 @@ TEST_F(Corpus, LoadsWholeAndAsParts) {
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     if (entry.path().extension() != ".gltf" && entry.path().extension() != ".glb") continue;
     const std::string path = entry.path().lexically_relative(folder).string();
-    EXPECT_TRUE(is_sound(must(load_prefab(disk, path, jobs)))) << path;
+    EXPECT_TRUE(is_sound(*must(load_prefab(disk, path, jobs)).prefab)) << path;
     const Result<LoadedModel> loaded = load_gltf(disk, path, jobs);
     EXPECT_TRUE(loaded ? is_sound(*loaded) : error_id(loaded) == "empty-model") << path;
     ++count;
@@ -542,8 +543,8 @@ TEST_F(Corpus, MovesAlikeWhenCompressed) {
   for (const auto& [plain, compressed] :
        {std::pair("Fox/Fox.glb", "Fox-Meshopt/Fox-Meshopt.glb"),
         std::pair("RiggedFigure/RiggedFigure.glb", "RiggedFigure-Draco/RiggedFigure.gltf")}) {
-    const Mesh expected = in_motion(load(plain), 0.7F);
-    const Mesh decoded = in_motion(load(compressed), 0.7F);
+    const Geometry expected = in_motion(load(plain), 0.7F);
+    const Geometry decoded = in_motion(load(compressed), 0.7F);
     EXPECT_EQ(decoded.indices.size(), expected.indices.size()) << compressed;
     EXPECT_LT(worst_gap(expected, decoded), 1e-3) << compressed;
     EXPECT_GT(worst_gap(expected, in_motion(load(compressed), 0)), 1e-2) << compressed;
@@ -553,8 +554,12 @@ TEST_F(Corpus, MovesAlikeWhenCompressed) {
 TEST_F(Corpus, HasTheSameImageAsWebp) {
   const Prefab plain = load("TextureCoordinateTest/TextureCoordinateTest.glb");
   const Prefab lossy = load("TextureCoordinateTest-WebP/TextureCoordinateTest-WebP.glb");
-  const std::vector<std::byte>& a = *plain.images.at(0).pixels;
-  const std::vector<std::byte>& b = *lossy.images.at(0).pixels;
+  const auto pixels_of = [](const Prefab& prefab) {
+    const auto is_textured = [](const scene::PrefabMaterial& material) { return !!material.textures[0].picture; };
+    return *image_of(std::ranges::find_if(prefab.materials, is_textured)->textures[0]).pixels;
+  };
+  const std::vector<std::byte> a = pixels_of(plain);
+  const std::vector<std::byte> b = pixels_of(lossy);
   ASSERT_EQ(a.size(), b.size());
   size_t difference = 0;
   for (size_t i = 0; i < a.size(); ++i) difference += std::abs(static_cast<int>(a[i]) - static_cast<int>(b[i]));
@@ -562,9 +567,9 @@ TEST_F(Corpus, HasTheSameImageAsWebp) {
 }
 
 TEST_F(Corpus, GetsTheTangentsThatItsExporterGave) {
-  const Mesh exported =
+  const Geometry exported =
       load("NormalTangentMirrorTest/NormalTangentMirrorTest.glb").meshes.at(0).primitives.at(0).geometry;
-  Mesh derived = exported;
+  Geometry derived = exported;
   for (Vertex& vertex : derived.vertices) vertex.tangent = glm::vec4(0);
   must(scene::complete_tangents(derived));
   float worst = 0;

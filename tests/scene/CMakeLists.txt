@@ -1,1 +1,1 @@
-limn_test(scene scene_test.cpp)
+limn_test(scene scene_test.cpp world_test.cpp)

@@ -7,7 +7,7 @@
 #include <limits>
 #include <numbers>
 
-#include "scene/model.hpp"
+#include "scene/flat_model.hpp"
 #include "scene/shapes.hpp"
 #include "scene/tangents.hpp"
 #include "support/results.hpp"
@@ -20,18 +20,18 @@ using test::must;
 
 constexpr float pi = std::numbers::pi_v<float>;
 
-std::vector<Mesh> every_shape() {
+std::vector<Geometry> every_shape() {
   return {must(make_cube({1, 2, 3})), must(make_sphere(2, {64, 32})), must(make_plane({2, 4}, {3, 2})),
           must(make_torus(2, 0.5F, {64, 32}))};
 }
 
-std::array<Vertex, 3> triangle(const Mesh& mesh, size_t first) {
+std::array<Vertex, 3> triangle(const Geometry& mesh, size_t first) {
   return {mesh.vertices[mesh.indices[first]], mesh.vertices[mesh.indices[first + 1]],
           mesh.vertices[mesh.indices[first + 2]]};
 }
 
 /// Positive if the faces wind counter-clockwise from outside.
-float volume(const Mesh& mesh) {
+float volume(const Geometry& mesh) {
   float sum = 0;
   for (size_t first = 0; first < mesh.indices.size(); first += 3) {
     const auto [a, b, c] = triangle(mesh, first);
@@ -41,7 +41,7 @@ float volume(const Mesh& mesh) {
 }
 
 /// The least cosine between a vertex's normal and that of a triangle which it is part of.
-float worst_normal(const Mesh& mesh) {
+float worst_normal(const Geometry& mesh) {
   float worst = 1;
   for (size_t first = 0; first < mesh.indices.size(); first += 3) {
     const auto [a, b, c] = triangle(mesh, first);
@@ -52,8 +52,8 @@ float worst_normal(const Mesh& mesh) {
 }
 
 /// The least cosine between the mesh's tangent frames and those that its uvs imply.
-float worst_tangent(const Mesh& mesh) {
-  Mesh derived = mesh;
+float worst_tangent(const Geometry& mesh) {
+  Geometry derived = mesh;
   for (Vertex& vertex : derived.vertices) vertex.tangent = glm::vec4(0);
   must(complete_tangents(derived));
   float worst = 1;
@@ -74,8 +74,8 @@ std::vector<float> sampled(const Channel& channel, float time) {
   return value;
 }
 
-Model model_of(Mesh mesh, const std::vector<glm::mat4>& transforms) {
-  Model model{.meshes = {std::move(mesh)}};
+FlatModel model_of(Geometry mesh, const std::vector<glm::mat4>& transforms) {
+  FlatModel model{.meshes = {std::move(mesh)}};
   for (const glm::mat4& transform : transforms) model.parts.push_back({0, 0, transform});
   return model;
 }
@@ -85,7 +85,7 @@ glm::mat4 placing(glm::vec3 scale, glm::vec3 offset = glm::vec3(0)) {
 }
 
 /// A triangle that faces +z, with the image upright on it.
-Mesh upright_triangle() {
+Geometry upright_triangle() {
   return {{{.position = {0, 0, 0}, .uv = {0, 1}},
            {.position = {1, 0, 0}, .uv = {1, 1}},
            {.position = {0, 1, 0}, .uv = {0, 0}}},
@@ -94,30 +94,30 @@ Mesh upright_triangle() {
 
 TEST(Shapes, AreCentredAndHaveTheirSize) {
   const std::array<glm::vec3, 4> corners{{{0.5, 1, 1.5}, {2, 2, 2}, {1, 0, 2}, {2.5, 0.5, 2.5}}};
-  const std::vector<Mesh> shapes = every_shape();
+  const std::vector<Geometry> shapes = every_shape();
   for (size_t i = 0; i < shapes.size(); ++i) {
-    const Box box = bounds(model_of(shapes[i], {glm::mat4(1)}));
+    const Box box = bounds(shapes[i]);
     EXPECT_EQ(box.high, corners[i]) << i;
     EXPECT_EQ(box.low, -corners[i]) << i;
   }
 }
 
 TEST(Shapes, WindCounterClockwiseAroundTheirVolume) {
-  const std::vector<Mesh> shapes = every_shape();
+  const std::vector<Geometry> shapes = every_shape();
   EXPECT_NEAR(volume(shapes[0]), 6, 1e-4);
   EXPECT_NEAR(volume(shapes[1]), 4 * pi * 8 / 3, 0.2);
   EXPECT_NEAR(volume(shapes[3]), 2 * pi * pi * 2 * 0.25, 0.1);
 }
 
 TEST(Shapes, HaveNormalsAndTangentsThatAgreeWithTheirFaces) {
-  for (const Mesh& shape : every_shape()) {
+  for (const Geometry& shape : every_shape()) {
     EXPECT_GT(worst_normal(shape), 0.98F);
     EXPECT_GT(worst_tangent(shape), 0.98F);
   }
 }
 
 TEST(Shapes, ShowTheImageUprightFromTheFrontOrFromAbove) {
-  const Mesh sphere = must(make_sphere(1, {4, 2}));
+  const Geometry sphere = must(make_sphere(1, {4, 2}));
   EXPECT_EQ(sphere.vertices[0].position, glm::vec3(0, 1, 0));
   EXPECT_EQ(sphere.vertices[7].uv, glm::vec2(0.5));
   EXPECT_EQ(sphere.vertices[7].position, glm::vec3(0, 0, 1));
@@ -130,7 +130,7 @@ TEST(Shapes, ShowTheImageUprightFromTheFrontOrFromAbove) {
 }
 
 TEST(Shapes, CloseTheirSeamsAndHaveNoEmptyTrianglesAtThePoles) {
-  const Mesh sphere = must(make_sphere(1, {7, 5}));
+  const Geometry sphere = must(make_sphere(1, {7, 5}));
   EXPECT_EQ(sphere.indices.size(), 3U * (2 * 7 * 5 - 2 * 7));
   for (size_t row = 0; row <= 5; ++row)
     EXPECT_EQ(sphere.vertices[row * 8].position, sphere.vertices[row * 8 + 7].position);
@@ -146,13 +146,13 @@ TEST(Shapes, RefuseSizesAndSegmentsOutOfRange) {
 }
 
 TEST(Meshes, KeepTheirFramesAndOutsideUnderAnyTransform) {
-  const Mesh cube = must(make_cube({1, 1, 1}));
+  const Geometry cube = must(make_cube({1, 1, 1}));
   EXPECT_TRUE(rc::check([&] {
     glm::mat4 transform(1);
     for (int i = 0; i < 12; ++i) transform[i / 3][i % 3] = pick(-4, 4);
     const float determinant = glm::determinant(transform);
     RC_PRE(determinant != 0);
-    Mesh placed;
+    Geometry placed;
     append(placed, cube, transform);
     RC_ASSERT(std::abs(volume(placed) - std::abs(determinant)) < 0.01F);
     RC_ASSERT(worst_normal(placed) > 0.999F);
@@ -161,7 +161,7 @@ TEST(Meshes, KeepTheirFramesAndOutsideUnderAnyTransform) {
 }
 
 TEST(Meshes, KeepUnitFramesWhenFlattened) {
-  Mesh flat;
+  Geometry flat;
   append(flat, must(make_cube({1, 1, 1})), placing({0, 0, 1}));
   for (const Vertex& vertex : flat.vertices) {
     EXPECT_NEAR(glm::length(vertex.normal), 1, 1e-6);
@@ -172,13 +172,13 @@ TEST(Meshes, KeepUnitFramesWhenFlattened) {
 TEST(Meshes, GetFlatNormalsOnceSeparated) {
   Primitive primitive{.geometry = must(make_sphere(1e-20F, {5, 4}))};
   make_flat(primitive);
-  Mesh& mesh = primitive.geometry;
+  Geometry& mesh = primitive.geometry;
   for (Vertex& vertex : mesh.vertices) vertex.position *= 1e20F;
   EXPECT_GT(worst_normal(mesh), 0.9999F);
 }
 
 TEST(Meshes, KeepTheNormalsThatHaveADirection) {
-  Mesh mesh = upright_triangle();
+  Geometry mesh = upright_triangle();
   mesh.vertices[0].normal = {0, 3, 0};
   mesh.vertices[1].normal.x = std::numeric_limits<float>::infinity();
   complete_normals(mesh);
@@ -189,7 +189,7 @@ TEST(Meshes, KeepTheNormalsThatHaveADirection) {
 
 TEST(Meshes, GetTangentsThatFollowTheImageEvenWhenItIsMirroredOrAbsent) {
   const auto tangent_with = [](glm::vec2 uv_scale) {
-    Mesh mesh = upright_triangle();
+    Geometry mesh = upright_triangle();
     for (Vertex& vertex : mesh.vertices) vertex.uv *= uv_scale;
     complete_normals(mesh);
     must(complete_tangents(mesh));
@@ -202,7 +202,7 @@ TEST(Meshes, GetTangentsThatFollowTheImageEvenWhenItIsMirroredOrAbsent) {
 }
 
 TEST(Meshes, SplitTheVerticesOnTheSeamOfAMirroredImage) {
-  Mesh mesh = upright_triangle();
+  Geometry mesh = upright_triangle();
   mesh.vertices.push_back({.position = {-1, 0, 0}, .uv = {1, 1}});
   mesh.indices.insert(mesh.indices.end(), {0, 2, 3});
   complete_normals(mesh);
@@ -213,12 +213,12 @@ TEST(Meshes, SplitTheVerticesOnTheSeamOfAMirroredImage) {
 
 TEST(Meshes, GetTheSameTangentsHoweverTheyAreIndexed) {
   EXPECT_TRUE(rc::check([] {
-    Mesh shared = must(make_torus(2, 1, {4, 4}));
+    Geometry shared = must(make_torus(2, 1, {4, 4}));
     for (Vertex& vertex : shared.vertices) {
       vertex.tangent = glm::vec4(0);
       vertex.uv += glm::vec2(pick_vector(999)) / 3001.F;
     }
-    Mesh apart;
+    Geometry apart;
     for (const uint32_t index : shared.indices) {
       apart.indices.push_back(apart.vertices.size());
       apart.vertices.push_back(shared.vertices[index]);
@@ -242,7 +242,7 @@ TEST(Primitives, StayFlatUnderAMorphTarget) {
 TEST(Primitives, BlendTheirJointsAndKeepTheirOutsideUnderAMirror) {
   Primitive primitive{.geometry = must(make_cube({1, 1, 1}))};
   primitive.influences.assign(24, {{1, 0, 0, 0}, {0.75, 0.25, 0, 0}});
-  const Mesh posed = pose(primitive, {}, std::array{placing({-5, 1, 1}), placing({-1, 1, 1}, {0, 4, 0})});
+  const Geometry posed = pose(primitive, {}, std::array{placing({-5, 1, 1}), placing({-1, 1, 1}, {0, 4, 0})});
   EXPECT_EQ(bounds(posed).high, glm::vec3(1, 3.5, 0.5));
   EXPECT_NEAR(volume(posed), 2, 1e-4);
   EXPECT_GT(worst_normal(posed), 0.999F);
@@ -290,21 +290,22 @@ TEST(Channels, FollowAnyCubicExactly) {
 }
 
 TEST(Models, MergeTheirPartsAsPlaced) {
-  const Model model = model_of(must(make_cube({1, 1, 1})), {placing({2, 2, 2}), placing({-1, 1, 1}, {5, 0, 0})});
-  const Mesh merged = must(merge(model));
+  const FlatModel model = model_of(must(make_cube({1, 1, 1})), {placing({2, 2, 2}), placing({-1, 1, 1}, {5, 0, 0})});
+  const Geometry merged = must(merge(model));
   EXPECT_NEAR(volume(merged), 9, 1e-4);
   EXPECT_GT(worst_normal(merged), 0.999F);
-  EXPECT_EQ(bounds(model).low, glm::vec3(-1));
-  EXPECT_EQ(bounds(model).high, glm::vec3(5.5, 1, 1));
+  EXPECT_EQ(bounds(merged).low, glm::vec3(-1));
+  EXPECT_EQ(bounds(merged).high, glm::vec3(5.5, 1, 1));
 }
 
 TEST(Models, ShareOneMirroredMeshAmongMirroredParts) {
-  Model model = model_of(must(make_cube({1, 2, 3})), {placing({1, 1, 1}), placing({1, -1, 1}), placing({-2, -2, -2})});
-  const Mesh before = must(merge(model));
+  FlatModel model =
+      model_of(must(make_cube({1, 2, 3})), {placing({1, 1, 1}), placing({1, -1, 1}), placing({-2, -2, -2})});
+  const Geometry before = must(merge(model));
   bake_mirrors(model);
   EXPECT_EQ(model.meshes.size(), 2U);
   for (const Part& part : model.parts) EXPECT_FALSE(mirrors(part.transform));
-  const Mesh after = must(merge(model));
+  const Geometry after = must(merge(model));
   EXPECT_EQ(after.indices, before.indices);
   for (size_t i = 0; i < after.vertices.size(); ++i) {
     EXPECT_EQ(after.vertices[i].position, before.vertices[i].position);
@@ -312,9 +313,8 @@ TEST(Models, ShareOneMirroredMeshAmongMirroredParts) {
   }
 }
 
-TEST(Models, WithVeryManyInstancesHaveBoundsButCannotBeMerged) {
-  const Model model = model_of(must(make_sphere(1, {128, 128})), std::vector(3000, placing({2, 2, 2})));
-  EXPECT_EQ(bounds(model).high, glm::vec3(2));
+TEST(Models, WithVeryManyInstancesCannotBeMerged) {
+  const FlatModel model = model_of(must(make_sphere(1, {128, 128})), std::vector(3000, placing({2, 2, 2})));
   EXPECT_EQ(error_id(merge(model)), "mesh-too-large");
 }
 

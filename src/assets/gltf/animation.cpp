@@ -52,7 +52,7 @@ scene::Skin read_skin(Document& document, const Field& skin, const Hierarchy& hi
 }
 
 scene::Animation read_animation(Document& document, const Field& animation, const Hierarchy& hierarchy,
-                                std::span<const scene::Node> nodes) {
+                                std::span<const scene::PrefabNode> nodes) {
   scene::Animation read{.name = animation.name()};
   for (const Field& field : animation["channels"].items()) {
     const Field target = field["target"];

@@ -5,7 +5,7 @@
 #include <draco/core/varint_decoding.h>
 #include <draco/metadata/metadata_decoder.h>
 
-#include "scene/mesh.hpp"
+#include "scene/geometry.hpp"
 
 namespace limn::assets::gltf {
 namespace {

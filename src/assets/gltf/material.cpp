@@ -5,10 +5,6 @@
 namespace limn::assets::gltf {
 namespace {
 
-using scene::Filter;
-using scene::Material;
-using scene::Wrap;
-
 /// Where a slot's texture is named.
 struct SlotSource {
   std::string_view group;  ///< An extension, a member of the material, or empty for the material itself.
@@ -17,7 +13,7 @@ struct SlotSource {
 };
 
 /// In the order of `TextureSlot`.
-constexpr std::array<SlotSource, scene::texture_slot_count> slot_sources{{
+constexpr std::array<SlotSource, texture_slot_count> slot_sources{{
     {"pbrMetallicRoughness", "baseColorTexture", true},
     {"pbrMetallicRoughness", "metallicRoughnessTexture"},
     {"", "normalTexture"},
@@ -42,7 +38,7 @@ Field texture_info(const Field& material, const SlotSource& source) {
   return (source.group.starts_with("KHR_") ? material.extension(source.group) : material[source.group])[source.key];
 }
 
-void read_base(const Field& material, Material& read) {
+void read_base(const Field& material, Pbr& read) {
   const Field pbr = material["pbrMetallicRoughness"];
   pbr["baseColorFactor"].read_into(read.color);
   pbr["metallicFactor"].read_into(read.metallic);
@@ -51,11 +47,11 @@ void read_base(const Field& material, Material& read) {
   material["normalTexture"]["scale"].read_into(read.normal_scale);
   material["occlusionTexture"]["strength"].read_into(read.occlusion_strength);
   material["alphaCutoff"].read_into(read.alpha_cutoff);
-  read.alpha_mode = material["alphaMode"].choice({"OPAQUE", "MASK", "BLEND"}, scene::AlphaMode::opaque);
+  read.alpha_mode = material["alphaMode"].choice({"OPAQUE", "MASK", "BLEND"}, AlphaMode::opaque);
   read.double_sided = material["doubleSided"].flag();
 }
 
-void read_extensions(const Field& extensions, Material& read) {
+void read_extensions(const Field& extensions, Pbr& read) {
   read.unlit = static_cast<bool>(extensions["KHR_materials_unlit"]);
   read.emissive *= extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number(1);
   extensions["KHR_materials_ior"]["ior"].read_into(read.ior);
@@ -120,12 +116,16 @@ Wrap read_wrap(const Field& wrap) {
   }
 }
 
-scene::Sampler read_sampler(const Document& document, const Field& index) {
-  if (!index) return {};
+Sampler read_sampler(const Document& document, const Field& index) {
+  Sampler read = MaterialTexture().sampler;
+  if (!index) return read;
   const Field sampler = document.follow("samplers", index);
-  const auto [minify, mips] = read_filter(sampler["minFilter"]);
-  return {read_filter(sampler["magFilter"]).first, minify, mips, read_wrap(sampler["wrapS"]),
-          read_wrap(sampler["wrapT"])};
+  std::tie(read.minify, read.between_mips) = read_filter(sampler["minFilter"]);
+  read.mips = read.between_mips.has_value();
+  read.filter = read_filter(sampler["magFilter"]).first;
+  read.wrap = read_wrap(sampler["wrapS"]);
+  read.wrap_v = read_wrap(sampler["wrapT"]);
+  return read;
 }
 
 /// The index of a texture's image, which may be absent.
@@ -135,13 +135,13 @@ Field image_index(const Field& texture) {
 
 }  // namespace
 
-Material read_material(const Document& document, const Field& material, size_t slot_count, UseTexture use_texture) {
-  Material read{.name = material.name()};
-  read_base(material, read);
-  if (const Field extensions = material["extensions"]) read_extensions(extensions, read);
+scene::PrefabMaterial read_material(const Document& document, const Field& material, UseTexture use_texture) {
+  scene::PrefabMaterial read{.name = material.name()};
+  read_base(material, read.pbr);
+  if (const Field extensions = material["extensions"]) read_extensions(extensions, read.pbr);
 
   std::optional<uint32_t> first_uv_set;
-  for (size_t slot = 0; slot < slot_count; ++slot) {
+  for (size_t slot = 0; slot < texture_slot_count; ++slot) {
     const Field info = texture_info(material, slot_sources[slot]);
     if (!info) continue;
     const Field texture = document.follow("textures", info["index"]);
@@ -149,13 +149,13 @@ Material read_material(const Document& document, const Field& material, size_t s
     const Field transform = info.extension("KHR_texture_transform");
     const auto uv_set = static_cast<uint32_t>(transform["texCoord"].whole(info["texCoord"].whole(0)));
     if (!first_uv_set) first_uv_set = uv_set;
-    const std::optional<uint32_t> image =
-        use_texture({info, image_index(texture), slot_sources[slot].color, uv_set == first_uv_set});
-    if (!image) continue;
-    read.textures[slot] = {image, uv_set, read_uv_transform(transform), read_sampler(document, texture["sampler"])};
+    const bool beyond_parts = slot < base_slot_count && uv_set != first_uv_set;
+    const Picture picture = use_texture({info, image_index(texture), slot_sources[slot].color, beyond_parts});
+    if (!picture) continue;
+    read.textures[slot] = {picture, uv_set, read_uv_transform(transform), read_sampler(document, texture["sampler"])};
   }
-  for (scene::MaterialTexture& texture : read.textures) {
-    if (!texture.image) texture.uv_set = first_uv_set.value_or(0);
+  for (MaterialTexture& texture : read.textures) {
+    if (!texture.picture) texture.uv_set = first_uv_set.value_or(0);
   }
   return read;
 }

@@ -17,7 +17,7 @@ bool is_finite(const glm::mat4& transform) {
                              [](float value) { return std::isfinite(value); });
 }
 
-void read_transform(const Field& field, scene::Node& node) {
+void read_transform(const Field& field, scene::PrefabNode& node) {
   if (const Field matrix = field["matrix"]) {
     matrix.read_into(node.local);
     node.transform = scene::decompose(node.local);
@@ -66,9 +66,9 @@ Hierarchy::Hierarchy(Document& document, scene::Prefab& prefab) : document_(docu
   read_scenes(prefab);
 }
 
-void Hierarchy::read_nodes(std::vector<scene::Node>& nodes) {
+void Hierarchy::read_nodes(std::vector<scene::PrefabNode>& nodes) {
   const Field fields = document_.root()["nodes"];
-  document_.spend(fields, fields.size() * sizeof(scene::Node));
+  document_.spend(fields, fields.size() * sizeof(scene::PrefabNode));
   const std::vector<Link> links = read_links(document_, fields);
   places_.assign(links.size(), nowhere);
   nodes.reserve(links.size());
@@ -84,7 +84,7 @@ void Hierarchy::read_nodes(std::vector<scene::Node>& nodes) {
     const Field field = fields.at(origin);
     places_[origin] = nodes.size();
     origins_.push_back(origin);
-    scene::Node& node = nodes.emplace_back(scene::Node{.name = field.name(), .end = places_[origin] + 1});
+    scene::PrefabNode& node = nodes.emplace_back(scene::PrefabNode{.name = field.name(), .end = places_[origin] + 1});
     if (links[origin].parent != nowhere) node.parent = places_[links[origin].parent];
     read_transform(field, node);
     node.world = node.parent ? nodes[*node.parent].world * node.local : node.local;
@@ -116,7 +116,7 @@ void Hierarchy::read_scenes(scene::Prefab& prefab) const {
   if (prefab.scenes.empty()) prefab.scenes.emplace_back();
 }
 
-std::vector<glm::mat4> read_instances(Document& document, const Field& node, const glm::mat4& world) {
+std::vector<Transform> read_instances(Document& document, const Field& node, const glm::mat4& world) {
   const Field attributes = node.extension("EXT_mesh_gpu_instancing")["attributes"];
   if (!attributes) return {};
   std::vector<Transform> transforms;
@@ -126,7 +126,7 @@ std::vector<glm::mat4> read_instances(Document& document, const Field& node, con
     const Accessor accessor(document, index, Vector::length(), Vector::length());
     if (accessor.count() == 0) index.refuse("it has no elements");
     if (transforms.empty()) {
-      document.spend(index, accessor.count() * (sizeof(Transform) + sizeof(glm::mat4)));
+      document.spend(index, accessor.count() * sizeof(Transform));
       transforms.resize(accessor.count());
     }
     if (accessor.count() != transforms.size()) {
@@ -138,17 +138,16 @@ std::vector<glm::mat4> read_instances(Document& document, const Field& node, con
   read("ROTATION", &Transform::rotation);
   read("SCALE", &Transform::scale);
 
-  std::vector<glm::mat4> instances(transforms.size());
-  for (size_t i = 0; i < instances.size(); ++i) {
-    instances[i] = scene::to_matrix(transforms[i]);
-    if (!is_finite(world * instances[i])) attributes.refuse("the transform of instance {} is not finite", i);
+  for (size_t i = 0; i < transforms.size(); ++i) {
+    if (is_finite(world * scene::to_matrix(transforms[i]))) continue;
+    attributes.refuse("the transform of instance {} is not finite", i);
   }
-  return instances;
+  return transforms;
 }
 
-scene::Camera read_camera(const Field& camera) {
-  scene::Camera read{.name = camera.name(),
-                     .orthographic = camera["type"].choice<bool>({"perspective", "orthographic"})};
+scene::PrefabCamera read_camera(const Field& camera) {
+  scene::PrefabCamera read{.name = camera.name(),
+                           .orthographic = camera["type"].choice<bool>({"perspective", "orthographic"})};
   const Field lens = camera[camera["type"].text()];
   if (read.orthographic) {
     read.half_size = {lens["xmag"].number(), lens["ymag"].number()};
@@ -165,9 +164,8 @@ scene::Camera read_camera(const Field& camera) {
   return read;
 }
 
-scene::Light read_light(const Field& light) {
-  scene::Light read{.name = light.name(),
-                    .kind = light["type"].choice<scene::LightKind>({"directional", "point", "spot"})};
+Light read_light(const Field& light) {
+  Light read{.kind = light["type"].choice<LightKind>({"directional", "point", "spot"})};
   light["color"].read_into(read.color);
   light["intensity"].read_into(read.intensity);
   if (light["range"]) read.range = positive(light["range"]);

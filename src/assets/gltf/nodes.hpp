@@ -17,7 +17,7 @@ class Hierarchy {
   Field field(uint32_t node) const { return document_.root()["nodes"].at(origins_[node]); }
 
  private:
-  void read_nodes(std::vector<scene::Node>& nodes);
+  void read_nodes(std::vector<scene::PrefabNode>& nodes);
   void read_scenes(scene::Prefab& prefab) const;
 
   Document& document_;
@@ -26,9 +26,9 @@ class Hierarchy {
 };
 
 /// From `EXT_mesh_gpu_instancing`. Empty if the node does not use it.
-std::vector<glm::mat4> read_instances(Document& document, const Field& node, const glm::mat4& world);
+std::vector<scene::Transform> read_instances(Document& document, const Field& node, const glm::mat4& world);
 
-scene::Camera read_camera(const Field& camera);
-scene::Light read_light(const Field& light);
+scene::PrefabCamera read_camera(const Field& camera);
+Light read_light(const Field& light);
 
 }  // namespace limn::assets::gltf

@@ -13,7 +13,6 @@ namespace {
 
 using scene::Influences;
 using scene::Topology;
-using scene::Vertex;
 
 enum class Mode : uint8_t { points, lines, line_loop, line_strip, triangles, triangle_strip, triangle_fan };
 
@@ -78,10 +77,11 @@ class GeometryReader {
     } else {
       for (Vertex& vertex : mesh().vertices) vertex.normal = scene::direction_of(vertex.normal).value_or(glm::vec3(0));
     }
+    scene::measure(primitive_);
   }
 
  private:
-  scene::Mesh& mesh() { return primitive_.geometry; }
+  scene::Geometry& mesh() { return primitive_.geometry; }
 
   void decode(const Field& compression) {
     if (primitive_.topology != Topology::triangles) compression.refuse("it is only for triangles");
@@ -146,11 +146,7 @@ class GeometryReader {
     read("COLOR_0", &Vertex::color, 3, 4);
 
     for (size_t i = 0; i < count_; ++i) {
-      const glm::vec3 position = vertices[i].position;
-      if (!std::isfinite(position.x) || !std::isfinite(position.y) || !std::isfinite(position.z)) {
-        positions.field().refuse("position {} is not finite", first_ + i);
-      }
-      primitive_.bounds.include(position);
+      if (!scene::is_finite(vertices[i].position)) positions.field().refuse("position {} is not finite", first_ + i);
     }
   }
 

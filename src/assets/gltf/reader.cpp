@@ -7,11 +7,12 @@
 #include "assets/gltf/material.hpp"
 #include "assets/gltf/primitive.hpp"
 #include "assets/image.hpp"
+#include "scene/tables.hpp"
 
 namespace limn::assets::gltf {
 namespace {
 
-using scene::Node;
+using scene::PrefabNode;
 using scene::Primitive;
 
 /// Where in the prefab each thing in the file went.
@@ -43,10 +44,11 @@ size_t joints_needed(const scene::PrefabMesh& mesh) {
 /// Walks the JSON to lay the prefab out, then fills in its geometry, images and animations in parallel.
 class Reader {
  public:
-  Reader(Document& document, Scope scope) : document_(document), scope_(scope), hierarchy_(document, prefab_) {}
+  Reader(Document& document, ModelContents contents)
+      : document_(document), whole_(contents == ModelContents::everything), hierarchy_(document, prefab_) {}
 
   ReadPrefab read(Jobs& jobs) && {
-    if (scope_ == Scope::everything) {
+    if (whole_) {
       read_everything();
     } else {
       for (const uint32_t node : scene::nodes_of(prefab_, prefab_.default_scene)) attach_mesh(node);
@@ -63,11 +65,11 @@ class Reader {
     std::function<void()> run;
   };
 
-  /// Where in the prefab an image goes.
+  /// The pictures that an image goes into.
   struct UsedImage {
     Field field;
-    std::optional<uint32_t> as_data;
-    std::optional<uint32_t> as_color;
+    std::shared_ptr<scene::PictureState> as_data;
+    std::shared_ptr<scene::PictureState> as_color;
   };
 
   Field variants() const { return document_.root().extension("KHR_materials_variants")["variants"]; }
@@ -92,7 +94,7 @@ class Reader {
   void attach_mesh(uint32_t index) {
     const Field field = hierarchy_.field(index);
     if (!field["mesh"]) return;
-    Node& node = prefab_.nodes[index];
+    PrefabNode& node = prefab_.nodes[index];
     node.mesh = use_mesh(document_.follow("meshes", field["mesh"]));
     const std::vector<float>& defaults = prefab_.meshes[*node.mesh].weights;
     document_.spend(field, defaults.size() * sizeof(float));
@@ -100,9 +102,12 @@ class Reader {
     read_weights(field["weights"], node.weights);
     if (field["skin"]) node.skin = use_skin(document_.follow("skins", field["skin"]));
     node.instances = read_instances(document_, field, node.world);
+    const size_t joints = node.skin && !node.weights.empty() ? prefab_.skins[*node.skin].joints.size() : 0;
+    const size_t objects = prefab_.meshes[*node.mesh].primitives.size() * std::max<size_t>(node.instances.size(), 1);
+    document_.spend(field, objects * scene::bytes_per_object + joints * sizeof(scene::Affine));
   }
 
-  void attach_camera_and_light(const Field& field, Node& node) const {
+  void attach_camera_and_light(const Field& field, PrefabNode& node) const {
     if (const Field camera = field["camera"]) node.camera = document_.index("cameras", camera);
     if (const Field light = field.extension("KHR_lights_punctual")) node.light = lights().index(light["light"]);
   }
@@ -125,9 +130,9 @@ class Reader {
 
     for (const Field& primitive : primitives) {
       const std::optional<scene::Topology> topology = topology_of(document_, primitive);
-      if (scope_ != Scope::everything && topology != scene::Topology::triangles) {
-        leave_out(primitive, fail("not-triangles", "only triangles are loaded, so this is left out"));
-      } else if (topology) {
+      const bool triangles = topology == scene::Topology::triangles;
+      if (!triangles) leave_out(primitive, fail("not-triangles", "only triangles make parts, so this is left out"));
+      if (triangles || (topology && whole_)) {
         plan_geometry(primitive, index, mesh.primitives.size());
         mesh.primitives.push_back({.topology = *topology,
                                    .targets = std::vector<scene::MorphTarget>(target_count),
@@ -141,13 +146,13 @@ class Reader {
   void plan_geometry(const Field& field, size_t mesh, size_t position) {
     tasks_.push_back({corner_count(document_, field) * 16, [=, this] {
                         Primitive& primitive = prefab_.meshes[mesh].primitives[position];
-                        const scene::Material& material = prefab_.materials[primitive.material];
-                        read_geometry(document_, field, material.texture(scene::TextureSlot::normal).uv_set, primitive);
+                        const scene::PrefabMaterial& material = prefab_.materials[primitive.material];
+                        read_geometry(document_, field, material.texture(TextureSlot::normal).uv_set, primitive);
                       }});
   }
 
   std::vector<scene::VariantMaterial> read_variant_materials(const Field& primitive) {
-    if (scope_ != Scope::everything) return {};
+    if (!whole_) return {};
     std::vector<scene::VariantMaterial> materials;
     for (const Field& mapping : primitive.extension("KHR_materials_variants")["mappings"].items()) {
       const uint32_t material = use_material(document_.follow("materials", mapping["material"]));
@@ -164,27 +169,22 @@ class Reader {
 
   uint32_t use_material(const Field& material) {
     return use(materials_, prefab_.materials, material, [&] {
-      document_.spend(material, sizeof(scene::Material));
-      const size_t slot_count = scope_ == Scope::everything ? scene::texture_slot_count : scene::base_slot_count;
-      return read_material(document_, material, slot_count, [&](const TextureUse& use) { return use_texture(use); });
+      document_.spend(material, sizeof(scene::PrefabMaterial));
+      return read_material(document_, material, [&](const TextureUse& use) { return use_texture(use); });
     });
   }
 
-  std::optional<uint32_t> use_texture(const TextureUse& texture) {
-    if (scope_ != Scope::everything && !texture.on_first_uv_set) {
+  Picture use_texture(const TextureUse& texture) {
+    if (texture.beyond_parts) {
       leave_out(texture.info,
-                fail("second-uv-set", "a mesh has one set of uvs and this uses another, so it is left out"));
-      return std::nullopt;
+                fail("second-uv-set", "a part has one set of uvs and this uses another, so it is left out"));
     }
-    if (scope_ == Scope::geometry) return std::nullopt;
+    if (!whole_) return {};
     UsedImage& used =
         images_.try_emplace(texture.image.whole(), UsedImage{document_.follow("images", texture.image)}).first->second;
-    std::optional<uint32_t>& index = texture.color ? used.as_color : used.as_data;
-    if (!index) {
-      index = static_cast<uint32_t>(prefab_.images.size());
-      prefab_.images.emplace_back();
-    }
-    return index;
+    std::shared_ptr<scene::PictureState>& picture = texture.color ? used.as_color : used.as_data;
+    if (!picture) picture = std::make_shared<scene::PictureState>();
+    return scene::Access::wrap<Picture>(std::shared_ptr<const scene::PictureState>(picture));
   }
 
   void plan_decode(uint64_t index, const UsedImage& image) {
@@ -199,8 +199,8 @@ class Reader {
     // Inflating a byte takes about as long as finishing sixteen.
     tasks_.push_back({bytes.size() * 16 + size, [=, this] {
                         const scene::Image decoded = field.take(decode_image(bytes, name, Orientation::as_stored));
-                        if (image.as_data) prefab_.images[*image.as_data] = decoded;
-                        if (image.as_color) prefab_.images[*image.as_color] = scene::as_color(decoded);
+                        if (image.as_data) image.as_data->image = decoded;
+                        if (image.as_color) image.as_color->image = scene::as_color(decoded);
                       }});
   }
 
@@ -234,7 +234,7 @@ class Reader {
     std::vector<size_t> needed(prefab_.meshes.size());
     std::ranges::transform(prefab_.meshes, needed.begin(), joints_needed);
     for (uint32_t index = 0; index < prefab_.nodes.size(); ++index) {
-      const Node& node = prefab_.nodes[index];
+      const PrefabNode& node = prefab_.nodes[index];
       if (!node.skin) continue;
       const size_t count = prefab_.skins[*node.skin].joints.size();
       if (needed[*node.mesh] <= count) continue;
@@ -248,7 +248,7 @@ class Reader {
   }
 
   Document& document_;
-  Scope scope_;
+  bool whole_;
   scene::Prefab prefab_;
   Hierarchy hierarchy_;
   std::vector<Refusal> left_out_;
@@ -261,6 +261,8 @@ class Reader {
 
 }  // namespace
 
-ReadPrefab read_prefab(Document& document, Scope scope, Jobs& jobs) { return Reader(document, scope).read(jobs); }
+ReadPrefab read_prefab(Document& document, ModelContents contents, Jobs& jobs) {
+  return Reader(document, contents).read(jobs);
+}
 
 }  // namespace limn::assets::gltf

@@ -1,0 +1,112 @@
+// Brings a world's tables into line with its nodes.
+
+#include "scene/world.hpp"
+
+namespace limn::scene {
+
+void World::settle() {
+  // Their destructors are the user's code, which may edit the scene.
+  while (!retired_.empty()) {
+    const std::shared_ptr<const void> code = std::move(retired_.back());
+    retired_.pop_back();
+  }
+
+  ++tables_.revision;
+  objects_.allow(nodes_.count());
+  for (const uint32_t index : nodes_.changed()) {
+    const NodeCore& node = nodes_.core(index);
+    if (node.changes == 0) continue;
+    if (node.parent == none && node.first_child == none) {
+      settle_node(index, node.changes);
+    } else {
+      settle_tree(highest_changed(index));
+    }
+  }
+  nodes_.forget_changed();
+  instances_.finish(objects_);
+  objects_.finish();
+  if (std::exchange(prepasses_changed_, false)) list_prepasses();
+  surroundings_changed_ = false;
+}
+
+/// The highest ancestor with a change that the node inherits, or else the node. An update passes no ancestor twice.
+uint32_t World::highest_changed(uint32_t index) {
+  const auto now = static_cast<uint32_t>(tables_.revision);
+  for (uint32_t at = nodes_.core(index).parent; at != none; at = nodes_.core(at).parent) {
+    if (std::exchange(nodes_.detail(at).searched, now) == now) break;
+    if ((nodes_.core(at).changes & change::inherited) != 0) index = at;
+  }
+  return index;
+}
+
+void World::settle_tree(uint32_t top) {
+  settle_node(top, nodes_.core(top).changes);
+  if (nodes_.core(top).passed == 0) return;
+  for (uint32_t at = nodes_.after(top, top); at != none; at = nodes_.after(at, top)) {
+    const NodeCore& node = nodes_.core(at);
+    settle_node(at, node.changes | nodes_.core(node.parent).passed);
+  }
+}
+
+[[gnu::always_inline]] inline void World::settle_node(uint32_t index, uint8_t changes) {
+  NodeCore& node = nodes_.core(index);
+  node.changes = 0;
+  node.passed = changes & change::inherited;
+  if ((changes & change::relinked) != 0) {
+    const NodeCore& parent = node.parent == none ? NodeCore() : nodes_.core(node.parent);
+    node.set(flag::hidden, node.has(flag::invisible) || parent.has(flag::hidden));
+    node.set(flag::outside, node.has(flag::detached) || parent.has(flag::outside));
+  }
+
+  const bool plain =
+      !node.has(flag::joint | flag::posed | flag::extra) && changes <= (change::shifted | change::turned);
+  if ((changes & change::turned) != 0) {
+    Affine& world = tables_.transforms.edit(index, tables_.revision);
+    if (!node.has(flag::outside)) world = under_parent(index);
+    if (plain && objects_.turn(index, node, world)) return;
+  } else if ((changes & change::shifted) != 0) {
+    Affine& world = tables_.transforms.edit(index, tables_.revision);
+    if (!node.has(flag::outside)) {
+      world.set_translation(node.parent == none ? node.position
+                                                : tables_.transforms.items[node.parent] * node.position);
+    }
+    if (plain) return objects_.shift(index, node, world);
+  }
+  settle_contents(index);
+}
+
+Affine World::under_parent(uint32_t index) const {
+  const uint32_t parent = nodes_.core(index).parent;
+  const Affine local = to_affine(nodes_.local(index));
+  return parent == none ? local : tables_.transforms.items[parent] * local;
+}
+
+void World::settle_contents(uint32_t index) {
+  NodeCore& node = nodes_.core(index);
+  NodeDetail& detail = nodes_.detail(index);
+  const Affine& world = tables_.transforms.items[index];
+  if (node.has(flag::extra)) {
+    lights_.settle(node, detail, world);
+    prepasses_changed_ |= detail.extra->prepass != nullptr;
+  }
+  if (node.has(flag::removed)) {
+    objects_.erase(index);
+    if (node.has(flag::published)) nodes_.release(index);
+    return;
+  }
+  node.set(flag::published, true);
+  if (node.has(flag::joint | flag::posed)) instances_.note_change(index);
+  if (detail.primitive && !node.has(flag::posed)) {
+    objects_.put(index, nodes_, world * detail.primitive->sphere, world.mirrors());
+  }
+}
+
+void World::list_prepasses() {
+  tables_.prepasses.clear();
+  for (const uint32_t index : prepass_nodes_) {
+    if (nodes_.core(index).has(flag::hidden | flag::outside)) continue;
+    tables_.prepasses.push_back({nodes_.detail(index).extra->prepass, nodes_.detail(index).layers});
+  }
+}
+
+}  // namespace limn::scene
