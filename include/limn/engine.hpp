@@ -22,7 +22,9 @@ struct EngineOptions {
   std::optional<unsigned> workers;
   bool cache_on_disk = true;  ///< Keeps the driver's builds in the user's cache folder.
   bool validate = false;      ///< Turns on the graphics API's own validation. Limn's is always on.
-  /// Gets `not-rebuilt` warnings inside `begin_frame`, and what that validation says on any thread.
+  /// Keeps a copy of what is uploaded to textures and buffers, so that it comes back after the device was lost.
+  bool keep_uploads = true;
+  /// Gets `not-rebuilt` and `device-restored` warnings inside `begin_frame`, and what validation says on any thread.
   OnDiagnostic on_diagnostic = print_diagnostic;
 };
 
@@ -56,7 +58,8 @@ class Engine {
   Result<BindGroup> bind_group(const Result<BindLayout>& layout, Values values = {}) const;
 
   /// The sync point: pipelines that have been rebuilt take their new code here, all together. It waits for the GPU if
-  /// two frames are in flight, and never for a compiler. A frame that is still open is dropped.
+  /// two frames are in flight, and never for a compiler. A frame that is still open is dropped. If the device has been
+  /// lost, it first opens it again and rebuilds every pipeline.
   Frame begin_frame(const Texture& window = {}) const;
 
   /// Between frames. These wait for the GPU, and give tight rows from the top.

@@ -5,16 +5,19 @@
 namespace limn::engine {
 
 Result<> Engine::begin_frame() {
-  if (device_.lost()) LIMN_TRY(recover());
+  if (device_.lost() || recovering_) LIMN_TRY(recover());
   return device_.begin_frame();
 }
 
 Result<> Engine::recover() {
+  recovering_ = true;
   readbacks_.lose_all();
   release_memory();
   bindings_.clear();
   LIMN_TRY(device_.reopen());
-  return pipelines_.rebuild_all();
+  LIMN_TRY(pipelines_.rebuild_all());
+  recovering_ = false;
+  return {};
 }
 
 void Engine::release_memory() {

@@ -74,6 +74,7 @@ class Engine {
   uint32_t arena_generation_ = 0;
   rhi::Serial last_sweep_ = 0;
   uint64_t generation_ = 0;
+  bool recovering_ = false;  ///< A recovery has failed, and must start over.
   std::optional<std::pair<Phase, rhi::InjectedFault>> injected_;
 };
 

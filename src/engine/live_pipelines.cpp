@@ -120,6 +120,10 @@ bool LivePipelines::finish_rebuilds(bool wait) {
 
 void LivePipelines::settle(LivePipeline& pipeline) {
   LivePipeline::Outcome outcome = *std::exchange(pipeline.next, std::nullopt);
+  if (!outcome && outcome.error().id == "device-lost") {
+    revision_ = 0;  // No fault of the edit's, so the next sync point tries again.
+    return;
+  }
   if (outcome) {
     pipeline.current = std::move(*outcome);
     pipeline.error.reset();

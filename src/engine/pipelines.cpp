@@ -242,10 +242,13 @@ Result<> Pipelines::rebuild_all() {
     shader.module = {};
     for (const PipelineState& state : states) expect(id, state);
   });
-  // A build that fails has its holder to report that, when it is polled or used.
-  for (Build* build : named_) std::ignore = build->create();
-  for (const Build* build : named_) std::ignore = device_.wait(build->handle);
-  return device_.lost() ? fail_system("device-lost", "the device was lost again as it came back") : Result<>();
+  // A build that never could be made has its holder to report that.
+  const auto check = [](Result<> built) {
+    return built || built.error().id == "out-of-memory" || built.error().id == "device-lost" ? built : Result<>();
+  };
+  for (Build* build : named_) LIMN_TRY(check(build->create()));
+  for (const Build* build : named_) LIMN_TRY(check(device_.wait(build->handle)));
+  return {};
 }
 
 void Pipelines::destroy(Build& build) {

@@ -94,10 +94,6 @@ Result<> Resources::upload(ResourceId id, std::span<const std::byte> bytes, uint
   if (bytes.empty()) return {};
   const uint64_t room = record->recipe.shape.content_bytes();
   const bool whole = bytes.size() == room;
-  if (record->recipe.keeps_uploads && record->lost && !whole) {
-    return fail("contents-lost", "what the GPU wrote to `{}` has been lost; write all of it before any part",
-                record->recipe.label);
-  }
   LIMN_LET(const Copy copy, resolve(id, Side::committed));
   record->lost &= !whole;
   if (record->recipe.keeps_uploads && (whole || !copy.valid)) record->kept.resize(room);
@@ -165,7 +161,9 @@ void Resources::commit() {
     Record& record = records_[id];
     for (Copy& copy : record.copies) copy.valid |= record.written[copy.index];
     record.committed_front = record.front;
-    record.kept = std::vector<std::byte>();
+    record.kept.clear();
+    // Uploads that come between passes' writes are likely to go on, and should not allocate each time.
+    if (record.revision == 0) record.kept.shrink_to_fit();
     record.lost = false;
     ++record.revision;
   }

@@ -51,7 +51,7 @@ void PassBuilder::refuse_handle(Version version) {
               version ? "from another frame; create or import it again" : "null"));
 }
 
-Graph::Graph(engine::Engine& engine) : engine_(engine), profiler_(std::make_unique<Profiler>(engine.device(), frame_)) {
+Graph::Graph(engine::Engine& engine) : engine_(engine), profiler_(std::make_unique<Profiler>(engine, frame_)) {
   reset();
 }
 

@@ -167,16 +167,17 @@ Profiler::Timing* Profiler::next_timing(uint32_t stamps) {
   collect_timings();
   if (timings_begun_ - timings_read_ == timings_.size()) return nullptr;
   Timing& timing = timings_[timings_begun_ % timings_.size()];
-  if (timing.capacity < stamps) {
+  if (timing.capacity < stamps || timing.generation != engine_.generation()) {
     const uint32_t capacity = std::max(std::bit_ceil(stamps), 64U);
     if (capacity >= refused_capacity_) return nullptr;
     const Result<rhi::Timer> timer = device_.create_timer(capacity);
     if (!timer) {
-      refused_capacity_ = capacity;
+      if (!device_.lost()) refused_capacity_ = capacity;
       return nullptr;
     }
     device_.destroy(std::exchange(timing.timer, *timer));
     timing.capacity = capacity;
+    timing.generation = engine_.generation();
   }
   timing.frame = opened_ - 1;
   timing.first_pass = open_->passes.size();

@@ -3,9 +3,9 @@
 #include <array>
 #include <optional>
 
+#include "engine/engine.hpp"
 #include "graph/frame.hpp"
 #include "graph/profile.hpp"
-#include "rhi/device.hpp"
 
 namespace limn::graph {
 
@@ -23,7 +23,8 @@ class Profiler {
   static constexpr size_t max_scopes = 1024;
   static constexpr size_t max_visits = 4096;
 
-  Profiler(rhi::Device& device, const Frame& declared) : device_(device), declared_(declared) {}
+  Profiler(const engine::Engine& engine, const Frame& declared)
+      : engine_(engine), device_(engine.device()), declared_(declared) {}
   ~Profiler();
   Profiler(const Profiler&) = delete;
   Profiler& operator=(const Profiler&) = delete;
@@ -68,6 +69,7 @@ class Profiler {
   struct Timing {
     rhi::Timer timer;
     uint32_t capacity = 0;
+    uint64_t generation = 0;  ///< The engine's, as the timer was made.
     rhi::Serial serial = 0;
     uint64_t frame = 0;  ///< As `opened_` counts them.
     size_t first_pass = 0;
@@ -108,6 +110,7 @@ class Profiler {
   void collect_timings();
   void collect_frames();
 
+  const engine::Engine& engine_;
   rhi::Device& device_;
   const Frame& declared_;
   bool enabled_ = false;

@@ -4,6 +4,22 @@
 #include "graph/profiler.hpp"
 
 namespace limn::graph {
+namespace {
+
+/// The compiler knows only that a resource holds nothing. This says why, if it did hold something once.
+Result<> check_not_lost(const Frame& frame, const engine::Resources& resources) {
+  for (const Access& access : frame.outline.accesses) {
+    const Frame::Resource& resource = frame.resources[access.resource];
+    if (access.writer != none || access.mode == Mode::overwrite || resource.import == none) continue;
+    if (frame.outline.resources[access.resource].valid || !resources.lost(frame.imports[resource.import].id)) continue;
+    return frame.in_pass(
+        access.pass,
+        fail("contents-lost", "needs what was in `{}`, which has been lost; write it again", resource.name));
+  }
+  return {};
+}
+
+}  // namespace
 
 Result<rhi::Serial> Graph::submit() {
   if (Result<> declared = engine_.reach(engine::Phase::declare); !declared)
@@ -12,6 +28,9 @@ Result<rhi::Serial> Graph::submit() {
       [&](const Schedule* compiled) { return engine_.reach(engine::Phase::compile).map([&] { return compiled; }); });
   Result<> prepared = schedule.and_then([&](const Schedule* compiled) { return prepare(*compiled); });
   if (!prepared) {
+    if (prepared.error().id == "uninitialised-read") {
+      prepared = check_not_lost(frame_, engine_.resources()).and_then([&] { return prepared; });
+    }
     discard();
     return Failure(std::move(prepared.error()));
   }

@@ -28,12 +28,20 @@ Core::Core(Library shared, const EngineOptions& options, std::unique_ptr<Jobs> w
       jobs(std::move(workers)),
       device(std::move(opened)),
       window_format(options.window_format),
+      keep_uploads(options.keep_uploads),
       pipelines(definitions, on_diagnostic) {}
 
 void Core::begin_frame() {
   if (open_frame != 0) std::ignore = end_frame(false);
+  const uint64_t generation = engine.generation();
+  Result<> ready = engine.begin_frame();
+  if (ready && engine.generation() != generation && on_diagnostic) {
+    on_diagnostic({.id = "device-restored",
+                   .message = "the device was lost and has been opened again; what passes had written is gone",
+                   .severity = Severity::warning});
+  }
   open_frame = ++frames;
-  if (Result<> ready = engine.begin_frame(); !ready) refuse(Failure(std::move(ready.error())));
+  if (!ready) refuse(Failure(std::move(ready.error())));
 }
 
 Result<> Core::end_frame(bool submit) {

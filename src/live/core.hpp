@@ -30,6 +30,7 @@ struct Core {
   std::unique_ptr<Jobs> jobs;
   std::unique_ptr<rhi::Device> device;
   TextureFormat window_format;
+  bool keep_uploads;
   engine::Engine engine{*device};
   graph::Graph graph{engine};
   engine::LivePipelines pipelines;

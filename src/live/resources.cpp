@@ -20,6 +20,7 @@ Result<std::shared_ptr<ResourceState>> create_resource(const std::shared_ptr<liv
   state->core = core;
   state->shape = recipe.shape;
   state->usage = recipe.usage;
+  recipe.keeps_uploads = core->keep_uploads;
   if (recipe.shape.is_buffer()) {
     LIMN_LET(state->id, resources.create_buffer(std::move(recipe)));
   } else {
@@ -34,7 +35,11 @@ Result<> upload(const ResourceState* resource, std::span<const std::byte> bytes,
   if (resource->shape.format == TextureFormat::depth32float) {
     return fail("bad-upload", "`{}` holds depth, which only a pass can write", resource->label());
   }
-  return resource->core->engine.resources().upload(resource->id, bytes, offset);
+  engine::Resources& resources = resource->core->engine.resources();
+  if (resources.lost(resource->id) && bytes.size() < resource->shape.bytes) {
+    return fail("contents-lost", "what was in `{}` has been lost; write all of it before any part", resource->label());
+  }
+  return resources.upload(resource->id, bytes, offset);
 }
 
 /// Pads the data to whole words.

@@ -47,6 +47,24 @@ struct Rig : test::TestGraph {
   engine::ShaderId kernel = pipelines.acquire(blank_kernel());
 };
 
+TEST(Profiler, TimesComeBackAfterALostDevice) {
+  Rig rig;
+  const auto frame = [&] {
+    must(rig.engine.begin_frame());
+    rig.profiler.begin_frame();
+    rig.shade({"shade"});
+  };
+  for (int i = 0; i < 8; ++i) {
+    frame();
+    rig.finish();
+  }
+  frame();
+  rig.engine.inject(engine::Phase::submit, rhi::InjectedFault::loss);
+  EXPECT_EQ(test::error_id(rig.graph.submit()), "device-lost");
+  frame();
+  EXPECT_DOUBLE_EQ(rig.finish().gpu_ms, 1);
+}
+
 std::string path_of(const FrameProfile& profile, uint32_t scope) {
   std::string path;
   for (const std::string_view name : profile.path(scope)) path.append("/").append(name);

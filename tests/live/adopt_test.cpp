@@ -1,4 +1,5 @@
 #include "limn/vulkan.hpp"
+#include "live/core.hpp"
 #include "live/rig.hpp"
 
 namespace limn::test {
@@ -105,6 +106,15 @@ TEST_F(Adopting, TheImageIsDrawnOrElseCleared) {
   must(vulkan::begin_frame(engine, image).submit());
   EXPECT_EQ(pixel(), black);
   EXPECT_EQ(error_id(vulkan::begin_frame(engine, {.size = {1, 1}}).submit()), "no-surface");
+}
+
+TEST_F(Adopting, ALostDeviceIsTheApplicationsToMakeAgain) {
+  const Engine engine = must(adopt());
+  live::Access::state(engine)->device->inject(rhi::InjectedFault::loss);
+  EXPECT_EQ(error_id(engine.begin_frame().submit()), "device-lost");
+  const Result<> next = engine.begin_frame().submit();
+  ASSERT_EQ(error_id(next), "device-lost");
+  EXPECT_THAT(next.error().message, HasSubstr("adopt a new device"));
 }
 
 TEST_F(Adopting, OnlyTheFeaturesThatWereEnabledCount) {

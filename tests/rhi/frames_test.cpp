@@ -117,6 +117,30 @@ TEST_F(Frames, ALostDeviceIsASystemFault) {
   EXPECT_EQ(error_id(device->begin_commands()), "device-lost");
 }
 
+TEST_F(Frames, AReopenedDeviceKnowsNoOldHandleAndGoesOnCounting) {
+  NoWindow window;
+  const auto surface = must(Surface::create(*device, window));
+  const SurfaceTexture image = *must(surface->acquire({3, 2}));
+  probe.hold_submissions = true;
+  frame(0);
+  const Serial in_flight = device->submitted();
+  device->inject(InjectedFault::loss);
+  EXPECT_EQ(error_id(device->create_sampler({})), "device-lost");
+  EXPECT_TRUE(device->lost());
+
+  must(device->reopen());
+  EXPECT_FALSE(device->lost());
+  EXPECT_EQ(probe.stalls, 1) << "nothing may be freed under a submission";
+  EXPECT_EQ(probe.alive(ObjectKind::buffer), 0);
+  EXPECT_EQ(device->completed(), in_flight);
+  must(device->create_buffer({"new", 16, Usage::vertex}));
+  EXPECT_FALSE(device->describe(triangles));
+  EXPECT_FALSE(device->describe(image.texture));
+  EXPECT_TRUE(device->describe(must(surface->acquire({3, 2}))->texture));
+  must(device->begin_commands());
+  EXPECT_EQ(must(device->submit()), in_flight + 1);
+}
+
 TEST_F(Frames, MappingIsPolledAndExcludesCommands) {
   const Buffer readback = must(device->create_buffer({"readback", 16, Usage::readback}));
   EXPECT_EQ(error_id(device->map(triangles)), "usage-not-allowed");
