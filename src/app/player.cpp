@@ -42,6 +42,8 @@ bool Player::ended() const { return stop_requested() || (window_ && window_->clo
 
 Result<FrameReport> Player::frame() {
   Result<FrameReport> report = window_ ? window_frame() : headless_frame();
+  // The surface or the inspector may be the first to meet a loss, and it is the sketch that recovers.
+  if (!report && session_->device().lost()) report = session_->sketch().frame(input_);
   if (report && report->paths_changed) watcher_->watch(session_->sketch().paths());
   return report;
 }

@@ -211,6 +211,7 @@ Result<uint64_t> Window::create_vulkan_surface(void* instance) {
 Result<std::unique_ptr<rhi::GlContext>> Window::create_gl_context(bool debug) {
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_FLAGS,
                       SDL_GL_CONTEXT_ROBUST_ACCESS_FLAG | (debug ? SDL_GL_CONTEXT_DEBUG_FLAG : 0));
+  SDL_GL_SetAttribute(SDL_GL_CONTEXT_RESET_NOTIFICATION, SDL_GL_CONTEXT_RESET_LOSE_CONTEXT);
   SDL_GLContext context = SDL_GL_CreateContext(window_);
   if (!context) return fail_system("no-device", "the window has no OpenGL ES 3.0 ({})", SDL_GetError());
   SDL_GL_SetSwapInterval(1);
