@@ -29,7 +29,7 @@ function(limn_test_on_other_gpus layer filter)
   endforeach()
 endfunction()
 
-foreach(folder IN ITEMS judges base compiler vm rhi engine graph scene assets sites sketch watch live app)
+foreach(folder IN ITEMS judges base compiler vm rhi engine graph scene assets sites sketch watch live render app)
   add_subdirectory(${folder})
 endforeach()
 

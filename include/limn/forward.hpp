@@ -73,6 +73,8 @@ class FeatureRuntime : public RenderState {
  public:
   /// Before each view culls. It may add to the needs that its feature stated, and record auxiliary views.
   virtual void plan(RenderContext& /*context*/, Needs& /*needs*/) {}
+  /// After `plan`, for a feature that moves.
+  virtual Hook hook(Hook stated) const { return stated; }
   virtual void record(FeatureView& view) = 0;
 };
 
@@ -117,6 +119,9 @@ class Forward {
  public:
   /// The options' own features are not used.
   explicit Forward(const ForwardOptions& options = {});
+  /// The copy has the same options, and shares nothing.
+  Forward(const Forward& other);
+  Forward& operator=(const Forward&) = delete;
 
   void record(RenderContext& context, std::span<const ActiveFeature> features = {});
 

@@ -4,5 +4,6 @@
 #include "limn/frame.hpp"
 #include "limn/library.hpp"
 #include "limn/pipeline.hpp"
+#include "limn/renderer.hpp"
 #include "limn/resources.hpp"
 #include "limn/values.hpp"

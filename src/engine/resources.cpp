@@ -79,6 +79,10 @@ bool Resources::lost(ResourceId id) const {
   return record && record->lost;
 }
 
+void Resources::release_memory(ResourceId id) {
+  if (Record* record = records_.find(id)) retire_copies(*record);
+}
+
 void Resources::retire_copies(Record& record) {
   for (Copy& copy : record.copies) {
     if (copy.allocation) retired_.push_back(copy.allocation);

@@ -63,6 +63,7 @@ class Resources {
   void reshape(ResourceId id, const Shape& shape);
   /// Gives up all memory. Each resource is rebuilt from its recipe when next used.
   void release_memory();
+  void release_memory(ResourceId id);
   /// Whether it held something that its recipe could not bring back, and has not been written whole since.
   bool lost(ResourceId id) const;
 

@@ -1,5 +1,5 @@
 limn_layer(live
-  bind_group.cpp bundle.cpp core.cpp engine.cpp frame.cpp library.cpp pipeline.cpp recorder.cpp resources.cpp
+  bind_group.cpp bundle.cpp core.cpp engine.cpp frame.cpp library.cpp pipeline.cpp recorder.cpp renderer.cpp resources.cpp
   vulkan.cpp)
 
 # What an application links. It shows the public headers and no others.

@@ -29,7 +29,8 @@ Core::Core(Library shared, const EngineOptions& options, std::unique_ptr<Jobs> w
       device(std::move(opened)),
       window_format(options.window_format),
       keep_uploads(options.keep_uploads),
-      pipelines(definitions, on_diagnostic) {}
+      pipelines(definitions, on_diagnostic),
+      has_workers(options.workers != 0U) {}
 
 void Core::begin_frame() {
   if (open_frame != 0) std::ignore = end_frame(false);

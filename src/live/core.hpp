@@ -10,6 +10,14 @@
 
 namespace limn::live {
 
+/// Something besides an engine's own pipelines that keeps up with its library.
+class Follower {
+ public:
+  virtual ~Follower() = default;
+  /// For between frames: takes in the latest definitions if that needs no waiting, or with `wait` in any case.
+  virtual void follow(bool wait) = 0;
+};
+
 /// One engine, and the frame that is open on it.
 struct Core {
   /// `desc` says which device to open. Its jobs, unless it has some, and its validation follow from the options.
@@ -35,6 +43,8 @@ struct Core {
   graph::Graph graph{engine};
   engine::LivePipelines pipelines;
   Recorder recorder{*this};
+  std::weak_ptr<Follower> renderers;
+  bool has_workers;
 
   /// For an adopted device: what the surface reads its next image from.
   std::shared_ptr<vulkan::SurfaceImage> surface_image;

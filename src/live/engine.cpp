@@ -44,7 +44,10 @@ Result<Pipeline> Engine::pipeline(const ProgramName& program, PipelineOptions op
   return Access::wrap<Pipeline>(std::move(pipeline));
 }
 
-void Engine::catch_up() const { state_->pipelines.catch_up(); }
+void Engine::catch_up() const {
+  state_->pipelines.catch_up();
+  if (const auto renderers = state_->renderers.lock(); renderers && state_->open_frame == 0) renderers->follow(true);
+}
 
 uint64_t Engine::pipelines_built() const { return state_->pipelines.builds(); }
 
@@ -52,6 +55,7 @@ Frame Engine::begin_frame(const Texture& window) const {
   live::Core& core = *state_;
   core.begin_frame();
   core.pipelines.sync();
+  if (const auto renderers = core.renderers.lock()) renderers->follow(!core.has_workers);
   if (const live::ResourceState* texture = Access::state(window).get()) {
     Result<> own = live::check_own(core, texture);
     own ? void(core.window = {texture->import(core.graph)}) : core.refuse(Failure(std::move(own.error())));

@@ -8,6 +8,7 @@
 #include "engine/readbacks.hpp"
 #include "engine/resources.hpp"
 #include "graph/graph.hpp"
+#include "limn/frame.hpp"
 #include "limn/resources.hpp"
 #include "limn/values.hpp"
 #include "rhi/ring.hpp"
@@ -28,6 +29,9 @@ struct Access {
   static Public wrap(State state) {
     return Public(std::move(state));
   }
+
+  static Core& core(const Frame& frame) { return *frame.core_; }
+  static bool is_open(const Frame& frame) { return frame.open(); }
 };
 
 struct LibraryState {

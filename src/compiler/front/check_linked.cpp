@@ -11,14 +11,15 @@ constexpr std::array<std::string_view, 7> shader_attributes{"vertex",   "fragmen
 }  // namespace
 
 /// Of `std/`, only what is used gets checked, but nothing uses a shader. An import of a whole module of `std/render/`
-/// brings in the shaders of that too. Kernels wait for a `dispatch` or a program.
+/// or of `std/effects` brings in the shaders of that too. Kernels wait for a `dispatch` or a program.
 void Checker::find_shaders(SourceModule& module) {
   if (std::exchange(module.checked, true)) return;
   const auto marks_shader = [&](const ast::Attribute& each) {
     return std::ranges::count(shader_attributes, text(each.name.symbol)) != 0;
   };
   const auto imports_shaders = [&](const ast::Decl& decl) {
-    return decl.path.size() == 3 && text(decl.path[1].symbol) == "render";
+    return (decl.path.size() == 3 && text(decl.path[1].symbol) == "render") ||
+           (decl.path.size() == 2 && text(decl.path[1].symbol) == "effects");
   };
   for (Entity& entity : module.entities) {
     const ast::Decl& decl = *entity.decl;

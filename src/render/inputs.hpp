@@ -1,0 +1,61 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/graph.hpp"
+#include "limn/values.hpp"
+
+namespace limn::render {
+
+/// Which `@variant`s a program is linked with.
+struct Variants {
+  uint64_t material = 0;  ///< By `material_flag_names`.
+  uint64_t others = 0;    ///< From `Programs::variant`.
+
+  bool operator==(const Variants&) const = default;
+  Variants operator|(Variants more) const { return {material | more.material, others | more.others}; }
+  Variants& operator|=(Variants more) { return *this = *this | more; }
+};
+
+/// The type of a `Value` that is a `graph::Texture`.
+inline constexpr ValueType graph_texture{ValueType::Kind::target, 0};
+
+/// Borrows the texture.
+inline Value input(Name name, const graph::Texture& texture) { return {name, graph_texture, &texture}; }
+
+/// Values for programs, which last until the graph's frame ends.
+class Inputs {
+ public:
+  explicit Inputs(graph::Graph& graph) : arena_(graph.arena()) {}
+
+  /// Numbers or a sampler. The name's text must last as long.
+  template <class Plain>
+  void add(Name name, const Plain& value) {
+    values_.emplace_back(name, *arena_.make<Plain>(value));
+  }
+  void add(Name name, graph::Texture texture) { values_.push_back(input(name, *arena_.make<graph::Texture>(texture))); }
+  /// Borrows what the value does.
+  void add(const Value& value) { values_.push_back(value); }
+  /// The arguments of the function at this place in a chain.
+  void add_link(size_t place, Values arguments) {
+    for (const Value& value : arguments) {
+      const std::span<char> name = arena_.make_array<char>(value.name.text().size() + 24);
+      const char* end = fmt::format_to(name.data(), "{}.{}", place, value.name.text());
+      values_.emplace_back(std::string_view(name.data(), end), value.type, value.data);
+    }
+  }
+
+  void clear() {
+    values_.clear();
+    variants = {};
+  }
+  Values values() const { return std::span(values_); }
+
+  Variants variants;
+
+ private:
+  Arena& arena_;
+  std::vector<Value> values_;
+};
+
+}  // namespace limn::render

@@ -1,0 +1,131 @@
+#include "render/mirror.hpp"
+
+#include <atomic>
+#include <numeric>
+
+#include "render/services.hpp"
+
+namespace limn::render {
+namespace {
+
+/// No two mirrors have the same, so that what was selected from one scene never passes for another's.
+uint64_t next_arrangement() {
+  static std::atomic<uint64_t> last = 0;
+  return ++last;
+}
+
+Topology topology_of(const scene::Primitive& primitive) {
+  switch (primitive.topology) {
+    case scene::Topology::points: return Topology::point_list;
+    case scene::Topology::lines: return Topology::line_list;
+    default: return Topology::triangle_list;
+  }
+}
+
+Variants variants_of(Programs& programs, const scene::Group& group) {
+  const scene::Primitive& primitive = *group.primitive;
+  const auto when = [&](bool holds, std::string_view name) { return holds ? programs.variant(name) : Variants(); };
+  return when(group.skinned, "skinned") | when(!primitive.targets.empty(), "morphed") |
+         when(!primitive.more_uvs.empty(), "more_uvs") |
+         when(primitive.topology != scene::Topology::triangles && primitive.geometry.vertices[0].normal == glm::vec3(0),
+              "bare");
+}
+
+}  // namespace
+
+Mirror::Mirror(Services& services)
+    : services_(services),
+      objects_(services, "objects", TextureFormat::rgba32uint),
+      transforms_(services, "transforms"),
+      poses_(services, "poses"),
+      materials_(services, "materials") {}
+
+Result<> Mirror::update(const scene::Tables& tables) {
+  tables_ = &tables;
+  const bool new_looks = tables.materials_changed > revision_ && update_materials();
+  const bool rebatches = new_looks || tables.groups_changed > revision_ || !services_.ledger.stands(batched_);
+  const bool recounts = rebatches || tables.members_changed > revision_;
+  revision_ = tables.revision;
+  if (rebatches) {
+    batched_ = 0;
+    Result<> placed = rebatch();
+    services_.geometry.flush();
+    LIMN_TRY(std::move(placed));
+    batched_ = services_.ledger.now();
+  }
+  if (recounts) count_members();
+  services_.held.push_back(batches_);
+  current_ = {objects_.mirror(tables.objects, revision_), transforms_.mirror(tables.transforms, revision_),
+              poses_.mirror(tables.poses, revision_), materials_.mirror(records_, revision_)};
+  return succeed();
+}
+
+void Mirror::supply(Inputs& inputs) const {
+  inputs.add("objects", current_[0]);
+  inputs.add("transforms", current_[1]);
+  inputs.add("poses", current_[2]);
+  inputs.add("materials", current_[3]);
+  inputs.add("previous_transforms", transforms_.previous());
+  inputs.add("previous_poses", poses_.previous());
+}
+
+bool Mirror::update_materials() {
+  const auto& [materials, changed] = tables_->materials;
+  records_.items.resize(materials.size());
+  records_.changed = changed;
+  looks_.resize(materials.size());
+  bool new_looks = false;
+  for (size_t i = 0; i < materials.size(); ++i) {
+    if (changed[i / scene::chunk_size] <= revision_ || !materials[i]) continue;
+    records_.items[i] = record_of(*materials[i]);
+    const std::pair look{materials[i].get(), Look(materials[i]).key};
+    new_looks |= std::exchange(looks_[i], look) != look;
+  }
+  return new_looks;
+}
+
+Result<> Mirror::rebatch() {
+  auto batches = std::make_shared<Batches>();
+  std::unordered_map<uint64_t, uint32_t, SpreadBits> look_of_key;
+  std::vector<std::pair<Batch, uint32_t>> groups;
+  for (uint32_t index = 0; index < tables_->groups.size(); ++index) {
+    const scene::Group& group = tables_->groups[index];
+    if (!group.primitive || group.primitive->geometry.indices.empty()) continue;
+    const auto [look, is_new] = look_of_key.try_emplace(looks_[group.material].second, batches->looks.size());
+    if (is_new) batches->looks.emplace_back(tables_->materials.items[group.material]);
+    LIMN_LET(const Geometry::Place* place, services_.geometry.place(group.primitive));
+    groups.emplace_back(Batch{place, look->second, variants_of(services_.programs, group),
+                              topology_of(*group.primitive), group.mirrored},
+                        index);
+  }
+
+  // No address has a say, so that coplanar surfaces come out the same in every run.
+  const auto order = [&](const std::pair<Batch, uint32_t>& entry) {
+    const Batch& batch = entry.first;
+    const Look& look = batches->looks[batch.look];
+    return std::tuple(look.queue, look.flags, batch.variants.others, batch.topology, batch.mirrored, batch.look,
+                      batch.place->page->number, batch.place->first_index);
+  };
+  std::ranges::sort(groups, {}, order);
+  batches->of_group.assign(tables_->groups.size(), scene::none);
+  for (size_t i = 0; i < groups.size(); ++i) {
+    if (i == 0 || order(groups[i]) != order(groups[i - 1])) {
+      batches->all.push_back(groups[i].first);
+      batches->primitives.push_back(tables_->groups[groups[i].second].primitive);
+    }
+    batches->of_group[groups[i].second] = static_cast<uint32_t>(batches->all.size() - 1);
+  }
+  std::ranges::replace(batches->of_group, scene::none, static_cast<uint32_t>(batches->all.size()));
+  batches_ = std::move(batches);
+  return succeed();
+}
+
+void Mirror::count_members() {
+  starts_.assign(batches_->all.size() + 2, 0);
+  for (size_t group = 0; group < batches_->of_group.size(); ++group)
+    starts_[batches_->of_group[group] + 1] += tables_->groups[group].objects;
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  arrangement_ = next_arrangement();
+}
+
+}  // namespace limn::render

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "graph/passes.hpp"
+#include "render/ledger.hpp"
+#include "render/owned.hpp"
+#include "scene/tables.hpp"
+
+namespace limn::render {
+
+struct Services;
+
+/// An array on the device, as `row` in `std/render/view.limn` reads it.
+class Table {
+ public:
+  static constexpr uint32_t width = 2048;
+  static constexpr size_t texel_bytes = 16;
+  static constexpr size_t row_bytes = width * texel_bytes;
+
+  /// `format` has four 32-bit channels.
+  Table(Services& services, std::string_view label, TextureFormat format = TextureFormat::rgba32float);
+
+  /// Uploads the chunks that have changed since it last did. It is null if the frame has failed.
+  template <class Item>
+  graph::Texture mirror(const scene::Tracked<Item>& array, scene::Revision revision) {
+    static_assert(sizeof(Item) % texel_bytes == 0);
+    return mirror(std::as_bytes(std::span(array.items)), sizeof(Item) * scene::chunk_size, array.changed, revision);
+  }
+  /// Uploads all of them, for contents that are made anew each time.
+  graph::Texture fill(std::span<const std::byte> bytes);
+
+  /// As it was before this transaction, if anything was. The copy is made only if a pass reads it.
+  graph::Texture previous() const;
+
+ private:
+  graph::Texture mirror(std::span<const std::byte> bytes, size_t chunk_bytes, std::span<const scene::Revision> changed,
+                        scene::Revision revision);
+  graph::Texture upload_whole(std::span<const std::byte> bytes);
+  void add_patches(std::span<const std::byte> bytes, size_t start, size_t end);
+  bool holds(size_t bytes) const;
+
+  Services& services_;
+  std::string_view label_;
+  TextureFormat format_;
+  OwnedTexture texture_;
+  scene::Revision revision_ = 0;
+  Stamp uploaded_ = 0;
+  graph::Texture previous_;  ///< Good during the transaction `uploaded_`.
+  std::vector<graph::Patch> patches_;
+};
+
+/// The shape of a table of so many bytes, or the error that the device has no room for it.
+Result<engine::Shape> table_shape(const rhi::Device& device, std::string_view label, size_t bytes,
+                                  TextureFormat format);
+
+}  // namespace limn::render

@@ -1,0 +1,246 @@
+// The Forward pipeline, its features, and the prepasses of nodes.
+
+#include "render/rig.hpp"
+
+namespace limn::test {
+namespace {
+
+const std::string effects = R"(
+import std::render::screen::Screen;
+import std::present::srgb_from_linear;
+@uniform(material) var source: Texture;
+@uniform(material) var tint = vec4f(1);
+@fragment fn fill(screen: Screen) -> @location(0) vec4f { return tint; }
+@fragment fn again(screen: Screen) -> @location(0) vec4f { return source.sample(screen.uv, level: 0) * tint; }
+@fragment fn smallest(screen: Screen) -> @location(0) vec4f { return source.sample(screen.uv, level: 9); }
+@fragment fn encode(screen: Screen) -> @location(0) vec4f { return vec4f(srgb_from_linear(source.sample(screen.uv).rgb), 1); }
+@fragment fn near(screen: Screen) -> @location(0) vec4f { return vec4f(step(0.5, source[vec2i(screen.position.xy)].r)); }
+@pixel_effect fn times(color: vec4f, p: Pixel, by = 0.5) -> vec4f { return vec4f(color.rgb * by, color.a); }
+@pixel_effect fn left_plus(color: vec4f, p: Pixel, more: vec3f) -> vec4f { return color + vec4f(p.xy.x < 2 ? more : vec3f(), 0); }
+)";
+
+/// Replaces the scene's colour with what a program makes of one of the view's targets.
+Feature filter(const char* program, Needs needs, Target (FeatureView::*source)() const,
+               Encoding encoding = Encoding::linear) {
+  return Feature::of(Hook::after_transparent, needs, [=](FeatureView& view) {
+    const Target result = view.transient();
+    view.context().fullscreen(program, result, {{"source", (view.*source)()}});
+    view.replace_color(result, encoding);
+  });
+}
+
+/// The render passes of a frame that follows another.
+uint64_t passes(Set& set, const Renderer& renderer) {
+  must(set.render(renderer));
+  const uint64_t before = set.probe.encoded.render_passes;
+  must(set.render(renderer));
+  return set.probe.encoded.render_passes - before;
+}
+
+TEST(Forward, RunsHooksInTheOrderOfTheFrame) {
+  Set set("", On::null);
+  std::string log;
+  const auto note = [&](const char* word) { return [&log, word](auto&&...) { log += word; }; };
+  set.tile(0, 0, flat_color(pure_red)).on_draw(note(" opaque "));
+  set.tile(0, 0, flat_color({1, 1, 1, 0.5})).on_draw(note(" transparent "));
+  set.scene.add().set_prepass({PrepassKind::raster, note(" raster ")});
+  set.scene.add().set_prepass({PrepassKind::compute, note("compute ")});
+  std::vector<Feature> features;
+  for (int hook = 8; hook >= 0; --hook)
+    features.push_back(Feature::of(Hook(hook), {}, [&log, hook](FeatureView&) { log += std::to_string(hook); }));
+  must(set.render(set.renderer(plain(features))));
+  EXPECT_EQ(log, "compute 012 opaque 3 raster 4 transparent 5678");
+}
+
+TEST(Forward, SplitsTheSceneOnlyWhenAsked) {
+  struct Sometimes : FeatureRuntime {
+    void plan(RenderContext&, Needs& needs) override { needs = wanted; }
+    void record(FeatureView& view) override {
+      EXPECT_TRUE(!wanted.depth || view.depth());
+      size = view.size();
+    }
+    Needs wanted;
+    glm::uvec2 size{0};
+  };
+  Set set("", On::null);
+  set.tile(0, 0, flat_color(pure_red));
+  set.tile(0, 0, flat_color({1, 1, 1, 0.5}));
+  EXPECT_EQ(passes(set, set.renderer(forward())), 2);
+  EXPECT_EQ(passes(set, set.renderer(plain({Feature::of(Hook::after_opaque, {.split = true}, [](FeatureView&) {})}))),
+            3);
+
+  const auto runtime = std::make_shared<Sometimes>();
+  const Renderer renderer =
+      set.renderer(plain({{Hook::after_opaque, {}, [&](const PipelineSetup&) { return runtime; }}}));
+  for (const auto& [needs, count] :
+       {std::pair{Needs{.split = true}, 3}, {{}, 2}, {{.depth = true}, 3}, {{.scale = 0.5}, 2}}) {
+    runtime->wanted = needs;
+    EXPECT_EQ(passes(set, renderer), count);
+  }
+  EXPECT_EQ(runtime->size, glm::uvec2(2));
+}
+
+TEST(Forward, HoldsFeaturesToWhatTheyStated) {
+  Set set(effects, On::null);
+  const auto error = [&](Feature feature) { return error_id(set.render(set.renderer(plain({std::move(feature)})))); };
+  EXPECT_EQ(error(filter("again", {}, &FeatureView::color)), "undeclared-need");
+  EXPECT_EQ(error(filter("near", {.color = true}, &FeatureView::depth)), "undeclared-need");
+  EXPECT_EQ(error(filter("again", {}, &FeatureView::opaque)), "undeclared-need");
+  EXPECT_EQ(error(Feature::of(Hook::before_opaque, {.color = true}, [](FeatureView& view) { view.color(); })),
+            "wrong-hook");
+  EXPECT_EQ(error(Feature::effect("times", {}, Hook::after_opaque)), "wrong-hook");
+  EXPECT_EQ(error(Feature::effect("times", {{"buy", 1.0F}})), "unknown-name");
+  EXPECT_NE(error(Feature::effect("absent")), "ok");
+  EXPECT_EQ(error_id(set.try_renderer(forward({.samples = 2}))), "bad-sample-count");
+}
+
+TEST(GpuForward, EncodesExactlyOnce) {
+  Set set(effects);
+  set.tile(0, 0, flat_color({0.5, 0.5, 0.5, 1}));
+  const Feature encoded = filter("encode", {.color = true}, &FeatureView::color, Encoding::srgb);
+  for (const TextureFormat format : {TextureFormat::rgba8unorm, TextureFormat::rgba8unorm_srgb}) {
+    set.window = must(set.engine.texture({4, 4, format}));
+    EXPECT_EQ(set.pixels(set.renderer())[0][0], 188);
+    EXPECT_NEAR(set.pixels(set.renderer(plain({encoded})))[0][0], 188, 1);
+    EXPECT_EQ(set.pixels(set.renderer(plain({encoded, Feature::effect("times")})))[0][0], 137);
+  }
+  set.window = must(set.engine.texture({4, 4, TextureFormat::rgba32float}));
+  must(set.render(set.renderer()));
+  EXPECT_EQ(as<Floats>(must(set.engine.read(set.window)))[0][0], 0.5F);
+}
+
+TEST(GpuForward, TheSceneKeepsLightAboveOneUnlessItsFormatCannot) {
+  Set set(effects);
+  set.tile(0, 0, Pbr{.color = {0, 0, 0, 1}, .emissive = {2, 0, 0}, .metallic = 1});
+  set.scene.set_sky({.intensity = 0});
+  const std::vector halved{Feature::effect("times")};
+  EXPECT_EQ(set.pixels(set.renderer(plain(halved)))[0][0], 255);
+  EXPECT_EQ(set.pixels(set.renderer(plain(halved, {.color_format = TextureFormat::rgba8unorm})))[0][0], 188);
+}
+
+TEST(GpuForward, EffectsRunInOrder) {
+  Set set(effects);
+  const Feature more = Feature::effect("left_plus", {{"more", glm::vec3(0.5, 0, 0)}}, Hook::after_transparent);
+  const Feature twice = Feature::effect("times", {{"by", 2.0F}}, Hook::after_transparent);
+  const Feature between = filter("again", {.color = true}, &FeatureView::color);
+  EXPECT_EQ(set.map(set.renderer(plain({more, twice}))), "rr.. rr.. rr.. rr..");
+  EXPECT_EQ(set.map(set.renderer(plain({more, between, twice}))), "rr.. rr.. rr.. rr..");
+  EXPECT_EQ(set.pixels(set.renderer(plain({twice, more})))[0][0], 188);
+}
+
+TEST(Forward, AdjacentEffectsAreOnePass) {
+  Set set(effects, On::null);
+  const Feature effect = Feature::effect("times");
+  EXPECT_EQ(passes(set, set.renderer(plain({effect, effect, tonemap()}))), 2);
+}
+
+TEST(GpuForward, FeaturesSampleDepthAndDrawAgainstIt) {
+  Set set(effects);
+  set.tile(0, 0, flat_color(pure_red), 5);
+  set.tile(1, 0, flat_color(pure_red), -5);
+  const Node sheet = set.scene.detached(set.mesh, flat_color(pure_blue));
+  sheet.set_scale({4, 4, 1});
+  sheet.update();
+  const Feature draws = Feature::of(Hook::before_post, {}, [&](FeatureView& view) {
+    view.draw([&](PassContext& pass) { pass.draw(view.context().ordered_list(view.culled(), {&sheet, 1})); });
+  });
+  const Feature near = filter("near", {.depth = true}, &FeatureView::depth);
+  for (const uint32_t samples : {1U, 4U}) {
+    EXPECT_EQ(set.map(set.renderer(plain({near}, {.samples = samples}))), "w... .... .... ....");
+    EXPECT_EQ(set.map(set.renderer(plain({draws}, {.samples = samples}))), "rbbb bbbb bbbb bbbb");
+    EXPECT_EQ(set.map(set.renderer(plain({near, draws}, {.samples = samples}))), "wbbb bbbb bbbb bbbb");
+  }
+}
+
+TEST(GpuForward, CapturesTheOpaqueSceneWithMips) {
+  Set set(effects);
+  set.scene.add(set.mesh, flat_color({0, 1, 0, 0.9})).set_scale(glm::vec3(4));
+  for (int x = 0; x < 4; ++x) set.tile(x, 0, flat_color(pure_red), -1);
+  const ForwardOptions captures{.samples = 4, .capture_opaque = true};
+  EXPECT_EQ(set.map(set.renderer(plain({filter("again", {}, &FeatureView::opaque)}, captures))), "rrrr .... .... ....");
+  EXPECT_THAT(set.pixels(set.renderer(plain({filter("smallest", {}, &FeatureView::opaque)}, captures)))[9],
+              ElementsAre(137, 0, 0, 255));
+}
+
+TEST(GpuForward, SamplesSmoothEdgesAndScaleResizes) {
+  Set set;
+  set.tile(0, 0, flat_color(pure_red)).set_position({-1, 1.5, 0});
+  EXPECT_THAT(set.pixels(set.renderer(plain({}, {.samples = 4})))[0], ElementsAre(188, 0, 0, 255));
+  const Feature doubled = Feature::of(Hook::before_shadows, {.scale = 2}, [](FeatureView&) {});
+  EXPECT_THAT(set.pixels(set.renderer(plain({doubled})))[0], ElementsAre(188, 0, 0, 255));
+}
+
+TEST(GpuForward, ShowsTheBackgroundOrTheSky) {
+  Set set;
+  set.tile(0, 0, flat_color(pure_red));
+  set.scene.set_background(pure_blue);
+  const Renderer renderer = set.renderer();
+  EXPECT_EQ(set.map(renderer), "rbbb bbbb bbbb bbbb");
+  set.scene.set_background({1, 1, 1, 0});
+  EXPECT_EQ(set.pixels(renderer)[1], Rgba{});
+  set.scene.set_sky({.picture = must(Picture::from_pixels(1, 1, TextureFormat::rgba8unorm, green)), .visible = true});
+  EXPECT_EQ(set.map(renderer), "rggg gggg gggg gggg");
+}
+
+TEST(Prepass, RunsOnlyWhileItsNodeCanBeSeen) {
+  Set set("", On::null);
+  set.tile(0, 0, flat_color(pure_red));
+  set.tile(0, 0, flat_color({1, 1, 1, 0.5}));
+  const Node parent = set.scene.add();
+  const Node node = parent.add();
+  int runs = 0;
+  node.set_prepass({.record = [&](RenderContext& context, Culled culled) {
+    EXPECT_EQ(context.count(context.list(culled, Queue::all)), 2);
+    ++runs;
+  }});
+  const Renderer renderer = set.renderer();
+  const auto is_active = [&] {
+    runs = 0;
+    const uint64_t count = passes(set, renderer);
+    EXPECT_EQ(count, runs != 0 ? 3 : 2);
+    return runs != 0;
+  };
+  EXPECT_TRUE(is_active());
+  parent.set_visible(false);
+  EXPECT_FALSE(is_active());
+  parent.set_visible(true);
+  node.set_layers(2);
+  set.camera.layers = 1;
+  EXPECT_FALSE(is_active());
+  node.set_layers(3);
+  EXPECT_TRUE(is_active());
+}
+
+TEST(Prepass, HearsOfEachFrameOnce) {
+  Set set("", On::null);
+  std::string log;
+  set.scene.add().set_prepass({.record = [&](RenderContext&, Culled) { log += "record "; },
+                               .committed = [&] { log += "committed "; },
+                               .discarded = [&] { log += "discarded "; }});
+  const Renderer renderer = set.renderer();
+  const std::array<View, 2> views{{{set.scene, set.camera, set.window}, {set.scene, set.camera, set.window}}};
+  must(renderer.render(views));
+  set.probe.failing_submits = 1;
+  EXPECT_FALSE(renderer.render(views));
+  EXPECT_EQ(log, "record record committed record record discarded ");
+}
+
+TEST(GpuPrepass, FeedsATransparentMaterialOnEveryBackend) {
+  Set set(effects);
+  const Texture texture = must(set.engine.texture({2, 2}));
+  const Material material = Pbr{.alpha_mode = AlphaMode::blend, .unlit = true};
+  material.set_texture(TextureSlot::color, {texture});
+  const Node node = set.tile(0, 0, material);
+  Prepass prepass{.record = [&](RenderContext& context, Culled) {
+    context.fullscreen("fill", context.import(texture), {{"tint", pure_green}});
+  }};
+  node.set_prepass(prepass);
+  const Renderer renderer = set.renderer();
+  EXPECT_EQ(set.map(renderer), "g... .... .... ....");
+  prepass.kind = PrepassKind::compute;
+  node.set_prepass(prepass);
+  EXPECT_EQ(error_id(set.render(renderer)), set.engine.supports(ShaderFeature::compute) ? "ok" : "missing-capability");
+}
+
+}  // namespace
+}  // namespace limn::test
