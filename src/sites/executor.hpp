@@ -93,6 +93,8 @@ class Executor {
   /// Waits for a free frame, collects finished snapshots, and resizes the canvas and all that follows it.
   /// A size with no pixels keeps the last one.
   Result<> begin_frame(rhi::Extent size);
+  /// For a lost device. Textures and buffers get back what the CPU knows them to hold, and the rest are blank.
+  Result<> recover();
   /// Forgets all that scripts did to textures and buffers since the last submission, be it a frame's or a
   /// `gpu.sync()`'s. A `fresh_canvas` is undone even past a sync. The frame goes on, so it can still present.
   void drop();

@@ -46,7 +46,8 @@ graph::Texture Recorder::shared_contents(const Texture& texture) {
   if (!texture.has_mips()) return graph_.import(texture.image->plain);
   const engine::TextureId id = texture.image->with_mips;
   const graph::Texture image = graph_.import(id);
-  const bool made = image.writer != graph::none || graph_.engine().resources().revision(id) != 0;
+  const engine::Resources& resources = graph_.engine().resources();
+  const bool made = image.writer != graph::none || (resources.revision(id) != 0 && !resources.lost(id));
   return made ? image : copier_.fill_mips(image);
 }
 
