@@ -7,6 +7,7 @@
 #include "graph/profiler.hpp"
 #include "sites/reports.hpp"
 #include "sketch/panel.hpp"
+#include "sketch/recovery.hpp"
 #include "sketch/saves.hpp"
 #include "sketch/settings.hpp"
 
@@ -37,14 +38,35 @@ class Sketch::Loop {
   }
 
   Result<FrameReport> frame(Input& input, const rhi::SurfaceTexture* surface, const Overlay& overlay) {
+    FrameReport report;
+    Result<> ran = run_frame(input, surface, overlay, report);
+    losses_.count_frame();
+    // A run that must repeat cannot start again halfway.
+    if (engine_->device().lost() && !context_.options.offline) ran = recover();
+    return ran.map([&] { return report; });
+  }
+
+  Result<> recover() {
+    LIMN_TRY(executor_->recover());
+    Diagnostic verdict = losses_.count_loss();
+    restart_wanted_ = verdict.severity == Severity::warning;
+    if (restart_wanted_) {
+      context_.report(verdict);
+    } else {
+      if (stopped_) errors_.pop_back();
+      stop(std::move(verdict));
+    }
+    return {};
+  }
+
+  Result<> run_frame(Input& input, const rhi::SurfaceTexture* surface, const Overlay& overlay, FrameReport& report) {
     if (saves_.reloader().has_save()) idle_until(Clock::now() + pipeline_grace);
     profiler_.begin_frame();
     LIMN_TRY(executor_->begin_frame(input.size));
     LIMN_TRY(hear_gpu(restart_wanted_));
     context_.senses.freeze(input, executor_->canvas_size(), context_.options.offline);
     if (Result<> fed = context_.feeds.refresh(); !fed && running()) stop(std::move(fed.error()));
-    FrameReport report;
-    if (saves_.advance(version_.get())) LIMN_TRY(take_in(saves_.take(), report));
+    if (saves_.advance(version_.get())) take_in(saves_.take(), report);
     if (version_ && context_.options.panel) context_.options.panel->exchange_variables(version_->machine());
     const bool restarts = std::exchange(restart_wanted_, false) && version_;
     if (restarts) start_again();
@@ -57,7 +79,7 @@ class Sketch::Loop {
     profiler_.end_frame();
     report.paths_changed = saves_.update_paths(version_.get());
     saves_.advance(version_.get());
-    return report;
+    return {};
   }
 
   /// Passes on what GPU code has printed, and stops the program if that has failed. Nothing of a frame is recorded.
@@ -88,11 +110,12 @@ class Sketch::Loop {
 
  private:
   /// A frame is open before and after.
-  Result<> take_in(Candidate candidate, FrameReport& report) {
-    LIMN_TRY(hear_gpu(true));  // The old program's faults are not the new one's.
+  void take_in(Candidate candidate, FrameReport& report) {
+    Result<> started = hear_gpu(true);  // The old program's faults are not the new one's.
     const SharedSources sources = candidate.save.sources;
     const std::optional<TypedCode>& typed = sources->typed;
-    if (candidate.version) LIMN_TRY(start(candidate));
+    if (started && candidate.version) started = start(candidate);
+    if (!started) candidate.problems = {std::move(started.error())};
     const bool accepted = candidate.problems.empty();
     if (typed) report.accepted = accepted;
     if (!accepted) {
@@ -110,7 +133,6 @@ class Sketch::Loop {
       report.reloaded = adopt(std::move(candidate.version), typed.has_value());
       saves_.settle(sources);
     }
-    return {};
   }
 
   /// The program's own error becomes the candidate's problem.
@@ -182,7 +204,7 @@ class Sketch::Loop {
     if (Result<> earlier = reports.receive(true).and_then([&] { return reports.take_fault(); }); !earlier)
       error = std::move(earlier.error());
     stopped_ = true;
-    context_.report(error);
+    if (!engine_->device().lost()) context_.report(error);
     errors_.push_back(std::move(error));
   }
 
@@ -210,6 +232,7 @@ class Sketch::Loop {
   Context context_;
   std::unique_ptr<Version> version_;
   Saves saves_;
+  Losses losses_;
   bool stopped_ = false;
   bool restart_wanted_ = false;
   std::vector<Diagnostic> errors_;  ///< While the program is stopped, the last says why.

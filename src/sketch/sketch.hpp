@@ -89,6 +89,7 @@ class Sketch {
   /// Initialisers and `setup` run first, in a submission of their own, so N calls run `setup` and then N frames.
   /// Code that awaits goes on in a later call, in place of a new `frame()`.
   /// An error here is the device's or the overlay's. The program's own are in `errors`.
+  /// Unless `offline`, a call that finds the device lost opens it again, and the program restarts in the next.
   Result<FrameReport> frame(Input& input, const rhi::SurfaceTexture* surface = nullptr, const Overlay& overlay = {});
 
   /// For after the last frame: waits for what GPU code has yet to print, and for its errors.
