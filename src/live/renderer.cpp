@@ -16,8 +16,10 @@ class RendererPrograms final : public Follower {
         programs(core_->engine, core_->definitions.shaders(), core_->jobs.get(), core_->on_diagnostic) {}
 
   void follow(bool wait) override {
-    if (std::exchange(revision_, core_->definitions.revision()) != revision_)
+    if (std::exchange(revision_, core_->definitions.revision()) != revision_) {
       programs.offer(core_->definitions.shaders());
+      programs.use_offer_for_new();
+    }
     if (wait || programs.ready()) programs.adopt();
   }
 

@@ -68,12 +68,13 @@ Frustum::Frustum(const glm::mat4& view_projection) {
 }
 
 void cull(const scene::Tables& tables, const Frustum& frustum, uint32_t layers, Wanted wanted,
-          std::vector<uint64_t>& mask) {
+          std::vector<uint64_t>& mask, std::span<const uint64_t> unbounded) {
   mask.resize(tables.chunks.size());
   for (size_t i = 0; i < mask.size(); ++i) {
     const scene::Chunk& chunk = tables.chunks[i];
     const uint64_t candidates = wanted == Wanted::casters ? chunk.shown & chunk.casts : chunk.shown;
     mask[i] = candidates == 0 ? 0 : cull_chunk(chunk, candidates, frustum);
+    if (i < unbounded.size()) mask[i] |= candidates & unbounded[i];
     if (mask[i] != 0 && (chunk.common_layers & layers) == 0) mask[i] &= in_layers(chunk, layers);
   }
 }

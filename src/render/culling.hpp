@@ -16,8 +16,8 @@ struct Frustum {
 
 enum class Wanted : uint8_t { shown, casters };
 
-/// Gives `mask` a word for each chunk, with the bits of the objects that may be seen.
+/// Gives `mask` a word for each chunk, with the bits of the objects that may be seen. The `unbounded` are anywhere.
 void cull(const scene::Tables& tables, const Frustum& frustum, uint32_t layers, Wanted wanted,
-          std::vector<uint64_t>& mask);
+          std::vector<uint64_t>& mask, std::span<const uint64_t> unbounded = {});
 
 }  // namespace limn::render

@@ -33,6 +33,7 @@ void List::begin(Sight& sight, const ListOptions& options, bool blends) {
   style_.raster.clockwise = sight.lens().mirrors;
   if (options.role == role::motion) style_.variants |= services_.programs.variant("moving");
   objects_.clear();
+  runs_.clear();
   look_.reset();
   if (!options.material) return;
   style_.look = &look_.emplace(scene::Access::state(*options.material));
@@ -44,10 +45,7 @@ void List::begin(Sight& sight, const ListOptions& options, bool blends) {
 void List::take_queue(Sight& sight, Queue queue, const ListOptions& options) {
   begin(sight, options, queue != Queue::all);
   draws_ = sight.selection().draws(sight.mirror(), queue);
-  if ((queue == Queue::transmissive || queue == Queue::transparent) && !draws_.runs.empty()) {
-    sort_back_to_front(draws_);
-    make_runs(true);
-  }
+  if ((queue == Queue::transmissive || queue == Queue::transparent) && !draws_.runs.empty()) sort_back_to_front();
   find_hooks();
 }
 
@@ -59,41 +57,38 @@ Result<> List::take_nodes(Sight& sight, const scene::World& world, std::span<con
     if (!world.holds(nodes[i])) return fail("wrong-scene", "node {} of an ordered list belongs to another scene", i);
     world.objects_of(nodes[i], objects_);
   }
-  make_runs(false);
+  const Mirror& mirror = sight.mirror();
+  const Batches& batches = *mirror.batches();
+  for (uint32_t at = 0; at < objects_.size(); ++at) {
+    const uint32_t object = objects_[at];
+    const uint32_t batch = batches.of_group[mirror.tables().chunks[object / chunk_size].group[object % chunk_size]];
+    if (batch != batches.all.size()) runs_.push_back({batch, at, 1});
+  }
+  draws_ = {&batches, runs_, objects_, buffer_.fill(objects_)};
   find_hooks();
   return succeed();
 }
 
-void List::sort_back_to_front(const Draws& unsorted) {
+void List::sort_back_to_front() {
   const glm::vec3 towards_eye = glm::transpose(sight_->lens().view)[2];
   keys_.clear();
-  for (const Run& run : unsorted.runs) {
-    for (const uint32_t object : unsorted.objects.subspan(run.first, run.count)) {
+  for (const Run& run : draws_.runs) {
+    for (const uint32_t object : draws_.objects.subspan(run.first, run.count)) {
       const scene::Chunk& chunk = sight_->mirror().tables().chunks[object / chunk_size];
       const uint32_t i = object % chunk_size;
       const float nearness = glm::dot(towards_eye, glm::vec3(chunk.x[i], chunk.y[i], chunk.z[i]));
-      keys_.push_back(uint64_t{ordered_bits(nearness)} << 32U | object);
+      keys_.emplace_back(uint64_t{ordered_bits(nearness)} << 32U | object, run.batch);
     }
   }
-  std::ranges::sort(keys_);
-  for (const uint64_t key : keys_) objects_.push_back(static_cast<uint32_t>(key));
-}
-
-void List::make_runs(bool joins) {
-  const Mirror& mirror = sight_->mirror();
-  const Batches& batches = *mirror.batches();
-  runs_.clear();
-  for (uint32_t at = 0; at < objects_.size(); ++at) {
-    const uint32_t object = objects_[at];
-    const uint32_t batch = batches.of_group[mirror.tables().chunks[object / chunk_size].group[object % chunk_size]];
-    if (batch == batches.all.size()) continue;
-    if (joins && !runs_.empty() && runs_.back().batch == batch) {
-      ++runs_.back().count;
-    } else {
-      runs_.push_back({batch, at, 1});
-    }
+  std::ranges::sort(keys_, {}, &std::pair<uint64_t, uint32_t>::first);
+  runs_.reserve(keys_.size());
+  for (const auto& [key, batch] : keys_) {
+    if (runs_.empty() || runs_.back().batch != batch)
+      runs_.push_back({batch, static_cast<uint32_t>(objects_.size()), 0});
+    ++runs_.back().count;
+    objects_.push_back(static_cast<uint32_t>(key));
   }
-  draws_ = {&batches, runs_, objects_, buffer_.fill(objects_)};
+  draws_ = {draws_.batches, runs_, objects_, buffer_.fill(objects_)};
 }
 
 void List::find_hooks() {

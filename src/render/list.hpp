@@ -24,9 +24,7 @@ class List {
 
  private:
   void begin(Sight& sight, const ListOptions& options, bool blends);
-  void sort_back_to_front(const Draws& unsorted);
-  /// Draws `objects_` in their order.
-  void make_runs(bool joins);
+  void sort_back_to_front();
   void find_hooks();
 
   Services& services_;
@@ -36,7 +34,7 @@ class List {
   std::vector<uint32_t> hooked_;  ///< Nodes.
 
   // For a list that has an order of its own.
-  std::vector<uint64_t> keys_;
+  std::vector<std::pair<uint64_t, uint32_t>> keys_;  ///< Nearness and object, and then batch.
   std::vector<uint32_t> objects_;
   std::vector<Run> runs_;
   ObjectBuffer buffer_;

@@ -43,7 +43,9 @@ Mirror::Mirror(Services& services)
 Result<> Mirror::update(const scene::Tables& tables) {
   tables_ = &tables;
   const bool new_looks = tables.materials_changed > revision_ && update_materials();
-  const bool rebatches = new_looks || tables.groups_changed > revision_ || !services_.ledger.stands(batched_);
+  const bool new_sources = std::exchange(sources_, services_.programs.sources()) != sources_;
+  const bool rebatches =
+      new_looks || new_sources || tables.groups_changed > revision_ || !services_.ledger.stands(batched_);
   const bool recounts = rebatches || tables.members_changed > revision_;
   revision_ = tables.revision;
   if (rebatches) {
@@ -53,7 +55,10 @@ Result<> Mirror::update(const scene::Tables& tables) {
     LIMN_TRY(std::move(placed));
     batched_ = services_.ledger.now();
   }
-  if (recounts) count_members();
+  if (recounts) {
+    count_members();
+    find_unbounded();
+  }
   services_.held.push_back(batches_);
   current_ = {objects_.mirror(tables.objects, revision_), transforms_.mirror(tables.transforms, revision_),
               poses_.mirror(tables.poses, revision_), materials_.mirror(records_, revision_)};
@@ -116,8 +121,21 @@ Result<> Mirror::rebatch() {
     batches->of_group[groups[i].second] = static_cast<uint32_t>(batches->all.size() - 1);
   }
   std::ranges::replace(batches->of_group, scene::none, static_cast<uint32_t>(batches->all.size()));
+  moves_.clear();
+  for (const Look& look : batches->looks) moves_.push_back(services_.programs.moves_vertices(look.material->surface));
+  if (std::ranges::count(moves_, true) == 0) moves_.clear();
   batches_ = std::move(batches);
   return succeed();
+}
+
+void Mirror::find_unbounded() {
+  unbounded_.assign(moves_.empty() ? 0 : tables_->chunks.size(), 0);
+  for (size_t object = 0; object < unbounded_.size() * scene::chunk_size; ++object) {
+    const uint32_t group = tables_->chunks[object / scene::chunk_size].group[object % scene::chunk_size];
+    if (group == scene::none || batches_->of_group[group] == batches_->all.size()) continue;
+    unbounded_[object / scene::chunk_size] |= uint64_t{moves_[batches_->all[batches_->of_group[group]].look]}
+                                              << object % scene::chunk_size;
+  }
 }
 
 void Mirror::count_members() {

@@ -37,6 +37,10 @@ class Mirror {
   const std::shared_ptr<const Batches>& batches() const { return batches_; }
   /// Where each batch would start if all objects were drawn, and then where the last ends.
   std::span<const uint32_t> starts() const { return starts_; }
+  /// For each chunk, the objects that their surfaces may move out of their bounds. It is empty if there are none.
+  std::span<const uint64_t> unbounded() const { return unbounded_; }
+  /// False if the scene has been updated since this was.
+  bool is_current() const { return tables_ && tables_->revision == revision_; }
   /// Advances whenever the same objects would be drawn in another way.
   uint64_t arrangement() const { return arrangement_; }
 
@@ -45,6 +49,7 @@ class Mirror {
   bool update_materials();
   Result<> rebatch();
   void count_members();
+  void find_unbounded();
 
   Services& services_;
   const scene::Tables* tables_ = nullptr;
@@ -54,6 +59,9 @@ class Mirror {
   std::shared_ptr<const Batches> batches_;
   Stamp batched_ = 0;
   std::vector<uint32_t> starts_;
+  std::vector<uint64_t> unbounded_;
+  std::vector<bool> moves_;  ///< By look. It is empty if none does.
+  uint64_t sources_ = 0;
   uint64_t arrangement_ = 0;
 
   Table objects_;

@@ -71,6 +71,7 @@ struct Programs::Program {
   std::shared_ptr<Code> code;
   std::optional<Diagnostic> warning;  ///< Until it is next used.
   uint64_t last_use = 0;
+  uint64_t sources = 0;  ///< As of its first link.
 };
 
 struct Programs::Offer {
@@ -90,7 +91,9 @@ Programs::Programs(engine::Engine& engine, std::shared_ptr<const Shaders> shader
 Programs::~Programs() = default;
 
 void Programs::take_shaders(std::shared_ptr<const Shaders> shaders) {
+  if (shaders == shaders_) return;
   shaders_ = std::move(shaders);
+  ++sources_;
   declared_.clear();
   for (const Shaders::Variable& variable : shaders_->variables()) declared_.insert(Name(variable.name).hash());
 }
@@ -113,6 +116,8 @@ bool Programs::is_parameter(std::string_view function, std::string_view name) co
   return !found || std::ranges::count((*found)->parameters, name, &Shaders::Chainable::Parameter::name) != 0;
 }
 
+bool Programs::moves_vertices(std::string_view surface) const { return !surface.empty() && shaders_; }
+
 std::shared_ptr<Programs::Code> Programs::code_for(std::shared_ptr<const engine::LinkedProgram> linked) {
   std::weak_ptr<Code>& known = codes_[linked->blueprint.hash];
   std::shared_ptr<Code> code = known.lock();
@@ -129,7 +134,8 @@ Result<Programs::Program*> Programs::find(const ProgramRequest& request) {
   add_names(request.variants.material, material_flag_names(), recipe.variant.flags);
   add_names(request.variants.others, variants_, recipe.variant.flags);
   LIMN_LET(auto linked, link(*shaders_, recipe, targets_));
-  return (programs_[key] = std::make_unique<Program>(Program{std::move(recipe), code_for(std::move(linked))})).get();
+  Program program{.recipe = std::move(recipe), .code = code_for(std::move(linked)), .sources = sources_};
+  return (programs_[key] = std::make_unique<Program>(std::move(program))).get();
 }
 
 Result<const engine::Build*> Programs::build(Code& code, const engine::TargetLayout& targets,
@@ -191,6 +197,10 @@ void Programs::offer(std::shared_ptr<const Shaders> shaders) {
   jobs_ ? jobs_->run([task] { (*task)(); }) : (*task)();
 }
 
+void Programs::use_offer_for_new() {
+  if (offer_) take_shaders(offer_->shaders);
+}
+
 void Programs::start_offered_builds() {
   for (Linked& linked : offer_->links.get()) {
     const std::shared_ptr<Code> old = programs_.at(offer_->keys[offer_->codes.size()])->code;
@@ -220,7 +230,7 @@ void Programs::adopt() {
   if (offer_->links.valid()) start_offered_builds();
   const std::shared_ptr<Offer> offer = std::move(offer_);
   decltype(programs_) kept;
-  bool changed = offer->keys.size() != programs_.size();
+  bool changed = false;
   for (size_t i = 0; i < offer->keys.size(); ++i) {
     Result<std::shared_ptr<Code>>& code = offer->codes[i];
     for (size_t at = 0; code && at < (*code)->pipelines.size(); ++at) {
@@ -236,6 +246,12 @@ void Programs::adopt() {
     const Diagnostic& why = code.error();
     program.warning = {"not-rebuilt", fmt::format("`{}` draws as it did before: {}", program.recipe.name, why.message),
                        why.place, why.notes, Severity::warning};
+  }
+  for (auto& [key, program] : programs_) {
+    if (!program) continue;
+    const bool is_current = shaders_ == offer->shaders && program->sources == sources_;
+    changed |= !is_current;
+    if (is_current) kept[key] = std::move(program);
   }
   programs_ = std::move(kept);
   std::erase_if(codes_, [](const auto& entry) { return entry.second.expired(); });

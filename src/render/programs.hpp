@@ -64,9 +64,13 @@ class Programs {
   Result<> check_name(const Value& value) const;
   /// Whether a `@surface` or a `@pixel_effect` has that parameter. One that does not exist has all, and fails to link.
   bool is_parameter(std::string_view function, std::string_view name) const;
+  /// Whether a `@surface` may move vertices, and so out of their mesh's bounds.
+  bool moves_vertices(std::string_view surface) const;
 
   /// Starts to link and build, from newer sources, all that has been in use. It replaces any earlier offer.
   void offer(std::shared_ptr<const Shaders> shaders);
+  /// For an offer that is sure to be adopted: programs that are new from now on are linked from its sources.
+  void use_offer_for_new();
   /// Whether `adopt` would not wait. It is true if nothing is on offer.
   bool ready();
   /// For between frames: puts the offer in force, whole. A program that no longer links goes on as it was, and warns.
@@ -74,6 +78,8 @@ class Programs {
   void withdraw() { offer_.reset(); }
   /// Advances with each `adopt` that changes any program, so that what was drawn and kept can be drawn again.
   uint64_t revision() const { return revision_; }
+  /// Advances whenever `is_parameter` or `moves_vertices` may answer otherwise.
+  uint64_t sources() const { return sources_; }
   /// Counts the pipelines that it has begun to build.
   uint64_t builds() const { return builds_; }
 
@@ -101,6 +107,7 @@ class Programs {
   std::shared_ptr<Offer> offer_;
   uint64_t adoptions_ = 0;
   uint64_t revision_ = 0;
+  uint64_t sources_ = 0;
   uint64_t builds_ = 0;
 };
 

@@ -31,7 +31,7 @@ graph::Buffer ObjectBuffer::fill(std::span<const uint32_t> objects, bool same) {
 }
 
 bool Selection::cull(const Mirror& mirror, const Frustum& frustum, uint32_t layers, Wanted wanted) {
-  render::cull(mirror.tables(), frustum, layers, wanted, next_mask_);
+  render::cull(mirror.tables(), frustum, layers, wanted, next_mask_, mirror.unbounded());
   if (arrangement_ == mirror.arrangement() && next_mask_ == mask_) return false;
   mask_.swap(next_mask_);
   arrangement_ = mirror.arrangement();
@@ -41,6 +41,8 @@ bool Selection::cull(const Mirror& mirror, const Frustum& frustum, uint32_t laye
 
 /// Each batch has room for all its members, so one pass places every object. Then the gaps are closed.
 void Selection::sort(const Mirror& mirror) {
+  if (std::exchange(sorted_, true)) return;
+  uploaded_ = false;
   batches_ = mirror.batches();
   const std::span<const uint32_t> starts = mirror.starts();
   if (objects_.size() < starts.back()) objects_.resize(starts.back());
@@ -71,15 +73,14 @@ void Selection::sort(const Mirror& mirror) {
 }
 
 Draws Selection::draws(const Mirror& mirror, Queue queue) {
-  const bool same = std::exchange(sorted_, true);
-  if (!same) sort(mirror);
+  sort(mirror);
   const std::span<const uint32_t> objects(objects_.data(), runs_.empty() ? 0 : runs_.back().first + runs_.back().count);
   std::span<const Run> runs = runs_;
   if (queue != Queue::all) {
     const auto queue_of = [&](const Run& run) { return batches_->looks[batches_->all[run.batch].look].queue; };
     runs = std::ranges::equal_range(runs_, queue, {}, queue_of);
   }
-  return {batches_.get(), runs, objects, buffer_.fill(objects, same)};
+  return {batches_.get(), runs, objects, buffer_.fill(objects, std::exchange(uploaded_, true))};
 }
 
 }  // namespace limn::render

@@ -46,16 +46,17 @@ class Selection {
   bool cull(const Mirror& mirror, const Frustum& frustum, uint32_t layers, Wanted wanted = Wanted::shown);
   /// A word for each chunk.
   std::span<const uint64_t> mask() const { return mask_; }
-  /// Those of one queue, in the order of their batches. The mirror is as it was at `cull`.
+  /// Needs the mirror as it was at `cull`. After it, later updates of the scene make no difference to `draws`.
+  void sort(const Mirror& mirror);
+  /// Those of one queue, in the order of their batches. It sorts if need be.
   Draws draws(const Mirror& mirror, Queue queue = Queue::all);
 
  private:
-  void sort(const Mirror& mirror);
-
   std::vector<uint64_t> mask_;
   std::vector<uint64_t> next_mask_;
   uint64_t arrangement_ = 0;
   bool sorted_ = false;
+  bool uploaded_ = false;
   std::shared_ptr<const Batches> batches_;
   std::vector<uint32_t> objects_;
   std::vector<uint32_t*> cursors_;

@@ -122,10 +122,14 @@ Result<> View::refresh() {
   return succeed();
 }
 
+Result<> View::keep_up() { return is_fresh_ && mirror_->is_current() ? succeed() : refresh(); }
+
 Result<Culled> View::cull(const CullOptions& options) {
-  if (!is_fresh_) LIMN_TRY(refresh());
+  LIMN_TRY(keep_up());
   if (sights_used_ == sights_.size()) sights_.push_back(std::make_unique<Sight>(services_));
-  sights_[sights_used_]->cull(*mirror_, lens_, request_->camera.layers & options.layers);
+  Sight& seen = *sights_[sights_used_];
+  seen.cull(*mirror_, lens_, request_->camera.layers & options.layers);
+  seen.selection().sort(*mirror_);
   return Access::lend<Culled>(lease_, sights_used_++);
 }
 
@@ -136,6 +140,7 @@ Result<Sight*> View::sight(Culled culled) const {
 
 Result<> View::draw_shadows(Culled culled) {
   LIMN_LET(Sight* const seen, sight(culled));
+  LIMN_TRY(keep_up());
   return seen->draw_shadows(scopes());
 }
 
@@ -152,6 +157,7 @@ Result<DrawList> View::list(Culled culled, Queue queue, const ListOptions& optio
 
 Result<DrawList> View::ordered_list(Culled culled, std::span<const Node> nodes, const ListOptions& options) {
   LIMN_LET(Sight* const seen, sight(culled));
+  LIMN_TRY(keep_up());
   LIMN_TRY(add_list().take_nodes(*seen, world_of(*request_), nodes, options));
   return Access::lend<DrawList>(lease_, lists_used_ - 1);
 }

@@ -76,6 +76,8 @@ class View {
   Result<> check(const Leased& handle, std::string_view kind) const;
   Result<> check_names(Values values) const;
   Result<engine::Shape> shape_for(std::string_view name, const TargetOptions& options) const;
+  /// Refreshes the first time, and if the pipeline's code has had the scene updated since.
+  Result<> keep_up();
   List& add_list();
   std::array<Values, 3> scopes() const { return {camera_.values(), tables_.values(), fallbacks_}; }
 

@@ -459,6 +459,24 @@ TEST(GpuRenderer, FollowsEditsAndKeepsWhatNoLongerLinks) {
   EXPECT_EQ(set.warnings[0].id, "not-rebuilt");
 }
 
+TEST(Renderer, HasANewDefinitionInItsVeryNextFrame) {
+  const Library library;
+  must(library.define(fills));
+  std::string program = "fill";
+  const Renderer renderer = must(Renderer::create({
+      .pipeline =
+          PipelineFactory::of([&](RenderContext& context) { context.fullscreen(program, context.transient("t")); }),
+      .library = library,
+      .backend = Backend::null,
+  }));
+  const Texture target = must(renderer.engine().texture({4, 4}));
+  for (int i = 0; i < 10; ++i) {
+    EXPECT_EQ(error_id(renderer.render(Scene(), Camera(), target)), "ok");
+    program += "_more";
+    must(library.define("@fragment fn " + program + "() -> @location(0) vec4f { return gain; }"));
+  }
+}
+
 TEST(Renderer, ASteadyFrameAllocatesNothing) {
   Set set(fills, On::null);
   const Material textured;

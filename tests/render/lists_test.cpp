@@ -228,6 +228,32 @@ TEST(GpuRoles, ASurfaceServesEveryRole) {
   EXPECT_EQ(pick(4, 0), std::nullopt);
 }
 
+TEST(GpuRoles, ASurfaceCanBringAMeshIntoSight) {
+  Set set(roles);
+  const Material material = flat_color(pure_red);
+  material.set_surface("slide");
+  material.set({{"by", 50.0F}});
+  set.tile(-49, 0, material);
+  EXPECT_EQ(set.map(set.renderer()), ".b.. .... .... ....");
+}
+
+TEST(GpuLists, SurviveEditsToTheSceneWhileTheyAreRecorded) {
+  Set set;
+  const Node doomed = set.tile(0, 0, flat_color({1, 0, 0, 0.5}));
+  set.tile(1, 0, flat_color(pure_green));
+  const Feature meddles = Feature::of(Hook::before_shadows, {}, [&](FeatureView& view) {
+    doomed.remove();
+    std::vector<Node> added(200);
+    for (Node& node : added) node = set.scene.add(square(), flat_color(pure_blue));
+    for (const Node& node : added) node.set_position({1.5, -1.5, 0});
+    set.scene.bounds();
+    view.draw([&](PassContext& pass) { pass.draw(view.context().ordered_list(view.culled(), added)); });
+  });
+  const Renderer renderer = set.renderer(plain({meddles}));
+  must(set.render(renderer));
+  EXPECT_EQ(set.map(renderer), ".g.. .... .... ...b");
+}
+
 TEST(GpuRoles, MotionIsFromTheLastSubmittedFrame) {
   Set set;
   const Node node = set.tile(0, 0, {});
