@@ -1,5 +1,6 @@
 #include "render/light_table.hpp"
 
+#include <bit>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <glm/gtc/matrix_access.hpp>
@@ -10,6 +11,8 @@ namespace limn::render {
 namespace {
 
 constexpr glm::vec2 all_slabs{0, LightTable::slabs};
+constexpr glm::vec2 no_slabs{-2, -1};
+constexpr float slack = 0.01F;  // Of a slab, for the GPU's rounding.
 
 /// The least sphere around a cone with a round end.
 glm::vec4 sphere_around(glm::vec3 tip, glm::vec3 axis, float length, float angle) {
@@ -26,6 +29,7 @@ glm::vec2 slabs_across(glm::dvec4 sphere, glm::dvec4 along, glm::dvec4 w) {
   };
   const double ahead = product(w, w);
   if (!(ahead > 0)) return all_slabs;
+  if (glm::dot(w, centre) < 0) return no_slabs;
   const double middle = product(along, w) / ahead;
   const double half = std::sqrt(std::max(middle * middle - product(along, along) / ahead, 0.0));
   return (glm::dvec2(middle - half, middle + half) * 0.5 + 0.5) * double{LightTable::slabs};
@@ -38,6 +42,12 @@ glm::vec2 slabs_in_depth(glm::vec4 sphere, glm::vec4 to_depth, glm::vec4 depths)
 }
 
 }  // namespace
+
+bool LightTable::Reach::is_bounded() const { return sphere.w < vast; }
+
+bool LightTable::Reach::is_in_view() const {
+  return std::max(across.x, down.x) < slabs + slack && std::min(across.y, down.y) > -slack;
+}
 
 void LightTable::clear() {
   rows_.clear();
@@ -73,18 +83,18 @@ void LightTable::add(const scene::PlacedLight& placed, int32_t shadow) {
   const glm::vec4 place(position, range < vast ? finite(1 / (range * range)) : 0);
   const int32_t shadow_and_kind = (shadow + 1) * 4 + static_cast<int32_t>(light.kind);
   for (const glm::vec4& row : {place, glm::vec4(color, shadow_and_kind), axis, shape}) {
-    rows_.push_back(glm::floatBitsToUint(row));
+    rows_.push_back(std::bit_cast<glm::uvec4>(row));
   }
-  reaches_.push_back(reach);
+  reaches_.push_back({reach});
 }
 
 /// The slabs run from the nearest light to the farthest, and the last is 32 times as thick as the first.
 void LightTable::choose_depths(glm::vec4 to_depth) {
   float nearest = vast;
   float farthest = -vast;
-  for (const glm::vec4& reach : reaches_) {
-    if (reach.w == vast) continue;
-    const float depth = glm::dot(to_depth, glm::vec4(glm::vec3(reach), 1));
+  for (const Reach& reach : reaches_) {
+    if (!reach.is_bounded() || !reach.is_in_view()) continue;
+    const float depth = glm::dot(to_depth, glm::vec4(glm::vec3(reach.sphere), 1));
     nearest = std::min(nearest, depth);
     farthest = std::max(farthest, depth);
   }
@@ -97,16 +107,20 @@ void LightTable::bin(const glm::mat4& view, const glm::mat4& view_projection) {
   if (count() <= most_unbinned) return;
   const glm::vec4 to_depth = -glm::row(view, 2);
   const glm::dmat4 to_clip = glm::transpose(view_projection);
+  for (Reach& reach : reaches_) {
+    if (!reach.is_bounded()) continue;
+    reach.across = slabs_across(reach.sphere, to_clip[0], to_clip[3]);
+    reach.down = slabs_across(reach.sphere, to_clip[1], to_clip[3]);
+  }
   choose_depths(to_depth);
 
   const size_t first_mask = rows_.size();
   rows_.resize(first_mask + size_t{(count() + lights_per_mask - 1) / lights_per_mask} * 3 * slabs, glm::uvec4(0));
   // A light flips its bit where its run of slabs starts and just after it ends, and one sweep then fills all the runs.
   for (uint32_t light = 0; light < count(); ++light) {
-    const glm::vec4 reach = reaches_[light];
+    const Reach& reach = reaches_[light];
+    if (!reach.is_in_view()) continue;
     const auto mark = [&](size_t way, glm::vec2 run) {
-      constexpr float slack = 0.01F;  // For the GPU's rounding.
-      if (reach.w == vast) run = all_slabs;
       const auto start = static_cast<size_t>(within(run.x - slack, 0, slabs - 1));
       const auto end = static_cast<size_t>(within(run.y + slack, 0, slabs - 1)) + 1;
       glm::uvec4* masks = &rows_[first_mask + (size_t{light / lights_per_mask} * 3 + way) * slabs];
@@ -114,9 +128,9 @@ void LightTable::bin(const glm::mat4& view, const glm::mat4& view_projection) {
       masks[start][word] ^= 1U << light % 32;
       if (end < slabs) masks[end][word] ^= 1U << light % 32;
     };
-    mark(0, slabs_across(reach, to_clip[0], to_clip[3]));
-    mark(1, slabs_across(reach, to_clip[1], to_clip[3]));
-    mark(2, slabs_in_depth(reach, to_depth, depths_));
+    mark(0, reach.across);
+    mark(1, reach.down);
+    mark(2, reach.is_bounded() ? slabs_in_depth(reach.sphere, to_depth, depths_) : all_slabs);
   }
   for (size_t row = first_mask; row < rows_.size(); ++row) {
     if ((row - first_mask) % slabs != 0) rows_[row] ^= rows_[row - 1];

@@ -30,10 +30,20 @@ class LightTable {
   const glm::vec4& depths() const { return depths_; }
 
  private:
+  struct Reach {
+    glm::vec4 sphere;  ///< Around what the light lights.
+    /// From where to where that lies among the slabs, across and down.
+    glm::vec2 across{0, slabs};
+    glm::vec2 down{0, slabs};
+
+    bool is_bounded() const;
+    bool is_in_view() const;
+  };
+
   void choose_depths(glm::vec4 to_depth);
 
   std::vector<glm::uvec4> rows_;
-  std::vector<glm::vec4> reaches_;  ///< A sphere around what each lights.
+  std::vector<Reach> reaches_;
   glm::vec4 depths_{0};
   bool has_rectangles_ = false;
 };
