@@ -1,5 +1,7 @@
 #include "limn/library.hpp"
 
+#include <fmt/core.h>
+
 #include <cstdio>
 #include <filesystem>
 
@@ -11,17 +13,54 @@ using live::Access;
 
 namespace {
 
+/// Reads what stands in for `std/` from disk, wherever the other files come from.
+class WithStandard final : public Resolver {
+ public:
+  WithStandard(std::shared_ptr<Resolver> files, std::string folder)
+      : files_(std::move(files)), folder_(std::move(folder)) {}
+
+  Result<std::string> read(std::string_view path) override {
+    return path.starts_with(folder_) ? disk_.read(path) : files_->read(path);
+  }
+  std::string display_name(std::string_view path) const override {
+    return path.starts_with(folder_) ? std::string(path) : files_->display_name(path);
+  }
+
+ private:
+  std::shared_ptr<Resolver> files_;
+  std::string folder_;
+  FileResolver disk_{""};
+};
+
+/// Makes the folder absolute, or else warns and forgets it.
+void find_standard_folder(LibraryOptions& options) {
+  std::error_code error;
+  const std::string given = std::exchange(options.standard_folder, {});
+  if (std::filesystem::is_directory(given, error)) {
+    options.standard_folder = std::filesystem::canonical(given, error).string();
+  } else if (!given.empty() && options.on_diagnostic) {
+    options.on_diagnostic({.id = "missing-file",
+                           .message = fmt::format("there is no folder '{}' to stand in for std", given),
+                           .severity = Severity::warning});
+  }
+}
+
 Result<std::shared_ptr<live::LibraryState>> load(std::shared_ptr<Resolver> files, std::string entry,
                                                  LibraryOptions options, const std::string* watched_folder) {
   auto state = std::make_shared<live::LibraryState>();
-  const auto on_paths = [&watcher = state->watcher](std::vector<std::string> paths) {
+  find_standard_folder(options);
+  const std::string standard = options.standard_folder;
+  if (!standard.empty()) files = std::make_shared<WithStandard>(std::move(files), standard + '/');
+  const auto on_paths = [&watcher = state->watcher,
+                         watched = watched_folder ? "" : standard](std::vector<std::string> paths) {
+    std::erase_if(paths, [&](const std::string& path) { return !path.starts_with(watched); });
     if (watcher) watcher->watch(std::move(paths));
   };
   state->definitions =
       std::make_unique<engine::Definitions>(std::move(files), std::move(entry), std::move(options), on_paths);
-  if (watched_folder) {
+  if (watched_folder || !standard.empty()) {
     const auto on_change = [&definitions = *state->definitions](std::string_view) { definitions.reload(); };
-    LIMN_LET(state->watcher, watch::Watcher::create(*watched_folder, on_change));
+    LIMN_LET(state->watcher, watch::Watcher::create(watched_folder ? *watched_folder : standard, on_change));
   }
   LIMN_TRY(state->definitions->load());
   return state;

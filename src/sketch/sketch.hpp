@@ -38,6 +38,8 @@ struct SketchOptions {
   bool kernels_on_vm = false;  ///< Even if the device has compute.
   /// `name=value` for widget variables. A value takes effect each time its variable is initialised.
   std::vector<std::string> settings;
+  /// A path for the resolver. Its files `render/*` and `effects*` stand in for those of `std/`.
+  std::string standard_folder;
   /// For one call of `frame`, `setup` or an initialiser. Zero means no limit.
   std::chrono::duration<double> time_limit{5};
   /// The turns of loops that one GPU invocation may take. Zero means no limit. By default there is one unless

@@ -33,6 +33,7 @@ struct SourceOptions {
   std::string entry;  ///< If it is empty, so is the entry file.
   CodeTargets targets;
   bool interactive = false;
+  std::string standard_folder;
 };
 
 /// Compiles what is new together with what is in force, which may be nothing. One thread may use it at a time.
