@@ -48,6 +48,8 @@ struct Export {
   FunctionIndex function;
 };
 
+struct Features;
+
 /// A compiled program. It is immutable, so engines and threads can share it.
 struct Program {
   Bytecode bytecode;
@@ -56,6 +58,7 @@ struct Program {
   std::vector<Variable> variables;     ///< In the order in which they are initialised.
   std::optional<StateCode> setup;
   std::vector<Export> exports;
+  std::shared_ptr<const Features> features;  ///< Null unless it has something for a renderer.
 
   std::optional<FunctionIndex> find_export(std::string_view name) const;
 };

@@ -11,10 +11,10 @@
 #include "compiler/passes/draw_as_compute.hpp"
 #include "compiler/passes/element_layout.hpp"
 #include "compiler/passes/extract_sites.hpp"
+#include "compiler/passes/features.hpp"
 #include "compiler/passes/gpu_rules.hpp"
-#include "compiler/passes/link.hpp"
 #include "compiler/passes/state.hpp"
-#include "compiler/passes/tailoring.hpp"
+#include "compiler/passes/trial_links.hpp"
 
 namespace limn {
 namespace {
@@ -26,25 +26,6 @@ void validate(const std::deque<ir::Function>& functions, Diagnostics& diagnostic
     if (const std::optional<std::string> fault = ir::validate(function, callee)) {
       diagnostics.error(function.code[0].span, "compiler-bug", "Limn miscompiled '{}' at {}", function.name, *fault);
     }
-  }
-}
-
-/// What is wrong with an entry point alone shows only in making a shader of it. Those of `std/` are known to be good,
-/// unless files stand in for it.
-void check_entries(ir::Module& module, const CompileOptions& options, Diagnostics& diagnostics) {
-  for (const ir::Entry& entry : module.entries) {
-    if (entry.standard && options.standard_folder.empty()) continue;
-    Blueprint unused;
-    passes::link(module, {entry}, unused, diagnostics);
-  }
-  for (const ir::Chainable& each : module.chainables) {
-    if (each.standard && options.standard_folder.empty()) continue;
-    const std::array chain{&each};
-    passes::Tailoring tailoring(module, {}, chain, diagnostics);
-    std::vector stages{tailoring.trial_stage(ShaderStage::fragment)};
-    if (each.kind == ChainKind::surface) stages.push_back(tailoring.trial_stage(ShaderStage::vertex));
-    Blueprint unused;
-    passes::link(module, std::move(stages), unused, diagnostics, true);
   }
 }
 
@@ -67,7 +48,8 @@ void translate(front::Inputs& inputs, ir::Module& module, Program& program, Diag
   if (module.types.has_buffers()) passes::remove_buffer_pointers(module);
   passes::check_gpu_rules(module, diagnostics);
   if (diagnostics.failed()) return;
-  check_entries(module, options, diagnostics);
+  const auto features = passes::has_features(module) ? std::make_shared<Features>() : nullptr;
+  passes::try_links(module, !options.standard_folder.empty(), features ? &features->shared : nullptr, diagnostics);
 
   std::vector<passes::ExtractedSite> sites = passes::extract_sites(module, options.targets, diagnostics);
   if (diagnostics.failed()) return;
@@ -75,6 +57,8 @@ void translate(front::Inputs& inputs, ir::Module& module, Program& program, Diag
     if (!options.check_only) write_site(module, site, options.targets, diagnostics);
     program.blueprints.push_back(std::move(site.blueprint));
   }
+  if (features) features->callables = passes::describe_callables(module, program.blueprints, diagnostics);
+  program.features = features;
 
   for (const ir::TypeRef element : module.buffer_elements)
     program.layouts.push_back(passes::describe_element(module.types, element));

@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "compiler/back/code.hpp"
+#include "compiler/passes/features.hpp"
 #include "compiler/passes/link.hpp"
 #include "compiler/passes/tailoring.hpp"
 
@@ -34,7 +35,7 @@ Result<const ir::NamedProgram*> find_program(const ir::Module& module, std::stri
   return find_named(module.programs, name, "unknown-program", "program");
 }
 
-Result<const ir::Chainable*> find_link(const ir::Module& module, std::string_view name) {
+Result<const ir::Callable*> find_link(const ir::Module& module, std::string_view name) {
   return find_named(module.chainables, name, "unknown-function", "@surface or @pixel_effect function");
 }
 
@@ -43,17 +44,6 @@ std::vector<std::string> stages_of(const ir::Module& module, const ir::NamedProg
   stages.reserve(program.entries.size());
   for (const uint32_t entry : program.entries) stages.emplace_back(module.entries[entry].full_name);
   return stages;
-}
-
-std::vector<Shaders::Chainable::Parameter> parameters_of(const ir::Chainable& function) {
-  std::vector<Shaders::Chainable::Parameter> all;
-  for (const auto& [name, type, usual] : function.parameters) {
-    all.push_back({std::string(name), to_string(type), type->holds_references, type->words});
-    if (!usual) continue;
-    all.back().usual.resize(type->words);
-    usual->write(all.back().usual.data());
-  }
-  return all;
 }
 
 }  // namespace
@@ -67,8 +57,10 @@ Shaders::Shaders(std::unique_ptr<ir::Module> module, SourceMap sources, std::sha
     (each.standard ? standard_programs_ : programs_)
         .push_back({std::string(each.name), stages_of(*module_, each), sources_.place(each.span)});
   }
-  for (const ir::Chainable& each : module_->chainables) {
-    chainables_.push_back({std::string(each.full_name), each.kind, parameters_of(each), sources_.place(each.span)});
+  for (const ir::Callable& each : module_->chainables) {
+    chainables_.push_back({std::string(each.full_name),
+                           each.kind == CallKind::surface ? ChainKind::surface : ChainKind::pixel_effect,
+                           passes::describe_parameters(each), sources_.place(each.span)});
   }
   for (const ir::Global& global : module_->globals) {
     if (!global.in_named_group && !global.gpu.is_bound()) continue;
@@ -92,7 +84,7 @@ Shaders::~Shaders() = default;
 bool Shaders::has_program(std::string_view name) const { return find_program(*module_, name).has_value(); }
 
 Result<const Shaders::Chainable*> Shaders::find_chainable(std::string_view name) const {
-  LIMN_LET(const ir::Chainable* found, find_link(*module_, name));
+  LIMN_LET(const ir::Callable* found, find_link(*module_, name));
   return &chainables_[static_cast<size_t>(found - module_->chainables.data())];
 }
 
@@ -103,7 +95,7 @@ Result<Blueprint> Shaders::link(std::span<const std::string> entry_points, CodeT
     LIMN_LET(const ir::Entry* entry, find_named(module_->entries, name, "unknown-entry-point", "entry point"));
     stages.push_back(*entry);
   }
-  std::vector<const ir::Chainable*> chain;
+  std::vector<const ir::Callable*> chain;
   for (const std::string& name : variant.chain) {
     LIMN_LET(chain.emplace_back(), find_link(*module_, name));
   }
@@ -118,7 +110,8 @@ Result<Blueprint> Shaders::link(std::span<const std::string> entry_points, CodeT
   passes::Tailoring tailoring(*module_, variant.flags, chain, diagnostics);
   for (ir::Entry& stage : stages) tailoring.fit(stage);
   if (!diagnostics.failed()) {
-    ir::Shader shader = passes::link(*module_, std::move(stages), blueprint, diagnostics, !chain.empty());
+    passes::ProgramInputs inputs = passes::inputs_for(*module_, stages, !chain.empty());
+    ir::Shader shader = passes::link(*module_, std::move(stages), inputs, blueprint, diagnostics);
     if (!diagnostics.failed()) back::write_code(*module_, std::move(shader), targets, blueprint, diagnostics);
   }
   if (diagnostics.failed()) return Failure(std::move(diagnostics.take().front()));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "blueprint/blueprint.hpp"
+#include "blueprint/features.hpp"
 #include "blueprint/source.hpp"
 #include "compiler/variant.hpp"
 
@@ -35,13 +36,7 @@ class Shaders {
   };
   /// A `@surface` or `@pixel_effect` function.
   struct Chainable {
-    struct Parameter {
-      std::string name;
-      std::string type;  ///< As the author would write it.
-      bool is_texture;
-      uint32_t words;
-      std::vector<Word> usual;  ///< Its default. Empty unless it has a constant one.
-    };
+    using Parameter = NamedValue;
 
     std::string name;  ///< As for an `Entry`.
     ChainKind kind;

@@ -65,16 +65,24 @@ Result<> Definitions::define(Addition addition) {
 }
 
 Result<> Definitions::require(std::string module) {
-  const auto in_force = [&] {
-    const std::scoped_lock lock(mutex_);
-    return std::ranges::count(modules_in_force_, module) != 0;
-  };
-  if (in_force()) return {};
+  return require([&](const Extras& extras) { return std::ranges::count(extras.modules, module) != 0; },
+                 [&](Extras& extras) { extras.modules.push_back(std::move(module)); });
+}
+
+Result<> Definitions::require_sites(CodeKind code) {
+  const auto form = code == CodeKind::glsl ? &CodeTargets::glsl : &CodeTargets::spirv;
+  return require([&](const Extras& extras) { return extras.sites.*form; },
+                 [&](Extras& extras) { extras.sites.*form = true; });
+}
+
+Result<> Definitions::require(FunctionRef<bool(const Extras&)> has, FunctionRef<void(Extras&)> add) {
+  if (const std::scoped_lock lock(mutex_); has(extras_in_force_)) return {};
   const std::scoped_lock compiling(compiling_);
-  if (in_force()) return {};
-  modules_.push_back(std::move(module));
+  if (has(extras_)) return {};
+  Extras before = extras_;
+  add(extras_);
   Result<> result = extend(additions_);
-  if (!result) modules_.pop_back();
+  if (!result) extras_ = std::move(before);
   return result;
 }
 
@@ -141,9 +149,9 @@ bool Definitions::files_changed() const {
 
 std::vector<Diagnostic> Definitions::compile(Texts& texts, std::vector<Addition> additions) {
   Snapshot snapshot(*files_, texts);
-  CompileOptions options{.flags = options_.flags, .targets = {.spirv = false}, .additions = std::move(additions)};
+  CompileOptions options{.flags = options_.flags, .targets = extras_.sites, .additions = std::move(additions)};
   options.open_ended = true;
-  options.modules = modules_;
+  options.modules = extras_.modules;
   options.standard_folder = options_.standard_folder;
   // An empty library declares no override, which is not worth a warning.
   if (!options.additions.empty() || snapshot.read(entry_) != std::string()) options.overrides = options_.overrides;
@@ -167,7 +175,7 @@ std::vector<Diagnostic> Definitions::compile(Texts& texts, std::vector<Addition>
     for (size_t i = 0; i < options.additions.size(); ++i) {
       if (compilation.additions_in_force[i]) additions_.push_back(std::move(options.additions[i]));
     }
-    publish(std::move(compilation.shaders));
+    publish(std::move(compilation.shaders), std::move(compilation.program));
   }
   if (on_paths_) {
     for (const auto& [path, text] : last_read_) compilation.paths.push_back(path);
@@ -178,7 +186,7 @@ std::vector<Diagnostic> Definitions::compile(Texts& texts, std::vector<Addition>
   return errors;
 }
 
-void Definitions::publish(std::shared_ptr<const Shaders> shaders) {
+void Definitions::publish(std::shared_ptr<const Shaders> shaders, std::shared_ptr<const Program> program) {
   std::map<std::shared_ptr<Link>, Link::Outcome> outcomes;
   std::unique_lock lock(mutex_);
   // Linking is done without the lock, so more programs may be asked for meanwhile.
@@ -198,7 +206,8 @@ void Definitions::publish(std::shared_ptr<const Shaders> shaders) {
       std::swap(link->latest, outcome);
   }
   shaders_.swap(shaders);
-  modules_in_force_ = modules_;
+  program_.swap(program);
+  extras_in_force_ = extras_;
   ++revision_;
   lock.unlock();
 }
@@ -223,6 +232,11 @@ std::shared_ptr<const Link> Definitions::link(const ProgramName& name, CodeKind 
 std::shared_ptr<const Shaders> Definitions::shaders() const {
   const std::scoped_lock lock(mutex_);
   return shaders_;
+}
+
+std::shared_ptr<const Program> Definitions::program() const {
+  const std::scoped_lock lock(mutex_);
+  return program_;
 }
 
 void Definitions::read(FunctionRef<void()> reader) const {

@@ -46,6 +46,8 @@ class Definitions {
   Result<> define(Addition addition);
   /// Adds the shaders of a module of `std/`, such as `std::render::roles`. It costs nothing the second time.
   Result<> require(std::string module);
+  /// Has `program` hold the code of its sites for this kind of device. Likewise.
+  Result<> require_sites(CodeKind code);
 
   /// Has the worker load the files again. A burst of calls costs at most two compiles.
   void reload();
@@ -56,6 +58,8 @@ class Definitions {
   // The rest never wait for a compile.
   std::shared_ptr<const Link> link(const ProgramName& name, CodeKind code);
   std::shared_ptr<const Shaders> shaders() const;
+  /// The host code, with the features and pipelines.
+  std::shared_ptr<const Program> program() const;
   /// Advances with each compile that passes.
   uint64_t revision() const { return revision_; }
   /// While `reader` runs, every link's `latest` is of one revision.
@@ -69,13 +73,19 @@ class Definitions {
   /// By path. Nothing for a file that could not be read.
   using Texts = std::map<std::string, std::optional<std::string>, std::less<>>;
   class Snapshot;
+  /// What is compiled beside the files.
+  struct Extras {
+    std::vector<std::string> modules;
+    CodeTargets sites{.spirv = false};
+  };
 
+  Result<> require(FunctionRef<bool(const Extras&)> has, FunctionRef<void(Extras&)> add);
   Result<> extend(std::vector<Addition> additions);
   void work();
   bool files_changed() const;
   /// Gives the errors, and puts the result in force if there are none. It reads the files that `texts` lacks into it.
   std::vector<Diagnostic> compile(Texts& texts, std::vector<Addition> additions);
-  void publish(std::shared_ptr<const Shaders> shaders);
+  void publish(std::shared_ptr<const Shaders> shaders, std::shared_ptr<const Program> program);
   Link::Outcome link_now(const Shaders& shaders, const Link::Key& key);
 
   const std::shared_ptr<Resolver> files_;
@@ -88,12 +98,13 @@ class Definitions {
   Texts in_force_;
   Texts last_read_;
   std::vector<Addition> additions_;
-  std::vector<std::string> modules_;
+  Extras extras_;
   std::vector<std::string> warnings_;
 
   mutable std::mutex mutex_;  ///< Held briefly, and guards these.
   std::shared_ptr<const Shaders> shaders_;
-  std::vector<std::string> modules_in_force_;
+  std::shared_ptr<const Program> program_;
+  Extras extras_in_force_;
   std::map<Link::Key, std::weak_ptr<Link>> links_;
   std::vector<Diagnostic> errors_;
   bool reload_wanted_ = false;

@@ -28,7 +28,8 @@ Executor::Executor(engine::Engine& engine, const ExecutorOptions& options)
       least_pixels_as_compute_(options.least_pixels_as_compute),
       offline_(options.offline),
       notice_of_vm_(options.kernels_on_vm ? nullptr : options.on_notice),
-      graph_(std::make_unique<graph::Graph>(engine)),
+      own_graph_(options.graph ? nullptr : std::make_unique<graph::Graph>(engine)),
+      graph_(options.graph ? options.graph : own_graph_.get()),
       store_(std::make_unique<Store>(engine, rhi::Extent{options.size.width, options.size.height},
                                      options.kernels_on_vm || !engine::has_storage(engine.device()))),
       recorder_(std::make_unique<Recorder>(
@@ -145,7 +146,24 @@ Result<> Executor::submit() {
   return submitted && offline_ ? reports_->receive(true) : submitted;
 }
 
+Result<> Executor::join_frame() {
+  snapshots_->next_frame();
+  store_->buffers().next_frame();
+  LIMN_TRY(snapshots_->receive(false));
+  LIMN_TRY(reports_->receive(false));
+  return reports_->take_fault();
+}
+
+void Executor::leave_frame() {
+  store_->heap().tidy();
+  recorder_->flush();
+  snapshots_->request_watched(false);
+  reports_->request();
+  store_->settle_canvas(true);
+}
+
 Result<> Executor::submit_transaction() {
+  if (frame_held_) return fail("cannot-await", "this would wait for the GPU, and a view is recorded in one go");
   recorder_->flush();
   reports_->request();
   Result<rhi::Serial> serial = graph_->submit();
@@ -189,7 +207,7 @@ Result<> Executor::sync() {
 /// A sync brings back only what was being read. The rest is fetched now, at the price of one more transaction.
 template <class Source>
 Result<> Executor::fetch(Source& source) {
-  if (defers_reads_) return vm::not_yet();
+  if (defers_reads_ && !frame_held_) return vm::not_yet();
   recorder_->flush();
   snapshots_->request_committed(&source);
   LIMN_TRY(submit_transaction());

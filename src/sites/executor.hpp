@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "blueprint/primitives.hpp"
@@ -50,6 +51,8 @@ struct ExecutorOptions {
   /// A `shade` or a `feedback` onto fewer pixels is always drawn, since draws can share a pass and kernels cannot.
   uint64_t least_pixels_as_compute = many_pixels;
   std::function<void(const Diagnostic&)> on_notice;
+  /// To record into frames that another begins and submits, with `join_frame`, `leave_frame` and `end_transaction`.
+  graph::Graph* graph = nullptr;
 };
 
 /// What a transaction held.
@@ -104,6 +107,15 @@ class Executor {
   /// Ends the frame. After an error all is as after `drop`, so `present` and `submit` can still show the last picture.
   Result<> submit();
 
+  // In place of the four above, on a graph that is not its own.
+  Result<> join_frame();
+  /// Declares all that was recorded. More may be recorded, and then this must follow again.
+  void leave_frame();
+  void end_transaction(bool committed);
+
+  /// While this is set, what would have to submit is an error: a view is being recorded. Gives what it was.
+  bool hold_frame(bool hold) { return std::exchange(frame_held_, hold); }
+
   /// Submits, and blocks until the CPU can read all that was written so far. A fault in GPU code is its error.
   Result<> sync();
   /// Asks for the same without blocking. `arrived` is true from some later frame on; offline, from the next.
@@ -143,7 +155,6 @@ class Executor {
   Store& changing_store();
   Result<> resize(rhi::Extent size);
   Result<> submit_transaction();
-  void end_transaction(bool committed);
   /// Gets the snapshot that a texture, or a part of a buffer, is owed.
   template <class Source>
   Result<> fetch(Source& source);
@@ -156,6 +167,7 @@ class Executor {
   bool offline_;
   bool requested_ = false;  ///< By `request_results`, in this frame.
   bool defers_reads_ = false;
+  bool frame_held_ = false;
   rhi::Serial awaited_ = 0;                              ///< The submission that brings those results.
   rhi::Serial received_ = 0;                             ///< The snapshots of the submissions up to this have come.
   std::function<void(const Diagnostic&)> notice_of_vm_;  ///< Until it is given.
@@ -163,7 +175,8 @@ class Executor {
   Ref picture_ = 0;
   /// Those of destroyed scripts, whose blueprints this transaction's passes may refer to.
   std::vector<std::shared_ptr<const Program>> retired_programs_;
-  std::unique_ptr<graph::Graph> graph_;
+  std::unique_ptr<graph::Graph> own_graph_;
+  graph::Graph* graph_;
   std::unique_ptr<Store> store_;
   std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<Snapshots> snapshots_;

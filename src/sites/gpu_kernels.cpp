@@ -64,15 +64,16 @@ GpuKernels::Output GpuKernels::texture_output(const KernelRequest& request, cons
   const rhi::Extent size = texture.shape.size();
   const bool covers = binding.fills && request.extent[0] >= size.width && request.extent[1] >= size.height &&
                       request.extent[2] >= size.layers;
-  const engine::TextureId id = store_.writable(texture);
+  const engine::TextureId id = texture.lent ? engine::TextureId() : store_.writable(texture);
   if (covers) texture.staged.clear.reset();
-  const graph::Texture old = recorder_.contents(texture);
+  const graph::Texture old = covers && texture.lent ? graph_.latest(texture.lent) : recorder_.contents(texture);
   texture.staged.note_write();
   texture.mirror.note_draw();
   const graph::Mode mode = covers ? graph::Mode::overwrite : graph::Mode::modify;
-  if (!graph_.engine().device().can_store(texture.shape.format)) {
+  const bool stores = graph_.engine().device().can_store(texture.shape.format);
+  if (!stores || (texture.lent && (flips || texture.loan != Loan::storable))) {
     engine::Shape shape = texture.shape;
-    shape.format = TextureFormat::rgba32float;
+    if (!stores) shape.format = TextureFormat::rgba32float;
     const graph::Texture wide = graph_.create_texture("stand-in", shape);
     return {covers ? wide : recorder_.copier().convert(old, wide), mode, &texture};
   }
@@ -168,7 +169,8 @@ Result<> GpuKernels::record(const Site& site, const Word* frame, const KernelReq
       });
   for (size_t i = 0; i < bindings.size(); ++i) {
     if (Texture* texture = outputs_[i].converted_to)
-      recorder_.copier().convert({inputs[i].resource}, graph_.import(texture->id));
+      recorder_.copier().convert({inputs[i].resource},
+                                 texture->lent ? graph_.latest(texture->lent) : graph_.import(texture->id));
   }
   return graph_.status();
 }

@@ -51,8 +51,20 @@ graph::Texture Recorder::shared_contents(const Texture& texture) {
   return made ? image : copier_.fill_mips(image);
 }
 
+/// A renderer's texture may hold nothing, and a program's always holds something.
+void Recorder::blank_if_unwritten(Texture& lent) {
+  if (lent.loan >= Loan::drawable && !lent.staged.clear && !graph_.holds(lent.lent)) lent.staged.clear = Color{};
+}
+
+graph::Texture Recorder::lent_contents(Texture& texture) {
+  blank_if_unwritten(texture);
+  if (texture.staged.clear && texture.loan != Loan::surface)
+    add_clear(graph_, {"clear"}, graph_.latest(texture.lent), *std::exchange(texture.staged.clear, std::nullopt));
+  return graph_.latest(texture.lent);
+}
+
 graph::Texture Recorder::contents(Texture& texture) {
-  if (texture.lent) return graph_.latest(texture.lent);
+  if (texture.lent) return lent_contents(texture);
   texture.vm_upload = {};
   if (texture.shares_image()) return shared_contents(texture);
   if (texture.staged.clear) {
@@ -65,6 +77,16 @@ graph::Texture Recorder::contents(Texture& texture) {
     add_upload(graph_, {"texel writes"}, target, texture.mirror.take_writes(graph_.arena()));
   }
   return graph_.import(store_.writable(texture));
+}
+
+graph::Texture Recorder::target(Texture& texture, bool replaces) {
+  close_pass();
+  if (!texture.lent) store_.writable(store_.touch(texture));
+  if (replaces) texture.staged.clear.reset();
+  const graph::Texture old = replaces && texture.lent ? graph_.latest(texture.lent) : contents(texture);
+  texture.staged.note_write();
+  texture.mirror.note_draw();
+  return old;
 }
 
 graph::Version Recorder::contents(Buffer& buffer) { return sites::contents(graph_, store_.buffers(), buffer); }
@@ -149,6 +171,7 @@ Result<> Recorder::ready_targets(const DrawState& draw, const Request& request, 
   for (uint32_t i = 0; i < request.target_count; ++i) {
     Texture& target = store_.touch(*request.all_targets[i]);
     if (target.mirror.has_writes()) contents(target);
+    blank_if_unwritten(target);
     if (draw.samples == 1 || target.staged.clear || target.staged.samples_current) continue;
     LIMN_TRY(fill_samples_(arguments[SiteArguments::first_target + i], graph_.import(store_.samples_of(target))));
     close_pass();

@@ -39,6 +39,8 @@ class Recorder {
   void make_mips(Texture& texture);
   /// The texture with all that has been recorded for it.
   graph::Texture contents(Texture& texture);
+  /// For a pass of another's, which is about to draw into it. With `replaces`, what it holds is of no account.
+  graph::Texture target(Texture& texture, bool replaces);
   graph::Version contents(Buffer& buffer);
   /// What a site reads through the binding.
   graph::Input input(const Binding& binding, const Word* arguments);
@@ -123,6 +125,8 @@ class Recorder {
   }
 
   graph::Texture shared_contents(const Texture& texture);
+  void blank_if_unwritten(Texture& lent);
+  graph::Texture lent_contents(Texture& texture);
   Result<> begin_run(Site& site, const Word* frame);
   size_t& recent_setup(const Site& site, const Word* frame);
   bool matches(size_t setup, const Site& site, const Word* frame) const;

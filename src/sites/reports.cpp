@@ -52,6 +52,7 @@ void Reports::request() {
   Batch& batch = open();
   if (batch.runs.empty()) return;
   const graph::Buffer source{recorder_.contents(*store_.buffers().find(buffer_))};
+  graph_.engine().readbacks().cancel(batch.readback);
   batch.readback = add_readback(graph_, {"read reports"}, source, 0, batch.words() * sizeof(Word));
 }
 

@@ -27,7 +27,7 @@ class Reports {
   Result<> call(Primitive primitive, const Word* arguments, Word* result);
   /// The program has reached a site that can report.
   void note_site(const std::shared_ptr<const Program>& program, const Blueprint& blueprint);
-  /// Comes after all other passes of the transaction.
+  /// Comes after all other passes of the transaction, or else comes again.
   void request();
   void end_transaction(bool committed);
 

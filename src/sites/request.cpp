@@ -29,6 +29,7 @@ Result<> read_targets(Store& store, const DrawState& draw, const Word* arguments
   for (; request.target_count < draw.targets; ++request.target_count) {
     Texture* target = store.texture(arguments[SiteArguments::first_target + request.target_count]);
     if (!target) return no_resource("the target");
+    LIMN_TRY(check_writable(*target));
     if (std::ranges::count(request.targets(), target) != 0) {
       return fail("repeated-target", "`into:` names one texture twice; each target must be a texture of its own");
     }
@@ -86,7 +87,8 @@ Result<> check_inputs(Store& store, const Blueprint& blueprint, const Word* argu
                   binding.name);
     }
   }
-  if (blueprint.kind == SiteKind::feedback && request.all_targets[0]->lent) return write_only();
+  if (blueprint.kind == SiteKind::feedback && request.all_targets[0]->lent)
+    return refuse_loan(*request.all_targets[0], "take `feedback`");
   return {};
 }
 
@@ -122,7 +124,18 @@ Failure no_resource(std::string_view what) {
   return fail("no-resource", "{} was never given a value; make one and assign it first", what);
 }
 
-Failure write_only() { return fail("write-only", "the surface can only be drawn onto"); }
+Failure refuse_loan(const Texture& texture, std::string_view use) {
+  if (texture.loan == Loan::surface) return fail("write-only", "the surface can only be drawn onto");
+  if (texture.loan == Loan::ended) {
+    return fail("expired", "this texture was lent to a feature or a pipeline that has returned; keep a `history`");
+  }
+  return fail("lent-texture", "this texture ({}) is a view's, and cannot {}", to_string(texture.shape), use);
+}
+
+Result<> check_writable(const Texture& texture) {
+  if (texture.loan == Loan::ended || texture.loan == Loan::readable) return refuse_loan(texture, "be written so");
+  return {};
+}
 
 Result<> check_binding(Store& store, const Binding& binding, const Word* arguments) {
   const Word* given = arguments + binding.argument;
@@ -133,7 +146,9 @@ Result<> check_binding(Store& store, const Binding& binding, const Word* argumen
   if (*given == 0) return no_resource(fmt::format("`{}`", binding.name));
   if (binding.kind == BindingKind::storage_buffer) return {};
   const Texture& texture = *store.texture(*given);
-  if (texture.lent) return write_only();
+  if (texture.loan == Loan::ended || texture.loan == Loan::surface || texture.shape.samples > 1)
+    return refuse_loan(texture, "be read until a pass resolves it");
+  if (binding.is_written()) LIMN_TRY(check_writable(texture));
   const bool as_array =
       texture.shape.dimension == rhi::Dimension::cube && binding.dimension == TextureDimension::d2_array;
   if (as_array || texture.shape.dimension == engine::dimension_of(binding.dimension)) return {};

@@ -30,6 +30,8 @@ Result<> check_binding(Store& store, const Binding& binding, const Word* argumen
 /// For a reference that is none.
 Failure no_resource(std::string_view what);
 /// For any other use of a stand-in than as a target.
-Failure write_only();
+/// For what a stand-in is not good for.
+Failure refuse_loan(const Texture& texture, std::string_view use);
+Result<> check_writable(const Texture& texture);
 
 }  // namespace limn::sites

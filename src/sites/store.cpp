@@ -175,8 +175,18 @@ void Store::lend(Ref stand_in, graph::Texture target, const engine::Shape& shape
   Texture& lent = *texture(stand_in);
   lent.shape = shape;
   lent.lent = target;
+  lent.loan = Loan::surface;
   lent.staged = lent.committed = {.clear = Color{}};
 }
+
+void Store::lend(Ref stand_in, graph::Texture target, const engine::Shape& shape, Loan loan) {
+  lend(stand_in, target, shape);
+  Texture& lent = *texture(stand_in);
+  lent.loan = loan;
+  lent.staged = lent.committed = {.mips = shape.mips > 1};
+}
+
+void Store::end_loan(Ref stand_in) { texture(stand_in)->loan = Loan::ended; }
 
 Result<> Store::check_mesh(std::span<const VertexRecord> vertices, std::span<const uint32_t> indices) const {
   if (const size_t bytes = std::max(vertices.size_bytes(), indices.size_bytes()); bytes > limits_.buffer_bytes) {

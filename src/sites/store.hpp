@@ -22,6 +22,16 @@ struct Image {
   engine::TextureId with_mips;
 };
 
+/// What a stand-in is good for. Only the GPU can use one.
+enum class Loan : uint8_t {
+  none,      ///< It is no stand-in.
+  ended,     ///< Nothing, until it is lent again.
+  surface,   ///< To be drawn onto.
+  readable,  ///< To be read.
+  drawable,  ///< Both. What kernels write is copied into it.
+  storable,  ///< Kernels can also write it themselves.
+};
+
 /// A program's texture, of any dimension. Its address lasts until the end of the transaction in which it became
 /// unreachable.
 struct Texture {
@@ -44,7 +54,8 @@ struct Texture {
   std::optional<engine::TextureId> committed_id;  ///< If this transaction has replaced `id`.
   /// What it was made from, which serves in place of `id` and may be shared with other textures.
   std::shared_ptr<const Image> image;
-  graph::Texture lent;  ///< For a stand-in, which can only be drawn onto: what it stands for.
+  graph::Texture lent;  ///< For a stand-in: what it stands for.
+  Loan loan = Loan::none;
   engine::TextureId samples;
   std::array<engine::TextureId, 2> depths;  ///< With one sample, and with four.
   float scale = 0;                          ///< Zero unless it follows the canvas.
@@ -110,6 +121,9 @@ class Store final : vm::ResourceOwner {
   Ref make_stand_in();
   /// Until the transaction ends, drawing onto the stand-in replaces what is in `target`.
   void lend(Ref stand_in, graph::Texture target, const engine::Shape& shape);
+  /// Until `end_loan`, the stand-in is `target`, and has what that holds, or else zeros.
+  void lend(Ref stand_in, graph::Texture target, const engine::Shape& shape, Loan loan);
+  void end_loan(Ref stand_in);
   Result<Ref> make_mesh(std::span<const VertexRecord> vertices, std::span<const uint32_t> indices);
   Result<> refill(Mesh& mesh, std::span<const VertexRecord> vertices, std::span<const uint32_t> indices);
 

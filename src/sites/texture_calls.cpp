@@ -41,7 +41,11 @@ Result<> TextureCalls::call(Primitive primitive, const Word* arguments, Word* re
       result[1] = texture->shape.height;
       return succeed();
     case Primitive::mips_valid: *result = texture->has_mips(); return succeed();
-    default: return texture->lent ? write_only() : use(*texture, primitive, arguments, result);
+    default:
+      if (texture->lent && (primitive != Primitive::texture_clear || texture->loan < Loan::drawable))
+        return refuse_loan(*texture,
+                           primitive == Primitive::mips_make ? "have mips; use `with_mips`" : "be used so by the CPU");
+      return use(*texture, primitive, arguments, result);
   }
 }
 

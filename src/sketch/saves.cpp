@@ -47,8 +47,9 @@ CodeTargets targets_for(const Context& context) {
 
 Saves::Saves(Context& context)
     : context_(context),
-      reloader_(context.resolver, context.jobs,
-                {context.options.entry, targets_for(context), context.options.interactive, context.options.standard_folder}) {
+      reloader_(
+          context.resolver, context.jobs,
+          {context.options.entry, targets_for(context), context.options.interactive, context.options.standard_folder}) {
   advance(nullptr);
 }
 

@@ -43,11 +43,11 @@ Version::Version(Context& context, std::shared_ptr<const Program> program, const
 }
 
 ResetPlan Version::plan(const Version* running, const AssetSet& latest, const TypedCode* typed) const {
-  if (!running) return plan_resets({}, program());
+  if (!running) return sites::plan_resets({}, program());
   const auto is_stale = [&](const AssetSet& loads) {
     return std::ranges::any_of(loads, [&](const SharedAsset& asset) { return superseded(*asset, latest); });
   };
-  StaleCode stale{.setup = is_stale(running->setup_loads_)};
+  sites::StaleCode stale{.setup = is_stale(running->setup_loads_)};
   for (uint32_t index = 0; index < running->initializer_loads_.size(); ++index) {
     const bool retyped = typed && typed->declares_variable(running->program().variables[index].name);
     if (retyped || is_stale(running->initializer_loads_[index])) stale.initializers.push_back(index);
@@ -62,7 +62,7 @@ ResetPlan Version::plan(const Version* running, const AssetSet& latest, const Ty
       }
     }
   }
-  return plan_resets(running->program(), program(), stale);
+  return sites::plan_resets(running->program(), program(), stale);
 }
 
 Result<> Version::start(Version* running, const AssetSet& latest, const ResetPlan& plan) {
@@ -214,6 +214,8 @@ Result<> Version::call(Primitive primitive, const Word* arguments, Word* result)
           .map(give);
     case Primitive::mesh_load: return library_.mesh({AssetKind::mesh, text()}).map(give);
     case Primitive::model_load: return library_.model(text()).map(give);
+      LIMN_VIEW_PRIMITIVES(LIMN_PRIMITIVE_CASE)
+      return fail("expired", "a `View` works only in the call of the feature or the pipeline that was given it");
     default: LIMN_UNREACHABLE();
   }
 }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "sites/resets.hpp"
 #include "sites/script.hpp"
 #include "sketch/library.hpp"
-#include "sketch/resets.hpp"
 #include "sketch/settings.hpp"
 
 namespace limn::sketch {
+
+using sites::ResetPlan;
 
 /// One compiled program with its variables and assets. It serves the primitives that the executor does not.
 class Version final : sites::Services {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
 #include "base/check.hpp"
 #include "base/hash.hpp"
@@ -17,6 +18,10 @@ Machine::Machine(std::shared_ptr<const Program> program, Heap& heap, Host& host)
   constexpr uint32_t first_stack_words = 1024;
   constexpr uint32_t first_call_depth = 32;
   const Bytecode& bytecode = program_->bytecode;
+  if (program_->features) {  // Only addresses, until the stacks grow into them.
+    memory_.reserve(stack_top_ + max_stack_words);
+    calls_.reserve(max_call_depth);
+  }
   memory_.resize(stack_top_ + first_stack_words);
   calls_.resize(first_call_depth);
   std::ranges::copy(bytecode.tables, memory_.begin() + bytecode.tables_address);
@@ -31,13 +36,32 @@ Machine::Machine(Heap& heap, Host& host) : heap_(heap), host_(host), stack_top_(
 Machine::~Machine() { heap_.remove_roots(*this); }
 
 Result<> Machine::call(FunctionIndex function, std::span<const Word> arguments, std::span<Word> result) {
+  return running_ ? call_within(function, arguments, result) : call_at({}, function, arguments, result);
+}
+
+/// Runs above the call that is under way, whose pointers stay good because the stacks cannot move.
+Result<> Machine::call_within(FunctionIndex function, std::span<const Word> arguments, std::span<Word> result) {
+  LIMN_CHECK(program_->features != nullptr);
+  const Position top{nullptr, stack_top_ - program_->bytecode.static_words(), serving_.depth};
+  if (top.frame + program_->bytecode.functions[function].result_words + arguments.size() > max_stack_words)
+    return fail("stack-overflow", "local values leave no room for this call");
+  const std::tuple outer{start_, serving_, stack_top_};
+  Result<> ran = call_at(top, function, arguments, result);
+  std::tie(start_, serving_, stack_top_) = outer;
+  running_ = true;
+  return ran;
+}
+
+Result<> Machine::call_at(Position top, FunctionIndex function, std::span<const Word> arguments,
+                          std::span<Word> result) {
   const FunctionCode& callee = program_->bytecode.functions[function];
   LIMN_CHECK(arguments.size() == callee.parameter_words && result.size() <= callee.result_words);
-  const uint32_t base = program_->bytecode.static_words();
+  const uint32_t base = program_->bytecode.static_words() + top.frame;
   const size_t first_argument = base + callee.result_words;
   memory_.resize(std::max(memory_.size(), first_argument + arguments.size()));
   std::ranges::copy(arguments, memory_.data() + first_argument);
-  LIMN_TRY(run(enter(function), false));
+  top.next = enter(function).next;
+  LIMN_TRY(run(top, false));
   std::copy_n(memory_.data() + base, result.size(), result.begin());
   return {};
 }
@@ -77,6 +101,7 @@ Machine::Position Machine::enter(FunctionIndex function) {
 
 Result<> Machine::run(Position from, bool may_suspend) {
   suspension_.reset();
+  running_ = true;
   Runtime runtime(*this, may_suspend);
   bool finished = interpret(runtime, from.next, from.frame, from.depth);
   Result<> copies;
@@ -87,6 +112,7 @@ Result<> Machine::run(Position from, bool may_suspend) {
     runtime.first_frame()[from.frame + from.next[-1].a] = 0;
     finished = interpret(runtime, from.next, from.frame, from.depth);
   }
+  running_ = false;
   if (suspension_) return {};
   stack_top_ = program_->bytecode.static_words();
   return finished || !copies ? std::move(copies) : runtime.take_error();

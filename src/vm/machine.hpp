@@ -50,7 +50,8 @@ class Machine final : Roots {
 
   const Program& program() const { return *program_; }
 
-  /// Runs a function to its end. After an error, variables keep what was assigned before it.
+  /// Runs a function to its end. After an error, variables keep what was assigned before it. If the program has
+  /// `features`, the host may also call this while it serves a primitive, and garbage may then be collected.
   Result<> call(FunctionIndex function, std::span<const Word> arguments = {}, std::span<Word> result = {});
 
   /// As `call`, for a function that takes and gives nothing, but it may be left suspended. Either abandons a call that
@@ -98,6 +99,8 @@ class Machine final : Roots {
 
   Ref make_own_string();
   Position enter(FunctionIndex function);
+  Result<> call_within(FunctionIndex function, std::span<const Word> arguments, std::span<Word> result);
+  Result<> call_at(Position top, FunctionIndex function, std::span<const Word> arguments, std::span<Word> result);
   Result<> run(Position from, bool may_suspend);
   void visit_roots(FunctionRef<void(std::span<const Word>)> visit) const override;
 
@@ -111,6 +114,7 @@ class Machine final : Roots {
   Position serving_{};                     ///< The last primitive or site, without its frame.
   std::optional<Position> suspension_;
   std::optional<Position> fork_;  ///< Just past the `kernel_fork`.
+  bool running_ = false;
   bool collects_ = true;
   bool is_copy_ = false;
   std::vector<std::string> own_strings_;

@@ -1,4 +1,4 @@
-#include "sketch/resets.hpp"
+#include "sites/resets.hpp"
 
 #include <fmt/core.h>
 #include <rapidcheck.h>
@@ -21,9 +21,9 @@ std::shared_ptr<const Program> compile(const std::string& source) {
 }
 
 /// The variables of the entry file that a save resets, and `setup` if it runs.
-std::string resets(const std::string& before, const std::string& after, const sketch::StaleCode& stale = {}) {
+std::string resets(const std::string& before, const std::string& after, const sites::StaleCode& stale = {}) {
   const std::shared_ptr<const Program> program = compile(after);
-  const sketch::ResetPlan plan = sketch::plan_resets(*compile(before), *program, stale);
+  const sites::ResetPlan plan = sites::plan_resets(*compile(before), *program, stale);
   std::string names;
   for (size_t i = 0; i < plan.kept.size(); ++i) {
     if (!plan.kept[i]) names += program->variables[i].name + " ";

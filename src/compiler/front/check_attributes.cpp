@@ -28,7 +28,7 @@ bool listed(std::string_view words, std::string_view name) {
 std::pair<size_t, size_t> arity(std::string_view name) {
   if (listed("align size location blend_src group binding id uniform geometry ", name)) return {1, 1};
   if (listed("builtin interpolate tess_eval ", name)) return {1, 2};
-  if (name == "operator") return {0, 1};
+  if (listed("operator feature pixel_effect ", name)) return {0, 1};
   if (listed("diagnostic slider ", name)) return {2, 2};
   return name == "workgroup_size" ? std::pair<size_t, size_t>{1, 3} : std::pair<size_t, size_t>{0, 0};
 }

@@ -72,6 +72,7 @@ Value Checker::call(const ast::Call& node) {
   const std::optional<std::span<const TemplateArgument>> templates = template_arguments(name);
   if (!templates) return {};
   call.templates = *templates;
+  if (const std::optional<Value> held = partial_call(*meaning.entity, call)) return *held;
   return call_overloads(*meaning.entity, call);
 }
 

@@ -179,7 +179,7 @@ void Checker::function_attributes(Entity& entity) {
     allow_attributes(decl.attributes,
                      strict() ? "must_use diagnostic vertex fragment compute workgroup_size "
                               : "must_use diagnostic vertex fragment compute workgroup_size tess_control tess_eval "
-                                "geometry export property operator surface pixel_effect ",
+                                "geometry export property operator surface pixel_effect feature pipeline ",
                      "internal hook unrolled ");
   }
   if (decl.body != nullptr) filter_diagnostics(decl.attributes, decl.body->span);
@@ -197,8 +197,10 @@ void Checker::function_attributes(Entity& entity) {
       }
       entity.stage = stage;
     }
-    if (name == "surface") entity.chain = ChainKind::surface;
-    if (name == "pixel_effect") entity.chain = ChainKind::pixel_effect;
+    if (const auto* kind = std::ranges::find(call_attributes, name); kind != call_attributes.end()) {
+      if (entity.call_kind) error(at(each.name.span), "bad-attribute", "a renderer calls a function in one way only");
+      entity.call_kind = static_cast<CallKind>(kind - call_attributes.begin());
+    }
     if (name == "hook") entity.linked = ir::Linked::hook;
     if (!entity.module->embedded()) continue;
     entity.evaluable |= name == "const";

@@ -85,6 +85,7 @@ Value Checker::named(const ast::Name& name) {
   Value found = meaning.entity->value;
   const ast::Decl& decl = *meaning.entity->decl;
   if (found.form == Form::type) return not_a_value("a type");
+  if (const auto held = partial_call(*meaning.entity, {text(name.symbol), span})) return *held;
   if (decl.kind != ast::DeclKind::binding)
     return not_a_value(decl.kind == ast::DeclKind::program ? "a program" : "a function");
   if (!name.templates.empty()) return error(span, "bad-type", "'{}' takes no type arguments", text(name.symbol));

@@ -173,7 +173,7 @@ void Checker::check_module(SourceModule& module) {
   if (std::exchange(module.checked, true)) return;
   for (Entity& entity : module.entities) {
     if (entity.replaced || !resolve(entity, {})) continue;
-    if (entity.chain) chainable(entity);
+    if (entity.call_kind) callable(entity);
     if (entity.instances == nullptr || !entity.decl->type_parameters.empty()) continue;
     function_of(*entity.instances);
     if (entity.stage && !takes_arguments(*entity.instances)) entry_point(entity);

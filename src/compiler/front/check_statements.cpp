@@ -91,6 +91,10 @@ void Checker::call_statement(const ast::Call& node) {
   if (node.callee->qualifiers.empty() && find_local(node.callee->symbol) != nullptr) return;
   const Meaning callee = resolve_name(*node.callee);
   const Entity* entity = callee.entity;
+  if (entity != nullptr && entity->call_kind && result.type != entity->instances->result) {
+    error(result.span, "unused-result", "this {} does nothing until it is given to {}", to_string(result.type),
+          entity->call_kind == CallKind::surface ? "a material" : "'render'");
+  }
   const bool own = entity != nullptr && entity->decl->kind == ast::DeclKind::function && !entity->module->standard();
   const bool atomic = callee.builtin != nullptr && callee.builtin->kind == Builtin::Kind::native &&
                       is_atomic(static_cast<ir::Native>(callee.builtin->index));

@@ -139,12 +139,17 @@ struct Entity {
   bool gives_layout = false;
   bool takes_bit_range = false;
   std::optional<ShaderStage> stage;
-  std::optional<ChainKind> chain;
+  std::optional<CallKind> call_kind;
+  bool listed = false;     ///< As an `ir::Callable`, if it could be.
+  TypeRef held = nullptr;  ///< Of such a one: a struct of its further parameters, or `none`. Null after an error.
   ir::Linked linked = ir::Linked::nothing;  ///< A `flag` is a variable, whose value's `id` is a function.
   std::optional<ir::Op> intrinsic;
   std::optional<Primitive> primitive;
   std::optional<ir::Native> native;
 };
+
+/// By `CallKind`.
+inline constexpr std::array<std::string_view, 4> call_attributes{"surface", "pixel_effect", "feature", "pipeline"};
 
 /// The ways in which control can leave a statement.
 enum Exits : uint8_t { exits_never = 0, exits_next = 1, exits_break = 2, exits_continue = 4, exits_return = 8 };
@@ -326,8 +331,14 @@ class Checker {
   // check_linked.cpp: what is settled when a program is linked.
   void find_shaders(SourceModule& module);
   Value variant_flag(Entity& entity);
-  void chainable(Entity& entity);
   void require_own_name(const Entity& entity, std::string_view what);
+
+  // check_features.cpp: the functions that a renderer calls.
+  void callable(Entity& entity);
+  bool has_signature(const Entity& entity, Span span);
+  uint32_t hook_of(const Entity& entity);
+  std::optional<Value> partial_call(Entity& entity, const Call& call);
+  uint32_t call_site(const Entity& callee);
 
   // check_declarations.cpp
   bool resolve(Entity& entity, Span use);
@@ -571,9 +582,10 @@ class Checker {
   uint32_t generic_functions_ = 0;
   /// An `override` reads as a constant only where WGSL wants an override-expression.
   bool folding_overrides_ = false;
-  bool never_evaluated_ = false;           ///< In the right side of `false && ...`.
-  const Entity* last_override_ = nullptr;  ///< That was read so.
-  std::set<std::string> override_keys_;    ///< The names and ids of all overrides.
+  bool never_evaluated_ = false;                ///< In the right side of `false && ...`.
+  const Entity* last_override_ = nullptr;       ///< That was read so.
+  std::map<uint64_t, uint32_t> partial_calls_;  ///< How many there have been, by caller and callee.
+  std::set<std::string> override_keys_;         ///< The names and ids of all overrides.
 };
 
 }  // namespace limn::front

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "blueprint/features.hpp"
 #include "blueprint/primitives.hpp"
 #include "blueprint/program.hpp"
 #include "compiler/ir/constant.hpp"
 #include "compiler/ir/entry.hpp"
 #include "compiler/ir/natives.hpp"
-#include "compiler/variant.hpp"
 
 /// The IR. A function is one flat run of instructions, in which markers open and close structured blocks. An
 /// instruction's index names its value, which is visible until its block ends; what changes lives in variables.
@@ -191,21 +191,23 @@ struct NamedProgram {
   std::vector<uint32_t> entries;
 };
 
-/// A `@surface` or `@pixel_effect` function.
-struct Chainable {
+/// A function that a renderer calls, or links into its own programs.
+struct Callable {
   struct Parameter {
     std::string_view name;
     TypeRef type;
     std::optional<Constant> usual;  ///< Its default, if that is a constant.
   };
 
-  ChainKind kind;
+  CallKind kind;
   FunctionId function;
   std::string_view name;
   Span span;
   std::string_view full_name;  ///< As for an `Entry`, as is the next.
   bool standard = false;
-  std::vector<Parameter> parameters;  ///< Those after the hook's.
+  uint32_t hook = 0;
+  std::vector<Parameter> parameters;  ///< Those after the ones that the renderer gives.
+  uint32_t shape = 0;                 ///< Covers their names and types.
 };
 
 enum class UniformityRule : uint8_t { derivatives, subgroups, barriers };
@@ -231,7 +233,8 @@ struct Module {
   std::vector<Export> exports;
   std::vector<Entry> entries;
   std::vector<NamedProgram> programs;
-  std::vector<Chainable> chainables;
+  std::vector<Callable> chainables;               ///< Surfaces and pixel effects.
+  std::vector<Callable> features;                 ///< And pipelines.
   std::vector<std::string_view> unset_overrides;  ///< Their names. Code has a stand-in for each.
   std::vector<RuleFilter> filters;
   std::vector<TypeRef> buffer_elements;  ///< Of the buffers that code makes.

@@ -38,7 +38,7 @@ void check_gpu_rules(const ir::Module& module, Diagnostics& diagnostics) {
     check_uniformity(module, order, diagnostics);
   }
   if (!takes_pointers) return;
-  for (const ir::Chainable& each : module.chainables) roots.push_back(each.function);
+  for (const ir::Callable& each : module.chainables) roots.push_back(each.function);
   for (const ir::Site& site : module.sites) {
     if (site.kind == SiteKind::compute)
       roots.push_back(site.kernel.function);

@@ -206,9 +206,11 @@ InvariantHoister::Flow InvariantHoister::trace(const ir::Function& function, uin
 
 InvariantHoister::Places InvariantHoister::written_by(ir::FunctionId callee, uint32_t call_depth) {
   constexpr Places shared = all_globals | list_lengths;
-  // While a program waits, `env` moves on and typed statements may run.
-  if (const auto primitive = module_.functions[callee].primitive)
-    return primitive_info(*primitive).name == "suspend" ? shared : 0;
+  // While a program waits, `env` moves on and typed statements may run. A view runs features.
+  if (const auto primitive = module_.functions[callee].primitive) {
+    const std::string_view name = primitive_info(*primitive).name;
+    return name == "suspend" || name.starts_with("view_") ? shared : 0;
+  }
   if (call_depth > max_call_depth) return shared;
   written_.resize(module_.functions.size());
   if (!written_[callee]) {

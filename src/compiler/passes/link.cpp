@@ -5,7 +5,6 @@
 
 #include "base/hash.hpp"
 #include "compiler/ir/images.hpp"
-#include "compiler/passes/program_inputs.hpp"
 #include "compiler/passes/specialize.hpp"
 #include "compiler/passes/stage_rules.hpp"
 
@@ -166,14 +165,18 @@ void describe_stage(const Entry& entry, ProgramInterface& program) {
 
 }  // namespace
 
-Shader link(Module& module, std::vector<Entry> entries, Blueprint& blueprint, Diagnostics& diagnostics,
-            bool has_chain) {
+ProgramInputs inputs_for(Module& module, std::span<const Entry> entries, bool has_chain) {
+  const Reach reach(module, entries);
+  return {module, std::vector(reach.globals.begin(), reach.globals.end()), has_chain};
+}
+
+Shader link(Module& module, std::vector<Entry> entries, ProgramInputs& inputs, Blueprint& blueprint,
+            Diagnostics& diagnostics) {
   for (Entry& entry : entries) {
     // Stages from different modules may have one name.
     if (std::ranges::count(entries, entry.name, &Entry::name) > 1) entry.name = name_of(entry.stage);
   }
   const Reach reach(module, entries);
-  ProgramInputs inputs(module, std::vector(reach.globals.begin(), reach.globals.end()), has_chain);
   Shader shader = specialize(module, entries, nullptr, inputs, diagnostics);
   if (diagnostics.failed()) return shader;
   ProgramInterface& program = blueprint.program.emplace();

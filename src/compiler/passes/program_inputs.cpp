@@ -90,6 +90,15 @@ std::optional<uint32_t> ProgramInputs::sampler(Shader& shader, uint32_t texture,
   return known->second;
 }
 
+std::vector<std::pair<PathId, std::string_view>> ProgramInputs::taken() {
+  std::vector<std::pair<PathId, std::string_view>> all;
+  for (const Group& group : groups_) {
+    for (size_t i = 0; i < group.values.size(); ++i) all.emplace_back(group.values[i], group.members[i].name);
+  }
+  for (const auto& [path, variable] : textures_) all.emplace_back(path, name_of(path));
+  return all;
+}
+
 void ProgramInputs::describe_block(const Group& group, Slot& slot) const {
   for (size_t i = 0; i < group.values.size(); ++i) {
     const TypeRef type = paths_[group.values[i]].type;

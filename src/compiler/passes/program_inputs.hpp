@@ -24,6 +24,9 @@ class ProgramInputs final : public ShaderInputs {
                                   ShaderStage stage) override;
   bool captures_state() const override { return captures_state_; }
 
+  /// The values and `Texture`s that the shader takes, with their names.
+  std::vector<std::pair<PathId, std::string_view>> taken();
+
   /// Gives the handles of the named groups their bindings. Returns a slot for each of the shader's variables, with
   /// only what the variable's type cannot tell: a group's block, and a sampler's settings.
   std::vector<Slot> finish(ir::Shader& shader);

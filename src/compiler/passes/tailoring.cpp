@@ -11,14 +11,14 @@ using namespace ir;
 
 namespace {
 
-std::span<const TypeRef> leading_parameters(const Module& module, const Chainable& link) {
+std::span<const TypeRef> leading_parameters(const Module& module, const ir::Callable& link) {
   const std::vector<TypeRef>& all = module.functions[link.function].parameters;
   return std::span(all).first(all.size() - link.parameters.size());
 }
 
 }  // namespace
 
-Tailoring::Tailoring(Module& module, std::span<const std::string> flags, std::span<const Chainable* const> chain,
+Tailoring::Tailoring(Module& module, std::span<const std::string> flags, std::span<const ir::Callable* const> chain,
                      Diagnostics& diagnostics)
     : module_(module),
       flags_(flags),
@@ -28,7 +28,7 @@ Tailoring::Tailoring(Module& module, std::span<const std::string> flags, std::sp
       globals_(module.globals.size()),
       constants_(module.constants.size()) {
   for (size_t place = 0; place < chain.size(); ++place) {
-    for (const Chainable::Parameter& each : chain[place]->parameters) {
+    for (const ir::Callable::Parameter& each : chain[place]->parameters) {
       Global& global = module.globals.emplace_back(fmt::format("{}.{}", place, each.name), GlobalKind::state, each.type,
                                                    chain[place]->span);
       global.gpu = {.name = {module.arena.copy<char>(global.name).data(), global.name.size()},
@@ -48,13 +48,13 @@ Tailoring::~Tailoring() {
 }
 
 void Tailoring::fit(Entry& stage) {
-  for (const Chainable* link : chain_) fit_all(link->function);
+  for (const ir::Callable* link : chain_) fit_all(link->function);
   fit_all(stage.function);
   stage.function = callee(stage.function).function;
 }
 
 Entry Tailoring::trial_stage(ShaderStage stage) {
-  const Chainable& first = *chain_.front();
+  const ir::Callable& first = *chain_.front();
   Function function{.name = first.name};
   Builder build(module_, function);
   build.span = first.span;
@@ -92,7 +92,7 @@ Callee Tailoring::fit(FunctionId id) {
 
 FunctionId Tailoring::fill(FunctionId hook) {
   const Function& declared = module_.functions[hook];
-  for (const Chainable* link : chain_) {
+  for (const ir::Callable* link : chain_) {
     if (std::ranges::equal(leading_parameters(module_, *link), declared.parameters) &&
         module_.functions[link->function].result == declared.result) {
       continue;
@@ -112,10 +112,10 @@ FunctionId Tailoring::fill(FunctionId hook) {
 
 ValueId Tailoring::call_chain(Builder& build, std::vector<ValueId> leading) {
   auto global = static_cast<uint32_t>(globals_);
-  for (const Chainable* link : chain_) {
+  for (const ir::Callable* link : chain_) {
     build.span = link->span;
     std::vector<ValueId> arguments = leading;
-    for (const Chainable::Parameter& each : link->parameters)
+    for (const ir::Callable::Parameter& each : link->parameters)
       arguments.push_back(build.load(build.emit(Op::global, build.pointer_to(each.type), {}, global++)));
     const TypeRef type = module_.functions[link->function].result;
     const ValueId result = build.emit(Op::call, type, arguments, callee(link->function).function);

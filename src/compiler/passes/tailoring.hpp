@@ -11,7 +11,7 @@ namespace limn::passes {
 /// that this adds to the module last only as long as it does.
 class Tailoring {
  public:
-  Tailoring(ir::Module& module, std::span<const std::string> flags, std::span<const ir::Chainable* const> chain,
+  Tailoring(ir::Module& module, std::span<const std::string> flags, std::span<const ir::Callable* const> chain,
             Diagnostics& diagnostics);
   ~Tailoring();
   Tailoring(const Tailoring&) = delete;
@@ -31,7 +31,7 @@ class Tailoring {
 
   ir::Module& module_;
   std::span<const std::string> flags_;
-  std::span<const ir::Chainable* const> chain_;
+  std::span<const ir::Callable* const> chain_;
   Diagnostics& diagnostics_;
   size_t functions_;  ///< How many the module had, as is the next.
   size_t globals_;

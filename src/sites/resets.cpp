@@ -1,10 +1,10 @@
-#include "sketch/resets.hpp"
+#include "sites/resets.hpp"
 
 #include <algorithm>
 #include <string_view>
 #include <unordered_map>
 
-namespace limn::sketch {
+namespace limn::sites {
 namespace {
 
 /// Indices are the new program's unless they are called old.
@@ -133,4 +133,4 @@ ResetPlan plan_resets(const Program& before, const Program& after, const StaleCo
   return Planner(before, after).plan(stale);
 }
 
-}  // namespace limn::sketch
+}  // namespace limn::sites

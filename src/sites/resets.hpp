@@ -5,7 +5,7 @@
 
 #include "blueprint/program.hpp"
 
-namespace limn::sketch {
+namespace limn::sites {
 
 /// The state code of the running program that loaded an asset which has changed since.
 struct StaleCode {
@@ -24,4 +24,4 @@ struct ResetPlan {
 /// Decides what a save keeps. From an empty program, that is nothing.
 ResetPlan plan_resets(const Program& before, const Program& after, const StaleCode& stale = {});
 
-}  // namespace limn::sketch
+}  // namespace limn::sites
