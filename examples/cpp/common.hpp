@@ -20,3 +20,15 @@ inline bool write_png(const char* path, const limn::Engine& engine, const limn::
   return stbi_write_png(path, static_cast<int>(picture.width()), static_cast<int>(picture.height()), 4, pixels.data(),
                         0) != 0;
 }
+
+/// An edit can change what the shaders take, and frames then fail until another changes it back. This says so once.
+class ErrorLog {
+ public:
+  void note(const limn::Result<>& frame) {
+    if (!frame && frame.error().message != last_) limn::print_diagnostic(frame.error());
+    last_ = frame ? "" : frame.error().message;
+  }
+
+ private:
+  std::string last_;
+};

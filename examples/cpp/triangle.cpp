@@ -20,15 +20,12 @@ int main(int argc, char** argv) {
                            Corner{{0.7, -0.4}, {0, 0, 1}}};
   const limn::Buffer vertices = must(engine.vertices(pipeline.vertex_layout(), corners));
 
-  std::string last_error;
+  ErrorLog errors;
   while (const std::optional<limn::vulkan::SurfaceImage> image = window.next_image()) {
     const float aspect = static_cast<float>(image->size.width) / static_cast<float>(image->size.height);
     limn::Frame frame = limn::vulkan::begin_frame(engine, *image);
     frame.pass().use(pipeline).set({{"time", window.seconds()}, {"aspect", aspect}}).vertices(vertices).draw(3);
-    // An edit can change what the shaders take. Frames then fail until another changes it back.
-    const limn::Result<> drawn = frame.submit();
-    if (!drawn && drawn.error().message != last_error) limn::print_diagnostic(drawn.error());
-    last_error = drawn ? "" : drawn.error().message;
+    errors.note(frame.submit());
     window.present();
   }
 }
