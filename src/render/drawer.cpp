@@ -19,7 +19,7 @@ uint64_t blended_flag() {
 }
 
 RasterState state_of(const Passes& passes, const Batch& batch, const Look& look, const Style& style) {
-  const bool blends = style.blends && look.queue == Queue::transparent;
+  const bool blends = style.blends && look.queue == Queue::transparent && passes.layout().count != 0;
   RasterState state{.blend = blends ? Blend::premultiplied : Blend::replace,
                     .compare = Compare::greater_equal,
                     .write_depth = passes.writes_depth() && !blends,

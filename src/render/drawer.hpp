@@ -10,7 +10,8 @@ struct Style {
   std::string_view role;
   const Look* look = nullptr;  ///< In place of each batch's own. Its record is then the only one of `materials`.
   Variants variants;
-  bool blends = false;  ///< Whether blended materials are, or are drawn as if they were opaque.
+  /// Whether blended materials are, or are drawn as if they were opaque. With no colour they only keep their alpha.
+  bool blends = false;
   /// `clockwise` is for a camera that mirrors.
   Raster raster;
   std::optional<Cull> cull;  ///< In place of what the material asks for.

@@ -35,6 +35,7 @@ Variants variants_of(Programs& programs, const scene::Group& group) {
 
 Mirror::Mirror(Services& services)
     : services_(services),
+      id_(next_arrangement()),
       objects_(services, "objects", TextureFormat::rgba32uint),
       transforms_(services, "transforms"),
       poses_(services, "poses"),

@@ -33,6 +33,8 @@ class Mirror {
   /// Adds the tables, as of the last `update` in this transaction.
   void supply(Inputs& inputs) const;
 
+  /// No other mirror has ever had it.
+  uint64_t id() const { return id_; }
   const scene::Tables& tables() const { return *tables_; }
   const std::shared_ptr<const Batches>& batches() const { return batches_; }
   /// Where each batch would start if all objects were drawn, and then where the last ends.
@@ -52,6 +54,7 @@ class Mirror {
   void find_unbounded();
 
   Services& services_;
+  uint64_t id_;
   const scene::Tables* tables_ = nullptr;
   scene::Revision revision_ = 0;
   scene::Tracked<MaterialRecord> records_;

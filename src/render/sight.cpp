@@ -2,6 +2,7 @@
 
 #include "render/environment.hpp"
 #include "render/services.hpp"
+#include "render/shadows.hpp"
 
 namespace limn::render {
 
@@ -11,17 +12,21 @@ Sight::Sight(Services& services)
       light_rows_(services, "lights", TextureFormat::rgba32uint),
       lighting_(services.graph) {}
 
+Sight::~Sight() = default;
+
 void Sight::cull(const Mirror& mirror, const Lens& lens, uint32_t layers) {
   mirror_ = &mirror;
   lens_ = &lens;
   layers_ = layers;
-  is_lit_ = false;
+  is_lit_ = is_shadowed_ = false;
   selection_.cull(mirror, Frustum(lens.view_projection), layers);
 }
 
-Result<> Sight::draw_shadows(Scopes /*view*/) {
+void Sight::draw_shadows(glm::uvec2 size, Scopes view) {
+  if (std::exchange(is_shadowed_, true)) return;
   is_lit_ = false;
-  return succeed();
+  if (std::exchange(shadows_of_, mirror_->id()) != mirror_->id()) shadows_ = std::make_unique<Shadows>(services_);
+  shadows_->draw(*mirror_, {lens_->view, lens_->projection, size, layers_}, view);
 }
 
 Result<const Inputs*> Sight::lighting(Environment& environment) {
@@ -31,10 +36,13 @@ Result<const Inputs*> Sight::lighting(Environment& environment) {
   LIMN_TRY(environment.supply(tables.sky, lighting_));
 
   lights_.clear();
+  int32_t shadows = 0;
   for (const scene::PlacedLight& light : tables.lights) {
-    if ((light.layers & layers_) != 0) lights_.add(light);
+    const int32_t shadow = light.light.shadows ? shadows++ : -1;
+    if ((light.layers & layers_) != 0) lights_.add(light, shadow);
   }
   if (lights_.count() == 0) return &lighting_;
+  if (is_shadowed_) shadows_->supply(lighting_);
   lights_.bin(lens_->view, lens_->view_projection);
   lighting_.add("lights", light_rows_.fill(std::as_bytes(lights_.rows())));
   lighting_.add("light_count", lights_.count());

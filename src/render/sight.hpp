@@ -8,16 +8,18 @@
 namespace limn::render {
 
 class Environment;
+class Shadows;
 
 /// What lies behind a `Culled`: the objects and the lights that a camera sees. It is kept from frame to frame.
 class Sight {
  public:
   explicit Sight(Services& services);
+  ~Sight();
 
   /// The mirror has been updated. It and the lens last for as long as the view.
   void cull(const Mirror& mirror, const Lens& lens, uint32_t layers);
   /// Draws what has changed in the shadows of the lights. `view` has what every program of the view gets.
-  Result<> draw_shadows(Scopes view);
+  void draw_shadows(glm::uvec2 size, Scopes view);
   /// The values and the variants for `std/render/lighting.limn`. They are worked out when they are first wanted.
   Result<const Inputs*> lighting(Environment& environment);
 
@@ -36,6 +38,9 @@ class Sight {
   Table light_rows_;
   Inputs lighting_;
   bool is_lit_ = false;
+  std::unique_ptr<Shadows> shadows_;
+  uint64_t shadows_of_ = 0;  ///< Which mirror they are for.
+  bool is_shadowed_ = false;
 };
 
 }  // namespace limn::render

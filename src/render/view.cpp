@@ -141,7 +141,8 @@ Result<Sight*> View::sight(Culled culled) const {
 Result<> View::draw_shadows(Culled culled) {
   LIMN_LET(Sight* const seen, sight(culled));
   LIMN_TRY(keep_up());
-  return seen->draw_shadows(scopes());
+  seen->draw_shadows(size_, scopes());
+  return succeed();
 }
 
 List& View::add_list() {
