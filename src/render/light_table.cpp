@@ -104,7 +104,8 @@ void LightTable::choose_depths(glm::vec4 to_depth) {
 }
 
 void LightTable::bin(const glm::mat4& view, const glm::mat4& view_projection) {
-  if (count() <= most_unbinned) return;
+  // Without bins the shader tries all that fit one word.
+  if (count() < 32 && std::ranges::count_if(reaches_, &Reach::is_bounded) < 2) return;
   const glm::vec4 to_depth = -glm::row(view, 2);
   const glm::dmat4 to_clip = glm::transpose(view_projection);
   for (Reach& reach : reaches_) {

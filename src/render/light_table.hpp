@@ -14,8 +14,6 @@ class LightTable {
   static constexpr uint32_t light_rows = 4;
   static constexpr uint32_t slabs = 64;  ///< In each of the three ways.
   static constexpr uint32_t lights_per_mask = 128;
-  /// So many are quicker to try one by one.
-  static constexpr uint32_t most_unbinned = 4;
 
   void clear();
   /// `shadow` is its place among the shadows, or -1. A light that is dark, or nowhere, is left out.

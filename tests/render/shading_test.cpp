@@ -287,6 +287,30 @@ TEST(GpuShading, TheSkyShowsAndFollowsItsPicture) {
   EXPECT_EQ(lab.middle(), in_studio);
 }
 
+TEST(GpuShading, AnEditOfTheStudioIsFilteredAgain) {
+  const Scratch scratch;
+  std::string source = must(FileResolver(source_path("std")).read("render/environment.limn"));
+  const Library library =
+      must(Library::watch(scratch.write("main.limn", "const unused = 0;"), {.standard_folder = scratch.folder()}));
+  const Rig rig(library);
+  const Renderer renderer = must(Renderer::create({.pipeline = plain(), .engine = rig.engine}));
+  const Scene scene;
+  scene.add(must(Mesh::sphere()), matt);
+  const auto seen = [&] {
+    must(renderer.render(scene, Camera::looking_at({0, 0, 1.5F}, {0, 0, 0}), rig.window));
+    return as<Rgba>(must(rig.engine.read(rig.window)))[5];
+  };
+  EXPECT_GT(seen()[0], 100);
+
+  source.insert(source.find('{', source.find("fn studio(")) + 1, "if (blur >= 0) { return vec3f(0, 1, 0); }");
+  scratch.write("render/environment.limn", source);
+  library.reload();
+  library.wait();
+  seen();
+  rig.engine.catch_up();
+  EXPECT_EQ(seen(), green);
+}
+
 TEST(GpuShading, ExtensionsReflectWhatTheirFormulasSay) {
   Lab lab;
   lab.reset(1);
@@ -393,6 +417,43 @@ TEST(GpuShading, AlphaAndSidesFollowTheMaterial) {
   EXPECT_THAT(lab.middle(), Near(vec4(1), 0.002));
 }
 
+/// It is skinned and morphed. All over, its colour is (1, 1, 0.5), and u is 1/8, 3/8 and 5/8 in its three sets.
+Model rich_triangle() {
+  // A position, weights, joints, a colour and three uvs.
+  std::vector<float> numbers;
+  for (const vec2 at : {vec2(-2, -2), vec2(2, -2), vec2(0, 2)}) {
+    numbers.insert(numbers.end(), {at.x, at.y, 0, 1, 0, 0, 0, 0, 1, 1, 0.5F, 0.125F, 0, 0.375F, 0, 0.625F, 0});
+  }
+  const Scratch scratch;
+  scratch.write("rich.bin", {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(float)});
+  return must(Model::load(scratch.write("rich.gltf", R"({
+    "asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 1]}], "nodes": [{"mesh": 0, "skin": 0}, {}],
+    "skins": [{"joints": [1]}],
+    "meshes": [{"primitives": [{"targets": [{"POSITION": 0}], "attributes": {
+      "POSITION": 0, "WEIGHTS_0": 1, "JOINTS_0": 2, "COLOR_0": 3, "TEXCOORD_0": 4, "TEXCOORD_1": 5, "TEXCOORD_2": 6}}]}],
+    "buffers": [{"uri": "rich.bin", "byteLength": 204}],
+    "bufferViews": [{"buffer": 0, "byteLength": 204, "byteStride": 68}],
+    "accessors": [
+      {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [-2, -2, 0], "max": [2, 2, 0]},
+      {"bufferView": 0, "byteOffset": 12, "componentType": 5126, "count": 3, "type": "VEC4"},
+      {"bufferView": 0, "byteOffset": 28, "componentType": 5121, "count": 3, "type": "VEC4"},
+      {"bufferView": 0, "byteOffset": 32, "componentType": 5126, "count": 3, "type": "VEC3"},
+      {"bufferView": 0, "byteOffset": 44, "componentType": 5126, "count": 3, "type": "VEC2"},
+      {"bufferView": 0, "byteOffset": 52, "componentType": 5126, "count": 3, "type": "VEC2"},
+      {"bufferView": 0, "byteOffset": 60, "componentType": 5126, "count": 3, "type": "VEC2"}]})")));
+}
+
+TEST(GpuShading, AMapReadsItsOwnSetOfUvs) {
+  Lab lab;
+  const Material material(Pbr{.unlit = true});
+  lab.scene.add(rich_triangle()).set_material(material);
+  const Picture ramp = picture_of(4, {vec4(0.25F), vec4(0.5F), vec4(0.75F), vec4(1)});
+  for (const uint32_t set : {0U, 1U, 2U}) {
+    material.set_texture(TextureSlot::color, {.picture = ramp, .uv_set = set, .sampler = {}});
+    EXPECT_THAT(lab.middle(), Near(vec3(1, 1, 0.5F) * (0.25F * static_cast<float>(set + 1)), 0.002));
+  }
+}
+
 /// With every extension.
 const Pbr everything{.emissive = vec3(0.2F),
                      .metallic = 0.5F,
@@ -419,16 +480,7 @@ TEST(GpuShading, AllMapsAtOnceFitAStageAndMultiplyTheirFactors) {
   lab.light({.intensity = 2, .shadows = true}, {1, 1, 2});
   lab.light({.kind = LightKind::rectangle}, {-1, 0, 2});
 
-  const Scratch scratch;
-  const std::array<float, 34> numbers{-2, -2, 0, 2, -2, 0, 0, 2, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0};
-  scratch.write("skinned.bin", {reinterpret_cast<const char*>(numbers.data()), sizeof numbers});
-  const Node skinned = lab.scene.add(must(Model::load(scratch.write("skinned.gltf", R"({
-    "asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 1]}], "nodes": [{"mesh": 0, "skin": 0}, {}], "skins": [{"joints": [1]}],
-    "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "WEIGHTS_0": 1, "JOINTS_0": 2}, "targets": [{"POSITION": 0}]}]}],
-    "buffers": [{"uri": "skinned.bin", "byteLength": 136}], "bufferViews": [{"buffer": 0, "byteLength": 136}],
-    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [-2, -2, 0], "max": [2, 2, 0]},
-                  {"bufferView": 0, "byteOffset": 36, "componentType": 5126, "count": 3, "type": "VEC4"},
-                  {"bufferView": 0, "byteOffset": 84, "componentType": 5121, "count": 3, "type": "VEC4"}]})"))));
+  const Node skinned = lab.scene.add(rich_triangle());
 
   // Each slot has other numbers in each channel, so that a wrong layer or channel shows.
   using enum TextureSlot;
