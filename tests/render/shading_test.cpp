@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #define GLM_ENABLE_EXPERIMENTAL
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtx/string_cast.hpp>
@@ -20,7 +21,7 @@ constexpr float pi = std::numbers::pi_v<float>;
 constexpr uint32_t side = 33;  // Odd, so that one pixel lies on the camera's axis.
 const Pbr matt{.roughness = 1, .specular = 0};
 
-MATCHER_P2(Near, wanted, tolerance,
+MATCHER_P2(close_to, wanted, tolerance,
            "is within " + testing::PrintToString(tolerance) + " of " + glm::to_string(wanted)) {
   *result_listener << "it is " << glm::to_string(arg);
   using Wanted = std::remove_cvref_t<decltype(wanted)>;
@@ -130,7 +131,7 @@ void expect_sum(Lab& lab, const std::vector<Node>& lights, float tolerance = 0.0
     vec3 wanted(0);
     for (const Node& light : lights) wanted += on_matt(light, lab.on_wall(i));
     brightest = std::max(brightest, wanted.g);
-    ASSERT_THAT(pixels[i], Near(wanted, tolerance * (1 + glm::length(wanted)))) << "at pixel " << i;
+    ASSERT_THAT(pixels[i], close_to(wanted, tolerance * (1 + glm::length(wanted)))) << "at pixel " << i;
   }
   EXPECT_GT(brightest, 0.1F);
 }
@@ -151,7 +152,7 @@ TEST(GpuShading, WhiteThingsVanishInAWhiteFurnace) {
       lab.reset(1);
       lab.scene.set_background(vec4(1));
       lab.ball(pbr);
-      ASSERT_THAT(lab.render(), testing::Each(Near(vec4(1), 0.005))) << "at a roughness of " << roughness;
+      ASSERT_THAT(lab.render(), testing::Each(close_to(vec4(1), 0.005))) << "at a roughness of " << roughness;
     }
   }
 }
@@ -172,7 +173,7 @@ TEST(GpuShading, LightsFromAllAroundAreAFurnaceToo) {
          {Pbr{.metallic = 1, .roughness = 0.6F}, Pbr{.metallic = 1, .roughness = 1}, Pbr{.roughness = 0.6F},
           Pbr{.roughness = 0.6F, .sheen_color = vec3(1), .sheen_roughness = 0.6F}}) {
       material.set_pbr(pbr);
-      EXPECT_THAT(lab.middle(), Near(vec3(1), 0.02)) << tilt << " " << pbr.metallic << " " << pbr.roughness;
+      EXPECT_THAT(lab.middle(), close_to(vec3(1), 0.02)) << tilt << " " << pbr.metallic << " " << pbr.roughness;
     }
   }
 }
@@ -270,19 +271,19 @@ TEST(GpuShading, TheSkyShowsAndFollowsItsPicture) {
   for (const size_t i : {7, 8, 23, 24, 39, 40, 55, 56}) texels[i] = {2, 0, 0, 1};
   Sky sky{.picture = picture_of(16, texels), .intensity = 2, .visible = true};
   lab.scene.set_sky(sky);
-  EXPECT_THAT(lab.middle(), Near(vec4(4, 0, 0, 1), 0.01));
+  EXPECT_THAT(lab.middle(), close_to(vec4(4, 0, 0, 1), 0.01));
   sky.rotation = pi / 2;
   lab.scene.set_sky(sky);
-  EXPECT_THAT(lab.middle(), Near(vec4(0, 0, 2, 1), 0.01));
+  EXPECT_THAT(lab.middle(), close_to(vec4(0, 0, 2, 1), 0.01));
   lab.camera = Camera::looking_at({0, 0, 5}, {0, 0, 0});
-  EXPECT_THAT(lab.middle(), Near(vec4(4, 0, 0, 1), 0.01));
+  EXPECT_THAT(lab.middle(), close_to(vec4(4, 0, 0, 1), 0.01));
 
   lab.wall(matt);
   lab.scene.set_sky({.picture = picture_of(1, {vec4(0, 1, 0, 1)})});
-  EXPECT_THAT(lab.middle(), Near(vec3(0, 1, 0), 0.005));
+  EXPECT_THAT(lab.middle(), close_to(vec3(0, 1, 0), 0.005));
   lab.scene.set_sky({});
   const vec4 in_studio = lab.middle();
-  EXPECT_THAT(in_studio, Near(vec3(0.85F), 0.15));
+  EXPECT_THAT(in_studio, close_to(vec3(0.85F), 0.15));
   lab.renderer().release_gpu_resources();
   EXPECT_EQ(lab.middle(), in_studio);
 }
@@ -303,7 +304,7 @@ TEST(GpuShading, AnEditOfTheStudioIsFilteredAgain) {
   EXPECT_GT(seen()[0], 100);
 
   source.insert(source.find('{', source.find("fn studio(")) + 1, "if (blur >= 0) { return vec3f(0, 1, 0); }");
-  scratch.write("render/environment.limn", source);
+  std::filesystem::rename(scratch.write("render/draft", source), scratch.path("render/environment.limn"));
   library.reload();
   library.wait();
   seen();
@@ -322,12 +323,12 @@ TEST(GpuShading, ExtensionsReflectWhatTheirFormulasSay) {
     material.set_pbr(pbr);
     return lab.middle();
   };
-  EXPECT_THAT(seen({}), Near(vec3(0.04F), 0.001));
-  EXPECT_THAT(seen({.ior = 2}), Near(vec3(1.0F / 9), 0.001));
-  EXPECT_THAT(seen({.ior = 0, .specular_color = {1, 0.5F, 0}}), Near(vec3(1, 0.5F, 0), 0.002));
-  EXPECT_THAT(seen({.specular = 0.5F, .specular_color = {50, 2, 0}}), Near(vec3(0.5F, 0.04F, 0), 0.002));
-  EXPECT_THAT(seen({.emissive = vec3(10), .clearcoat = 1}), Near(vec3(0.04F + 0.96F * 10.04F), 0.01));
-  EXPECT_THAT(seen({.emissive = vec3(10), .unlit = true}), Near(vec3(0), 0));
+  EXPECT_THAT(seen({}), close_to(vec3(0.04F), 0.001));
+  EXPECT_THAT(seen({.ior = 2}), close_to(vec3(1.0F / 9), 0.001));
+  EXPECT_THAT(seen({.ior = 0, .specular_color = {1, 0.5F, 0}}), close_to(vec3(1, 0.5F, 0), 0.002));
+  EXPECT_THAT(seen({.specular = 0.5F, .specular_color = {50, 2, 0}}), close_to(vec3(0.5F, 0.04F, 0), 0.002));
+  EXPECT_THAT(seen({.emissive = vec3(10), .clearcoat = 1}), close_to(vec3(0.04F + 0.96F * 10.04F), 0.01));
+  EXPECT_THAT(seen({.emissive = vec3(10), .unlit = true}), close_to(vec3(0), 0));
 
   // A film of the right index, a quarter of a wave thick, stops green. At half a wave it does nothing to green.
   const float film = std::sqrt(1.5F);
@@ -343,6 +344,22 @@ TEST(GpuShading, ExtensionsReflectWhatTheirFormulasSay) {
   const vec4 facing = seen({.specular = 0, .sheen_color = {1, 0, 0}, .sheen_roughness = 0.5F});
   EXPECT_GT(lab.at(1, side / 2).r, 3 * facing.r);
   EXPECT_EQ(lab.at(1, side / 2).g, 0);
+}
+
+TEST(GpuShading, ASurfaceCanAddALayerThatItsMaterialLacks) {
+  Lab lab(R"(
+    @surface fn lacquer(s: ptr<function, Surface>, stripes = 8.0) {
+      s.clearcoat = step(0.5, fract(s.uv.x * stripes));
+      s.position += s.normal * 0.02 * sin(s.local.y * 10 + s.time);
+    })");
+  lab.reset(1);
+  const Material material(Pbr{.color = {0, 0, 0, 1}, .specular = 0});
+  material.set_surface("lacquer");
+  material.set({{"stripes", 1.0F}});
+  lab.wall(material);
+  lab.render();
+  EXPECT_THAT(lab.at(8, 16), close_to(vec3(0), 0.001));
+  EXPECT_THAT(lab.at(24, 16), close_to(vec3(0.04F), 0.001));
 }
 
 TEST(GpuShading, AnisotropyStretchesAHighlightAlongItsDirection) {
@@ -365,17 +382,17 @@ TEST(GpuShading, GlassShowsWhatIsBehindIt) {
   const Material glass(Pbr{.color = {1, 1, 0.5F, 1}, .roughness = 0, .transmission = 1});
   const Node pane = lab.wall(glass, 2);
   lab.scene.set_background(vec4(1));
-  EXPECT_THAT(lab.middle(), Near(vec4(0.96F, 0.96F, 0.48F, 1), 0.003));
+  EXPECT_THAT(lab.middle(), close_to(vec4(0.96F, 0.96F, 0.48F, 1), 0.003));
 
   Pbr thick{
       .roughness = 0, .transmission = 1, .thickness = 1, .attenuation_distance = 1, .attenuation_color = {1, 0.5F, 0}};
   glass.set_pbr(thick);
   pane.set_scale(vec3(2));
-  EXPECT_THAT(lab.middle(), Near(vec4(0.96F, 0.24F, 0, 1), 0.003));
+  EXPECT_THAT(lab.middle(), close_to(vec4(0.96F, 0.24F, 0, 1), 0.003));
 
   glass.set_pbr({.roughness = 0, .transmission = 1});
   lab.scene.set_background(vec4(0));
-  EXPECT_THAT(lab.middle(), Near(vec4(0, 0, 0, 0.04F), 0.003));
+  EXPECT_THAT(lab.middle(), close_to(vec4(0, 0, 0, 0.04F), 0.003));
 
   // Only the left is white. Thick glass at a slant moves that edge by Snell's law, and rough glass blurs it.
   lab.scene.set_background({0, 0, 0, 1});
@@ -414,7 +431,7 @@ TEST(GpuShading, AlphaAndSidesFollowTheMaterial) {
   lab.light({.intensity = pi}, {0, 0, 1});
   wall.set_rotation(glm::angleAxis(pi, vec3(0, 1, 0)));
   material.set_pbr({.roughness = 1, .double_sided = true, .specular = 0});
-  EXPECT_THAT(lab.middle(), Near(vec4(1), 0.002));
+  EXPECT_THAT(lab.middle(), close_to(vec4(1), 0.002));
 }
 
 /// It is skinned and morphed. All over, its colour is (1, 1, 0.5), and u is 1/8, 3/8 and 5/8 in its three sets.
@@ -450,7 +467,7 @@ TEST(GpuShading, AMapReadsItsOwnSetOfUvs) {
   const Picture ramp = picture_of(4, {vec4(0.25F), vec4(0.5F), vec4(0.75F), vec4(1)});
   for (const uint32_t set : {0U, 1U, 2U}) {
     material.set_texture(TextureSlot::color, {.picture = ramp, .uv_set = set, .sampler = {}});
-    EXPECT_THAT(lab.middle(), Near(vec3(1, 1, 0.5F) * (0.25F * static_cast<float>(set + 1)), 0.002));
+    EXPECT_THAT(lab.middle(), close_to(vec3(1, 1, 0.5F) * (0.25F * static_cast<float>(set + 1)), 0.002));
   }
 }
 
@@ -471,9 +488,8 @@ const Pbr everything{.emissive = vec3(0.2F),
 
 TEST(GpuShading, AllMapsAtOnceFitAStageAndMultiplyTheirFactors) {
   Lab lab(R"(
-    import std::render::material::Surface;
-    @surface fn tinted(s: ptr<function, Surface>, one: Texture, two: Texture) {
-      s.color *= one.sample(s.uv, level: 0) * two.sample(s.uv, level: 0);
+    @surface fn tinted(s: ptr<function, Surface>, one: Texture, two: Texture, three: Texture) {
+      s.color *= one.sample(s.uv, level: 0) * two.sample(s.uv, level: 0) * 2 * three.sample(s.uv, level: 0);
     })");
   lab.reset(0.5F);
   lab.scene.set_background(vec4(1));
@@ -512,12 +528,12 @@ TEST(GpuShading, AllMapsAtOnceFitAStageAndMultiplyTheirFactors) {
   map(clearcoat_normal, vec4(0.5F, 0.5F, 1, 1));
   const Picture half = picture_of(1, {vec4(0.5F)});
   mapped.set_surface("tinted");
-  mapped.set({{"one", half}, {"two", half}});
+  mapped.set({{"one", half}, {"two", half}, {"three", half}});
 
   skinned.set_material(same);
   const vec4 wanted = lab.middle();
   skinned.set_material(mapped);
-  EXPECT_THAT(lab.middle(), Near(wanted, 0.002));
+  EXPECT_THAT(lab.middle(), close_to(wanted, 0.002));
   EXPECT_GT(wanted.g, 0.1F);
   EXPECT_LT(wanted.g, 0.9F);
 }
@@ -528,12 +544,12 @@ TEST(GpuShading, MapsBendDarkenMoveAndWrap) {
   lab.wall(material);
   const Node sun = lab.light({.intensity = pi}, {0.48F, 0.6F, 0.64F});
   material.set_texture(TextureSlot::normal, {picture_of(1, {vec4(0.74F, 0.8F, 0.82F, 1)})});
-  EXPECT_THAT(lab.middle(), Near(vec3(1), 0.003));
+  EXPECT_THAT(lab.middle(), close_to(vec3(1), 0.003));
 
   // Occlusion is for the sky alone.
   material.set_texture(TextureSlot::occlusion, {picture_of(1, {vec4(0.25F)})});
   lab.scene.set_sky({picture_of(1, {vec4(1)})});
-  EXPECT_THAT(lab.middle(), Near(vec3(1.25F), 0.005));
+  EXPECT_THAT(lab.middle(), close_to(vec3(1.25F), 0.005));
   sun.remove();
 
   // A mirror that shows its specular colour, which is a layer of an array, beside emission from a texture of its own.
@@ -548,7 +564,7 @@ TEST(GpuShading, MapsBendDarkenMoveAndWrap) {
     const MaterialTexture moved{.picture = ramp, .uv_transform = {0, 0, 0.5F, 0, 1.125F, 0}, .sampler = {.wrap = wrap}};
     mirror.set_texture(TextureSlot::specular_color, moved);
     mirror.set_texture(TextureSlot::emissive, moved);
-    EXPECT_THAT(lab.middle(), Near(vec3(wanted, wanted, 0), 0.01));
+    EXPECT_THAT(lab.middle(), close_to(vec3(wanted, wanted, 0), 0.01));
   }
 }
 
@@ -581,7 +597,7 @@ TEST(GpuShading, NoInputGivesNaN) {
           .set_position({0, 0, 1});
     }
     for (const vec4& pixel : lab.render()) {
-      ASSERT_THAT(pixel, Near(vec4(32752), 32752)) << "in round " << round;
+      ASSERT_THAT(pixel, close_to(vec4(32752), 32752)) << "in round " << round;
     }
   }
 }
@@ -598,9 +614,9 @@ TEST(GpuShading, ToneMapsRiseToWhiteAndKeepAlpha) {
       lab.scene.set_background(vec4(vec3(light / 2), 0.5F));
       return lab.middle() * 2.0F;
     };
-    EXPECT_THAT(shown(0.18F), Near(vec4(vec3(grey), 1), 0.002));
-    EXPECT_THAT(shown(0), Near(vec4(0, 0, 0, 1), 0.001));
-    EXPECT_THAT(shown(1000), Near(vec4(1), 0.01));
+    EXPECT_THAT(shown(0.18F), close_to(vec4(vec3(grey), 1), 0.002));
+    EXPECT_THAT(shown(0), close_to(vec4(0, 0, 0, 1), 0.001));
+    EXPECT_THAT(shown(1000), close_to(vec4(1), 0.01));
     EXPECT_LT(shown(0.9F).g, shown(1.1F).g);
   }
 }
