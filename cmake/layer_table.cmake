@@ -1,5 +1,6 @@
 # Which layer may use which. Linking follows this table, and tests/layers holds every #include to it.
-set(LIMN_LAYERS base blueprint compiler vm rhi engine graph scene assets sites render pipelines sketch watch live app)
+set(LIMN_LAYERS base blueprint compiler vm rhi engine graph scene assets sites render pipelines features
+                sketch watch live app)
 
 set(LIMN_USES_base)
 set(LIMN_USES_blueprint base)
@@ -13,7 +14,8 @@ set(LIMN_USES_assets scene)
 set(LIMN_USES_sites vm graph)
 set(LIMN_USES_render sites scene)
 set(LIMN_USES_pipelines render)  # Through the public headers only.
-set(LIMN_USES_sketch pipelines assets)
+set(LIMN_USES_features pipelines)
+set(LIMN_USES_sketch features assets)
 set(LIMN_USES_watch base)
-set(LIMN_USES_live pipelines assets watch)
+set(LIMN_USES_live features assets watch)
 set(LIMN_USES_app sketch watch)

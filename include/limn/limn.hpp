@@ -6,4 +6,5 @@
 #include "limn/pipeline.hpp"
 #include "limn/renderer.hpp"
 #include "limn/resources.hpp"
+#include "limn/script.hpp"
 #include "limn/values.hpp"

@@ -42,6 +42,7 @@ class Shaders {
     ChainKind kind;
     std::vector<Parameter> parameters;  ///< Those after the hook's.
     Place place;
+    bool moves_vertices = false;  ///< It is a surface that may change the `position`.
   };
   struct Variable {
     std::string name;  ///< Such as `tint`, `material.tint` or `light.color`.

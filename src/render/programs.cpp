@@ -116,7 +116,11 @@ bool Programs::is_parameter(std::string_view function, std::string_view name) co
   return !found || std::ranges::count((*found)->parameters, name, &Shaders::Chainable::Parameter::name) != 0;
 }
 
-bool Programs::moves_vertices(std::string_view surface) const { return !surface.empty() && shaders_; }
+bool Programs::moves_vertices(std::string_view surface) const {
+  if (surface.empty()) return false;
+  const Result<const Shaders::Chainable*> found = shaders_->find_chainable(surface);
+  return !found || (*found)->moves_vertices;
+}
 
 std::shared_ptr<Programs::Code> Programs::code_for(std::shared_ptr<const engine::LinkedProgram> linked) {
   std::weak_ptr<Code>& known = codes_[linked->blueprint.hash];

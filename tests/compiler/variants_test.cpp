@@ -161,6 +161,23 @@ TEST(Chains, AnEffectFeedsTheNext) {
   EXPECT_EQ(tint.parameters[0].usual.size(), 3);
 }
 
+TEST(Chains, OnlyASurfaceThatMayWriteThePositionMovesVertices) {
+  const auto moves = [](const std::string& body) {
+    return must(shaders_of(R"(import std::render::trial::Surface;
+      fn lift(p: ptr<function, vec3f>) { p.y += 1; }
+      fn paint(s: ptr<function, Surface>) { s.color.x = s.position.x; }
+      @surface fn f(s: ptr<function, Surface>) { )" +
+                           body + "}")
+                    ->find_chainable("f"))
+        ->moves_vertices;
+  };
+  for (const char* body :
+       {"s.position.x = 1;", "lift(&s.position);", "*s = Surface();", "s.position[i32(s.color.x)] = 1;"})
+    EXPECT_TRUE(moves(body)) << body;
+  for (const char* body : {"paint(s);", "var p = s.position; lift(&p); s.color.xyz = p;"})
+    EXPECT_FALSE(moves(body)) << body;
+}
+
 TEST(Chains, Mistakes) {
   expect_each({
       {"bad-attribute", "@variant var ^a = true;"},

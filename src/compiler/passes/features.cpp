@@ -84,7 +84,42 @@ void examine(const ir::Module& module, const ir::Callable& root, std::span<const
   }
 }
 
+/// Follows a pointer to a `Surface`, or into its position, through calls.
+class PositionWrites {
+ public:
+  explicit PositionWrites(const ir::Module& module) : module_(module) {}
+
+  bool through(ir::FunctionId id, uint32_t parameter) {
+    if (!seen_.emplace(id, parameter).second) return false;
+    const ir::Function& function = module_.functions[id];
+    std::vector<bool> covers(function.code.size());
+    for (ir::ValueId value = 0; value < covers.size(); ++value) {
+      const ir::Instruction& each = function.code[value];
+      const std::span<const ir::ValueId> operands = function.operands_of(each);
+      covers[value] = each.op == Op::parameter && each.immediate == parameter;
+      for (uint32_t i = 0; i < operands.size(); ++i) {
+        if (!covers[operands[i]] || each.op == Op::load) continue;
+        if (each.op == Op::part_pointer || each.op == Op::element_pointer) {
+          const std::span<const ir::Member> members = function.code[operands[0]].type->element->members;
+          covers[value] = members.empty() || members[each.immediate].name == "position";
+        } else if (each.op != Op::call || through(each.immediate, i)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+ private:
+  const ir::Module& module_;
+  std::set<std::pair<ir::FunctionId, uint32_t>> seen_;
+};
+
 }  // namespace
+
+bool moves_vertices(const ir::Module& module, const ir::Callable& function) {
+  return function.kind == CallKind::surface && PositionWrites(module).through(function.function, 0);
+}
 
 NamedValue describe_value(std::string_view name, ir::TypeRef type) {
   ir::TypeRef item = type;

@@ -8,6 +8,9 @@ namespace limn::passes {
 NamedValue describe_value(std::string_view name, ir::TypeRef type);
 std::vector<NamedValue> describe_parameters(const ir::Callable& function);
 
+/// False if the function is no surface, or surely leaves the `position` alone.
+bool moves_vertices(const ir::Module& module, const ir::Callable& function);
+
 /// Whether the program renders a scene, or has a function that a renderer could run.
 bool has_features(const ir::Module& module);
 
