@@ -17,7 +17,7 @@ class Driver {
 
   /// Gives the result of `call(backend)`. Any thread may do this, while the backend is not being replaced.
   template <class Call>
-  std::invoke_result_t<Call, Backend&> ask(Call call) {
+  std::invoke_result_t<const Call&, Backend&> ask(const Call& call) {
     if (lost_) return loss();
     auto result = call(*backend_);
     if (!result && result.error().id == "device-lost") lost_ = true;
@@ -25,7 +25,7 @@ class Driver {
   }
   /// As `ask`, for the device's thread and for a call that an injected fault may strike.
   template <class Call>
-  std::invoke_result_t<Call, Backend&> order(Call call) {
+  std::invoke_result_t<const Call&, Backend&> order(const Call& call) {
     LIMN_TRY(suffer());
     return ask(call);
   }

@@ -110,7 +110,7 @@ TEST(GpuRecovery, WhatOnlyTheDeviceHeldIsAnErrorToRead) {
 
 TEST(Recovery, WithoutCopiesUploadsMustBeMadeAgainWhole) {
   const Engine engine =
-      must(Engine::create({}, {.backend = Backend::null, .keep_uploads = false, .on_diagnostic = {}}));
+      must(Engine::create(Library(), {.backend = Backend::null, .keep_uploads = false, .on_diagnostic = {}}));
   const Buffer buffer = must(engine.buffer(std::array{1, 2}));
   core_of(engine).device->inject(InjectedFault::loss);
   EXPECT_EQ(error_id(engine.read(buffer)), "device-lost");
@@ -126,6 +126,7 @@ TEST(Recovery, NothingOfTheOldDeviceIsLeft) {
   const auto alive = [&] {
     must(rig.draw());
     std::vector<uint64_t> counts;
+    counts.reserve(rhi::object_kind_count);
     for (size_t kind = 0; kind < rhi::object_kind_count; ++kind)
       counts.push_back(rig.probe.alive(rhi::ObjectKind(kind)));
     return counts;

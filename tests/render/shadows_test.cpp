@@ -204,7 +204,7 @@ TEST(GpuShadows, KeptTilesEqualThoseDrawnAfresh) {
   const Renderer kept = set.renderer();
   const Renderer fresh = set.renderer();
   for (int step = 0; step < 24; ++step) {
-    const Node lamp = lamps[random() % lamps.size()];
+    const Node& lamp = lamps[random() % lamps.size()];
     switch (step % 6) {
       case 0: boxes.emplace_back(set.scene.add(cube)).set_position(anywhere(0.5)); break;
       case 1: lamp.set_position(anywhere(2.5)); break;
