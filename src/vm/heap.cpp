@@ -79,6 +79,13 @@ void Heap::mark(std::span<const Word> words) {
 }
 
 void Heap::collect() {
+  do {
+    mark_from_roots();
+    sweep();
+  } while (on_collected && on_collected());
+}
+
+void Heap::mark_from_roots() {
   searched_words_ = 0;
   for (uint32_t slot = 0; slot < objects_.size(); ++slot) {
     const Ref ref = first_ref + slot;
@@ -89,7 +96,6 @@ void Heap::collect() {
   for (Ref* ref : weak_) {
     if (*ref != 0 && !objects_[index(*ref)].marked) *ref = 0;
   }
-  sweep();
 }
 
 void Heap::mark_through_lists() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -90,6 +91,14 @@ class Heap {
   void note_growth(size_t bytes) { grown_bytes_ += bytes; }
   void collect();
 
+  /// Follows each collection, for one who keeps something beside objects. If it has let go of any, it answers true, and
+  /// the heap is searched again.
+  std::function<bool()> on_collected;
+  /// Objects are numbered from 0, and a number is used again once its object has been collected.
+  static uint32_t index(Ref ref) { return ref - first_ref; }
+  static Ref ref_at(uint32_t index) { return first_ref + index; }
+  bool is_live(Ref ref) const { return objects_[index(ref)].kind != Kind::free; }
+
   size_t live_objects() const { return objects_.size() - free_.size(); }
 
  private:
@@ -111,9 +120,9 @@ class Heap {
 
   /// References are signalling NaNs when read as floats and huge when read as integers, so few numbers look like one.
   static constexpr Word first_ref = 0x7F800001;
-  static uint32_t index(Ref ref) { return ref - first_ref; }
 
   Ref make(Kind kind);
+  void mark_from_roots();
   void mark(std::span<const Word> words);
   void mark_through_lists();
   void sweep();

@@ -20,6 +20,27 @@ bool Checker::require_writable(const Value& target) {
   return false;
 }
 
+bool Checker::require_addressable(const Value& target) {
+  if (!require_writable(target)) return false;
+  const std::optional<Watched> owner = watched(target);
+  if (!owner) return true;
+  error(target.span, "not-addressable", "no pointer can lead into a {}; change a copy in a 'var', and assign that",
+        text(owner->structure->decl->name.symbol));
+  return false;
+}
+
+std::optional<Checker::Watched> Checker::watched(const Value& target) {
+  const ir::Function& function = body_->build.function();
+  const auto base_of = [&](ValueId pointer) { return function.operands_of(function.code[pointer])[0]; };
+  const ValueId root = function.root_of(target.id);
+  if (function.code[root].op != Op::box_pointer) return std::nullopt;
+  const Entity* structure = type_entities_.at(function.code[base_of(root)].type);
+  if (attribute(*structure->decl, "watched") == nullptr) return std::nullopt;
+  ValueId member = target.id;
+  while (base_of(member) != root) member = base_of(member);
+  return Watched{structure, base_of(root), function.code[member].immediate};
+}
+
 Checker::Target Checker::target_of(const ast::Expr& expr) {
   const Span span = at(expr.span);
   if (const auto* access = expr.as_if<ast::Index>()) {
@@ -31,6 +52,7 @@ Checker::Target Checker::target_of(const ast::Expr& expr) {
   const auto* field = expr.as_if<ast::Member>();
   if (field == nullptr || names_type(*field->object)) return {operand(expr)};
   const Target outer = target_of(*field->object);
+  if (outer.place.type->is(TypeKind::box)) return {member_of(outer.place, field->name, span)};
   const Value object = through_pointer(outer.place);
   const TypeRef seen = outer.lanes.empty() ? object.type : ir::vector_type(object.type->scalar, outer.lanes.size());
   const std::span<uint32_t> lanes = arena_.copy(components(seen, field->name.symbol));
@@ -94,11 +116,18 @@ void Checker::assignment(const ast::Assignment& node) {
     lanes = found.lanes;
   }
   if (!require_writable(target) || storable(target.type, target.span)->is(TypeKind::error)) target = {};
-  if (lanes.empty() || target.failed()) return store(target.id, new_value(target.type, [&] { return load(target); }));
-  const Value stored =
-      new_value(ir::vector_type(target.type->scalar, lanes.size()), [&] { return swizzle(load(target), lanes, span); });
-  for (uint32_t i = 0; i < lanes.size() && !stored.failed(); ++i)
-    store(part(target, lanes[i], span).id, part(stored, i, span));
+  if (lanes.empty() || target.failed()) {
+    store(target.id, new_value(target.type, [&] { return load(target); }));
+  } else {
+    const Value stored = new_value(ir::vector_type(target.type->scalar, lanes.size()),
+                                   [&] { return swizzle(load(target), lanes, span); });
+    for (uint32_t i = 0; i < lanes.size() && !stored.failed(); ++i)
+      store(part(target, lanes[i], span).id, part(stored, i, span));
+  }
+  if (const std::optional<Watched> owner = target.failed() ? std::nullopt : watched(target)) {
+    call_standard(owner->structure->module->path.back(), attribute_word(*attribute(*owner->structure->decl, "watched")),
+                  {computed(owner->box, span), integer(ir::u32_type(), owner->member, span)}, span);
+  }
 }
 
 }  // namespace limn::front

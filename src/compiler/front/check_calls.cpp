@@ -290,7 +290,7 @@ Value Checker::invoke(const Match& match, Span span) {
       values[i] = default_value(entity.module, entity.decl->fields[i], instance.parameters[i], span, &instance);
     } else if (!takes_address(*given, instance.parameters[i])) {
       values[i] = convert(given->value, instance.parameters[i]);
-    } else if (require_writable(*given->receiver)) {
+    } else if (require_addressable(*given->receiver)) {
       values[i] = convert(computed(given->receiver->id, given->value.span), instance.parameters[i]);
     }
     if (values[i].failed()) return {};

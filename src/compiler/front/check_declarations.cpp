@@ -94,7 +94,7 @@ TypeRef Checker::structure(Entity& entity) {
   constexpr size_t max_members = 1023;
   const ast::Decl& decl = *entity.decl;
   const Span span = at(decl.name.span);
-  allow_attributes(decl.attributes, strict() ? "" : "reference ", "constructor numeric ");
+  allow_attributes(decl.attributes, strict() ? "" : "reference ", "constructor numeric watched ");
   std::vector<ir::Member> members;
   std::vector<std::optional<ir::Varying>> ports;
   uint64_t bytes = 0;

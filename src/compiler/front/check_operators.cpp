@@ -65,7 +65,7 @@ Value Checker::unary(const ast::Unary& node) {
 Value Checker::address_of(const Value& target, Span span) {
   const bool is_place = target.form == Value::Form::place;
   const bool in_buffer = is_place && is_laid_out(body_->build.type_of(target.id)->space);
-  if (!in_buffer && !require_writable(target)) return {};
+  if (!in_buffer && !require_addressable(target)) return {};
   const ir::Function& function = body_->build.function();
   const ir::Instruction& made = function.code[target.id];
   if (strict() && (made.op == Op::part_pointer || made.op == Op::element_pointer) &&

@@ -502,7 +502,15 @@ class Checker {
     Value place;
     std::span<const uint32_t> lanes;
   };
+  /// A member of a struct that is `@watched(f)`. Each assignment to any of it ends by calling `f(box, member)`.
+  struct Watched {
+    const Entity* structure;
+    ValueId box;
+    uint32_t member;
+  };
   bool require_writable(const Value& target);
+  bool require_addressable(const Value& target);
+  std::optional<Watched> watched(const Value& target);
   Target target_of(const ast::Expr& expr);
   Value element_of(const Target& object, const Value& index, Span span);
   void assignment(const ast::Assignment& node);
