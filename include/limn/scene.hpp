@@ -37,6 +37,7 @@ class Node {
   Node add(const Mesh& mesh, const Material& material = {}) const;
   Node add(const Light& light) const;
   Node add(const Model& model) const;
+  Result<Node> add(const Model& model, uint32_t scene) const;
   /// Makes a node of the same scene its child, with the position, rotation and scale that it has.
   [[nodiscard]] Result<> attach(const Node& child) const;
   /// Removes its descendants too.
@@ -111,6 +112,13 @@ class Node {
   uint32_t generation_ = 0;
 };
 
+struct Hit {
+  Node node;
+  glm::vec3 position{0};
+  glm::vec3 normal{0};  ///< Of the triangle's front.
+  float distance = 0;
+};
+
 /// Nodes, and what surrounds them. Copies are the same scene. It and its nodes are for one thread at a time.
 class Scene {
  public:
@@ -132,8 +140,12 @@ class Scene {
 
   /// One of its nodes with this name.
   Node find(std::string_view name) const;
+
+  /// These two bring the scene up to date as a frame does, so they are not for hooks and prepasses.
   /// Around all that shows, with some room to spare.
   Box bounds() const;
+  /// The nearest triangle along a ray, from either side, among those that show in these layers.
+  std::optional<Hit> cast_ray(glm::vec3 origin, glm::vec3 direction, uint32_t layers = all_layers) const;
 
   const Sky& sky() const;
   void set_sky(Sky sky) const;

@@ -6,6 +6,7 @@
 #include "blueprint/primitives/frame.hpp"
 #include "blueprint/primitives/input.hpp"
 #include "blueprint/primitives/resources.hpp"
+#include "blueprint/primitives/scenes.hpp"
 #include "blueprint/primitives/text.hpp"
 #include "blueprint/primitives/views.hpp"
 
@@ -13,7 +14,8 @@
 // clang-format off
 #define LIMN_PRIMITIVES(X)                                                                                \
   LIMN_TEXT_PRIMITIVES(X) LIMN_RESOURCE_PRIMITIVES(X) LIMN_BUFFER_PRIMITIVES(X) LIMN_KERNEL_PRIMITIVES(X) \
-  LIMN_FRAME_PRIMITIVES(X) LIMN_INPUT_PRIMITIVES(X) LIMN_ASSET_PRIMITIVES(X) LIMN_VIEW_PRIMITIVES(X)
+  LIMN_FRAME_PRIMITIVES(X) LIMN_INPUT_PRIMITIVES(X) LIMN_ASSET_PRIMITIVES(X) LIMN_VIEW_PRIMITIVES(X)      \
+  LIMN_SCENE_PRIMITIVES(X)
 // clang-format on
 
 /// For the `case` labels of a whole part.

@@ -8,14 +8,13 @@ namespace limn::scene {
 
 struct Part {
   uint32_t mesh;
-  uint32_t material;
+  uint32_t material;  ///< The prefab's.
   glm::mat4 transform;
 };
 
 /// Triangles that stand still, ready to be drawn part by part.
 struct FlatModel {
   std::vector<Geometry> meshes;
-  std::vector<PrefabMaterial> materials;  ///< Without the textures that are on other uvs than the meshes'.
   std::vector<Part> parts;
 };
 

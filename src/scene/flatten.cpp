@@ -20,18 +20,9 @@ uint64_t bytes_to_place(const PrefabNode& node, const PrefabMesh& mesh) {
   return bytes;
 }
 
-uint32_t first_uv_set(const PrefabMaterial& material) { return material.texture(TextureSlot::color).uv_set; }
-
 class Flattener {
  public:
-  explicit Flattener(const Prefab& prefab)
-      : prefab_(prefab), model_{.materials = prefab.materials}, skins_(rest_joints(prefab)) {
-    for (PrefabMaterial& material : model_.materials) {
-      for (MaterialTexture& texture : material.textures) {
-        if (texture.uv_set != first_uv_set(material)) texture = {};
-      }
-    }
-  }
+  explicit Flattener(const Prefab& prefab) : prefab_(prefab), skins_(rest_joints(prefab)) {}
 
   void add_parts(const PrefabNode& node) {
     for (const Primitive& primitive : prefab_.meshes[*node.mesh].primitives) {
@@ -57,7 +48,7 @@ class Flattener {
       if (!is_new) return shared->second;
       model_.meshes.push_back(primitive.geometry);
     }
-    if (const uint32_t set = first_uv_set(prefab_.materials[primitive.material]); set != 0) {
+    if (const uint32_t set = prefab_.materials[primitive.material].first_uv_set(); set != 0) {
       std::vector<Vertex>& vertices = model_.meshes.back().vertices;
       const bool present = set <= primitive.more_uvs.size();
       for (size_t i = 0; i < vertices.size(); ++i)

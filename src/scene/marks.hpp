@@ -9,7 +9,7 @@ namespace limn::scene {
 /// Lengthens an array that has an item for each node. It keeps less spare room than a vector would.
 template <class Item>
 void lengthen(std::vector<Item>& items, size_t size) {
-  if (size > items.capacity()) items.reserve(size + size / 5);
+  if (size > items.capacity()) items.reserve(size + size / 8);
   if (size > items.size()) items.resize(size);
 }
 

@@ -4,21 +4,22 @@
 
 namespace limn {
 
-Model scene::make_model(std::shared_ptr<const Prefab> prefab) {
+Material scene::make_material(const PrefabMaterial& source) {
+  Material material(source.pbr);
+  Access::state(material)->textures = source.textures;
+  return material;
+}
+
+Model scene::make_model(std::shared_ptr<const Prefab> prefab, std::span<const Material> materials) {
   auto model = std::make_shared<ModelState>();
   for (const PrefabScene& scene : prefab->scenes) model->scenes.push_back(scene.name);
   for (const Animation& animation : prefab->animations)
     model->animations.push_back({animation.name, animation.duration});
-  for (const PrefabMaterial& material : prefab->materials) {
-    model->materials.push_back({material.name, Material(material.pbr)});
-    Access::state(model->materials.back().material)->textures = material.textures;
+  for (size_t i = 0; i < prefab->materials.size(); ++i) {
+    const PrefabMaterial& source = prefab->materials[i];
+    model->materials.push_back({source.name, materials.empty() ? make_material(source) : materials[i]});
   }
-  for (const uint32_t index : nodes_of(*prefab, prefab->default_scene)) {
-    const PrefabNode& node = prefab->nodes[index];
-    if (!node.camera) continue;
-    const PrefabCamera& camera = prefab->cameras[*node.camera];
-    model->cameras.push_back({camera.name.empty() ? node.name : camera.name, place(camera, node.world)});
-  }
+  model->cameras = rest_cameras(*prefab);
   model->prefab = std::move(prefab);
   return Access::wrap<Model>(std::move(model));
 }

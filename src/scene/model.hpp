@@ -13,7 +13,9 @@ struct ModelState {
   std::vector<Model::NamedCamera> cameras;
 };
 
-/// Each call makes materials of its own.
-Model make_model(std::shared_ptr<const Prefab> prefab);
+Material make_material(const PrefabMaterial& source);
+
+/// `materials` stand for the prefab's. Without them it has new ones.
+Model make_model(std::shared_ptr<const Prefab> prefab, std::span<const Material> materials = {});
 
 }  // namespace limn::scene

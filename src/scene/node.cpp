@@ -1,9 +1,8 @@
 #include <fmt/ranges.h>
 
-#include <glm/gtc/quaternion.hpp>
+#include <glm/matrix.hpp>
 
 #include "base/fail.hpp"
-#include "scene/directions.hpp"
 #include "scene/world.hpp"
 
 namespace limn {
@@ -53,6 +52,9 @@ Node Node::add(const Mesh& mesh, const Material& material) const {
 }
 Node Node::add(const Light& light) const { return *this ? world()->add(index_, light) : Node(); }
 Node Node::add(const Model& model) const { return *this ? world()->add(index_, model) : Node(); }
+Result<Node> Node::add(const Model& model, uint32_t scene) const {
+  return *this ? world()->add(index_, model, scene) : Node();
+}
 Result<> Node::attach(const Node& child) const { return *this ? world()->attach(index_, child) : Result<>(); }
 
 void Node::remove() const {
@@ -113,11 +115,8 @@ void Node::set_scale(glm::vec3 scale) const {
 
 void Node::look_at(glm::vec3 target, glm::vec3 up) const {
   const glm::mat4 to_parent = glm::inverse(parent().world_matrix());
-  const std::optional<glm::vec3> back = scene::direction_of(position() - glm::vec3(to_parent * glm::vec4(target, 1)));
-  if (!back) return;
-  const glm::vec3 top =
-      scene::direction_across(glm::mat3(to_parent) * up, *back).value_or(scene::any_direction_across(*back));
-  set_rotation(glm::quat_cast(glm::mat3(glm::cross(top, *back), top, *back)));
+  const glm::vec3 ahead = glm::vec3(to_parent * glm::vec4(target, 1)) - position();
+  if (const auto rotation = scene::facing(ahead, glm::mat3(to_parent) * up)) set_rotation(*rotation);
 }
 
 glm::mat4 Node::world_matrix() const { return *this ? scene::to_matrix(world()->world_matrix(index_)) : glm::mat4(1); }

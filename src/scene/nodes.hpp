@@ -15,8 +15,9 @@ inline constexpr uint8_t shifted = 1;   ///< Its position.
 inline constexpr uint8_t turned = 2;    ///< Any of its transform.
 inline constexpr uint8_t relinked = 4;  ///< Its parent, or whether it is visible.
 inline constexpr uint8_t dressed = 8;   ///< What it holds, its layers or its shadows.
+inline constexpr uint8_t moved = shifted | turned;
 /// These happen to its descendants too.
-inline constexpr uint8_t inherited = shifted | turned | relinked;
+inline constexpr uint8_t inherited = moved | relinked;
 }  // namespace change
 
 namespace flag {
@@ -33,6 +34,7 @@ inline constexpr uint16_t posed = 1U << 7U;      ///< Its primitive is skinned o
 inline constexpr uint16_t extra = 1U << 8U;      ///< It has, or had, a light or a prepass.
 inline constexpr uint16_t published = 1U << 9U;  ///< An update has seen it.
 inline constexpr uint16_t removed = 1U << 10U;
+inline constexpr uint16_t off_center = 1U << 11U;  ///< Its primitive's sphere is not about the origin.
 }  // namespace flag
 
 /// What moving a node touches.
@@ -90,6 +92,7 @@ class Nodes {
   uint32_t count() const { return slots_.count(); }
   bool holds(NodeId id) const { return id && cores_[id.index].generation == id.generation; }
   NodeId id(uint32_t index) const { return {index, cores_[index].generation}; }
+  NodeCore* cores() { return cores_.data(); }
   NodeCore& core(uint32_t index) { return cores_[index]; }
   const NodeCore& core(uint32_t index) const { return cores_[index]; }
   NodeDetail& detail(uint32_t index) { return details_[index]; }

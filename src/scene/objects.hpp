@@ -17,18 +17,10 @@ class Objects {
   /// For a node with no object, whether or not it had one.
   void erase(uint32_t index);
 
-  /// For a node that is not posed, and whose translation alone has changed.
-  void shift(uint32_t index, const NodeCore& node, const Affine& world) {
-    Chunk& chunk = tables_.chunks[index / chunk_size];
-    const uint32_t group = chunk.group[index % chunk_size];
-    if (group == none) return;
-    const glm::vec3 center = world * tables_.groups[group].primitive->sphere.center;
-    chunk.moved[index % chunk_size] = static_cast<uint32_t>(tables_.revision);
-    place(index, node, {center, chunk.radius[index % chunk_size]});
-  }
+  class Shifter;
 
-  /// The same, if the rest of its transform has changed too. False if it must now be `put` in another group.
-  bool turn(uint32_t index, const NodeCore& node, const Affine& world) {
+  /// For a node that is not posed, and whose transform alone has changed. False if it must be `put` in another group.
+  bool move(uint32_t index, const NodeCore& node, const Affine& world) {
     Chunk& chunk = tables_.chunks[index / chunk_size];
     if (chunk.group[index % chunk_size] == none) return true;
     const Group& group = tables_.groups[chunk.group[index % chunk_size]];
@@ -46,7 +38,7 @@ class Objects {
     mask ^= ((mask >> index % chunk_size ^ uint64_t{on}) & 1U) << index % chunk_size;
   }
 
-  void place(uint32_t index, const NodeCore& node, const Sphere& sphere) {
+  [[gnu::always_inline]] void place(uint32_t index, const NodeCore& node, const Sphere& sphere) {
     Chunk& chunk = touch(index);
     const uint32_t lane = index % chunk_size;
     chunk.x[lane] = sphere.center.x;
@@ -72,6 +64,41 @@ class Objects {
   /// Around each `chunk_size` chunks, so that one move need not read them all.
   std::vector<Box> regions_;
   Marks touched_regions_;
+};
+
+/// The commonest change at the least cost: gives objects that show new translations, and changes nothing else.
+class Objects::Shifter {
+ public:
+  explicit Shifter(Objects& objects)
+      : objects_(objects),
+        worlds_(objects.tables_.transforms.items.data()),
+        now_(static_cast<uint32_t>(objects.tables_.revision)) {}
+
+  /// False if the object does not show, before or after, and so needs more than this.
+  [[gnu::always_inline]] bool shift(uint32_t index, const NodeCore& node, glm::vec3 to) {
+    if (index / chunk_size != chunk_index_) [[unlikely]] {
+      chunk_index_ = index / chunk_size;
+      chunk_ = &objects_.touch(index);
+      objects_.tables_.transforms.edit(index, objects_.tables_.revision);
+    }
+    const uint32_t lane = index % chunk_size;
+    if ((chunk_->shown >> lane & 1U) == 0) return false;
+    worlds_[index].set_translation(to);
+    if (node.has(flag::off_center))
+      to = worlds_[index] * objects_.tables_.groups[chunk_->group[lane]].primitive->sphere.center;
+    chunk_->x[lane] = to.x;
+    chunk_->y[lane] = to.y;
+    chunk_->z[lane] = to.z;
+    chunk_->moved[lane] = now_;
+    return std::isfinite(to.x + to.y + to.z);
+  }
+
+ private:
+  Objects& objects_;
+  Affine* worlds_;
+  uint32_t now_;
+  uint32_t chunk_index_ = none;
+  Chunk* chunk_ = nullptr;
 };
 
 }  // namespace limn::scene

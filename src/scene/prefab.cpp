@@ -58,6 +58,17 @@ Camera place(const PrefabCamera& camera, const glm::mat4& world) {
           .far = camera.far};
 }
 
+std::vector<Model::NamedCamera> rest_cameras(const Prefab& prefab) {
+  std::vector<Model::NamedCamera> cameras;
+  for (const uint32_t index : nodes_of(prefab, prefab.default_scene)) {
+    const PrefabNode& node = prefab.nodes[index];
+    if (!node.camera) continue;
+    const PrefabCamera& camera = prefab.cameras[*node.camera];
+    cameras.push_back({camera.name.empty() ? node.name : camera.name, place(camera, node.world)});
+  }
+  return cameras;
+}
+
 std::vector<std::vector<glm::mat4>> rest_joints(const Prefab& prefab) {
   std::vector<std::vector<glm::mat4>> skins;
   for (const Skin& skin : prefab.skins) {

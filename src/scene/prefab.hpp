@@ -5,9 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "limn/camera.hpp"
 #include "limn/light.hpp"
-#include "limn/material.hpp"
+#include "limn/model.hpp"
 #include "scene/animation.hpp"
 #include "scene/primitive.hpp"
 #include "scene/transform.hpp"
@@ -60,6 +59,9 @@ struct PrefabMaterial {
   std::array<MaterialTexture, texture_slot_count> textures;
 
   const MaterialTexture& texture(TextureSlot slot) const { return textures[static_cast<size_t>(slot)]; }
+  /// A flat model's meshes have this set alone.
+  uint32_t first_uv_set() const { return texture(TextureSlot::color).uv_set; }
+  bool fits_parts(const MaterialTexture& own) const { return own.uv_set == first_uv_set(); }
 };
 
 struct PrefabScene {
@@ -86,6 +88,9 @@ std::vector<uint32_t> nodes_of(const Prefab& prefab, uint32_t scene);
 
 /// The camera as it looks from a node that is placed so. Scale does not count.
 Camera place(const PrefabCamera& camera, const glm::mat4& world);
+
+/// Those of the default scene, at rest.
+std::vector<Model::NamedCamera> rest_cameras(const Prefab& prefab);
 
 /// For each skin and each of its joints, from the mesh's space to the world at rest.
 std::vector<std::vector<glm::mat4>> rest_joints(const Prefab& prefab);

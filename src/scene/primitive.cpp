@@ -70,6 +70,11 @@ void measure(Primitive& primitive) {
                        for (const Vertex& vertex : vertices) visit(0, vertex.position);
                      }).front();
 
+  // One about the origin is quicker to move.
+  float farthest = 0;
+  for (const Vertex& vertex : vertices) farthest = std::max(farthest, glm::length(vertex.position));
+  if (farthest <= 1.1F * primitive.sphere.radius) primitive.sphere = {glm::vec3(0), farthest};
+
   const auto for_each_influence = [&](auto visit) {
     for (size_t i = 0; i < primitive.influences.size(); ++i) {
       const Influences& influences = primitive.influences[i];

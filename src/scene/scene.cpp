@@ -1,4 +1,3 @@
-#include "base/fail.hpp"
 #include "scene/world.hpp"
 
 namespace limn {
@@ -11,11 +10,7 @@ Node Scene::add() const { return state_->add(none); }
 Node Scene::add(const Mesh& mesh, const Material& material) const { return state_->add(none, mesh, &material); }
 Node Scene::add(const Light& light) const { return state_->add(none, light); }
 Node Scene::add(const Model& model) const { return state_->add(none, model); }
-
-Result<Node> Scene::add(const Model& model, uint32_t scene) const {
-  if (scene < model.scenes().size()) return state_->add(none, model, scene);
-  return fail("unknown-scene", "there is no scene {}: the model has {}", scene, model.scenes().size());
-}
+Result<Node> Scene::add(const Model& model, uint32_t scene) const { return state_->add(none, model, scene); }
 
 Node Scene::detached(const Mesh& mesh, const Material& material) const {
   Node node = add(mesh, material);

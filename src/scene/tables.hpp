@@ -158,4 +158,7 @@ struct Tables {
   glm::vec4 background{0, 0, 0, 1};  ///< Linear, with straight alpha.
 };
 
+/// Where a renderer puts a vertex of an object, before its material's surface moves it.
+glm::vec3 drawn_position(const Tables& tables, const Object& object, const Group& group, size_t vertex);
+
 }  // namespace limn::scene

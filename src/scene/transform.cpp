@@ -18,6 +18,14 @@ Affine to_affine(const glm::mat4& matrix) {
   return {{rows[0], rows[1], rows[2]}};
 }
 
+std::optional<glm::quat> facing(glm::vec3 ahead, glm::vec3 up) {
+  const std::optional<glm::vec3> back = direction_of(-ahead);
+  if (!back) return std::nullopt;
+  // Along `up` itself, x stays where it is.
+  const glm::vec3 top = direction_across(up, *back).value_or(glm::cross(*back, any_direction_across(*back)));
+  return glm::quat_cast(glm::mat3(glm::cross(top, *back), top, *back));
+}
+
 Transform decompose(const glm::mat4& matrix) {
   glm::mat3 axes(matrix);
   glm::vec3 scale;

@@ -8,6 +8,7 @@
 #include <glm/mat4x4.hpp>
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
+#include <optional>
 
 namespace limn::scene {
 
@@ -81,6 +82,9 @@ inline Affine to_affine(const Transform& transform) {
 Affine to_affine(const glm::mat4& matrix);
 glm::mat4 to_matrix(const Affine& affine);
 inline glm::mat4 to_matrix(const Transform& transform) { return to_matrix(to_affine(transform)); }
+
+/// The rotation that takes -z to `ahead`, with y as near to `up` as it can be. None if `ahead` has no direction.
+std::optional<glm::quat> facing(glm::vec3 ahead, glm::vec3 up);
 
 /// Any shear is lost. A mirror becomes a negative scale in x.
 Transform decompose(const glm::mat4& matrix);

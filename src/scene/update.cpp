@@ -3,6 +3,12 @@
 #include "scene/world.hpp"
 
 namespace limn::scene {
+namespace {
+
+/// To move such a node changes more than its own object.
+constexpr uint16_t needs_more = flag::joint | flag::posed | flag::extra;
+
+}  // namespace
 
 void World::settle() {
   // Their destructors are the user's code, which may edit the scene.
@@ -13,20 +19,30 @@ void World::settle() {
 
   ++tables_.revision;
   objects_.allow(nodes_.count());
-  for (const uint32_t index : nodes_.changed()) {
-    const NodeCore& node = nodes_.core(index);
-    if (node.changes == 0) continue;
-    if (node.parent == none && node.first_child == none) {
-      settle_node(index, node.changes);
-    } else {
-      settle_tree(highest_changed(index));
-    }
-  }
-  nodes_.forget_changed();
+  settle_changed();
   instances_.finish(objects_);
   objects_.finish();
   if (std::exchange(prepasses_changed_, false)) list_prepasses();
   surroundings_changed_ = false;
+}
+
+void World::settle_changed() {
+  Objects::Shifter shifter(objects_);
+  NodeCore* const cores = nodes_.cores();
+  const Affine* const worlds = tables_.transforms.items.data();
+  uint32_t settled = none;  // A parent that is known to be up to date.
+  for (const uint32_t index : nodes_.changed()) {
+    NodeCore& node = cores[index];
+    if (node.changes == change::shifted && node.parent == settled && node.first_child == none &&
+        !node.has(needs_more) &&
+        shifter.shift(index, node, settled == none ? node.position : worlds[settled] * node.position)) [[likely]] {
+      node.changes = 0;
+    } else if (node.changes != 0) {
+      settle_tree(node.parent == settled ? index : highest_changed(index));
+      settled = node.parent;
+    }
+  }
+  nodes_.forget_changed();
 }
 
 /// The highest ancestor with a change that the node inherits, or else the node. An update passes no ancestor twice.
@@ -39,16 +55,15 @@ uint32_t World::highest_changed(uint32_t index) {
   return index;
 }
 
-void World::settle_tree(uint32_t top) {
-  settle_node(top, nodes_.core(top).changes);
-  if (nodes_.core(top).passed == 0) return;
-  for (uint32_t at = nodes_.after(top, top); at != none; at = nodes_.after(at, top)) {
+[[gnu::flatten, gnu::noinline]] void World::settle_tree(uint32_t top) {
+  const bool descends = (nodes_.core(top).changes & change::inherited) != 0;
+  for (uint32_t at = top; at != none; at = descends ? nodes_.after(at, top) : none) {
     const NodeCore& node = nodes_.core(at);
-    settle_node(at, node.changes | nodes_.core(node.parent).passed);
+    settle_node(at, node.changes | (at == top ? 0 : nodes_.core(node.parent).passed));
   }
 }
 
-[[gnu::always_inline]] inline void World::settle_node(uint32_t index, uint8_t changes) {
+inline void World::settle_node(uint32_t index, uint8_t changes) {
   NodeCore& node = nodes_.core(index);
   node.changes = 0;
   node.passed = changes & change::inherited;
@@ -58,19 +73,10 @@ void World::settle_tree(uint32_t top) {
     node.set(flag::outside, node.has(flag::detached) || parent.has(flag::outside));
   }
 
-  const bool plain =
-      !node.has(flag::joint | flag::posed | flag::extra) && changes <= (change::shifted | change::turned);
-  if ((changes & change::turned) != 0) {
+  if ((changes & change::moved) != 0) {
     Affine& world = tables_.transforms.edit(index, tables_.revision);
     if (!node.has(flag::outside)) world = under_parent(index);
-    if (plain && objects_.turn(index, node, world)) return;
-  } else if ((changes & change::shifted) != 0) {
-    Affine& world = tables_.transforms.edit(index, tables_.revision);
-    if (!node.has(flag::outside)) {
-      world.set_translation(node.parent == none ? node.position
-                                                : tables_.transforms.items[node.parent] * node.position);
-    }
-    if (plain) return objects_.shift(index, node, world);
+    if ((changes & ~change::moved) == 0 && !node.has(needs_more) && objects_.move(index, node, world)) return;
   }
   settle_contents(index);
 }
@@ -81,7 +87,7 @@ Affine World::under_parent(uint32_t index) const {
   return parent == none ? local : tables_.transforms.items[parent] * local;
 }
 
-void World::settle_contents(uint32_t index) {
+[[gnu::noinline]] void World::settle_contents(uint32_t index) {
   NodeCore& node = nodes_.core(index);
   NodeDetail& detail = nodes_.detail(index);
   const Affine& world = tables_.transforms.items[index];
@@ -97,6 +103,7 @@ void World::settle_contents(uint32_t index) {
   node.set(flag::published, true);
   if (node.has(flag::joint | flag::posed)) instances_.note_change(index);
   if (detail.primitive && !node.has(flag::posed)) {
+    node.set(flag::off_center, detail.primitive->sphere.center != glm::vec3(0));
     objects_.put(index, nodes_, world * detail.primitive->sphere, world.mirrors());
   }
 }

@@ -47,9 +47,15 @@ Node World::add(uint32_t parent, const Light& light) {
   return node;
 }
 
-Node World::add(uint32_t parent, const Model& model, std::optional<uint32_t> scene) {
+Node World::add(uint32_t parent, const Model& model) {
+  return *add(parent, model, Access::state(model)->prefab->default_scene);
+}
+
+Result<Node> World::add(uint32_t parent, const Model& model, uint32_t scene) {
   const Prefab& prefab = *Access::state(model)->prefab;
-  const uint32_t root = instances_.add(parent, Access::state(model), scene.value_or(prefab.default_scene));
+  if (scene >= prefab.scenes.size())
+    return fail("unknown-scene", "there is no scene {}: the model has {}", scene, prefab.scenes.size());
+  const uint32_t root = instances_.add(parent, Access::state(model), scene);
   for (const Instance::Member& member : instances_.rooted_at(root)->members) {
     if (!member.node) continue;
     if (const auto light = instances_.origin_of(member.node.index)->light)

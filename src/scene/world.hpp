@@ -35,6 +35,7 @@ class World {
 
   // The rest is for `Scene` and `Node`. A parent may be `none`.
 
+  static uint32_t index_of(const Node& node) { return node.index_; }
   Nodes& nodes() { return nodes_; }
   Instances& instances() { return instances_; }
   Node handle(uint32_t index) const {
@@ -43,7 +44,8 @@ class World {
 
   Node add(uint32_t parent, const Mesh& mesh = {}, const Material* material = nullptr);
   Node add(uint32_t parent, const Light& light);
-  Node add(uint32_t parent, const Model& model, std::optional<uint32_t> scene = std::nullopt);
+  Node add(uint32_t parent, const Model& model);
+  Result<Node> add(uint32_t parent, const Model& model, uint32_t scene);
   Result<> attach(uint32_t parent, const Node& child);
   void remove(uint32_t top);
   void detach(uint32_t top);
@@ -67,6 +69,7 @@ class World {
 
   // These are in update.cpp.
   void settle();
+  void settle_changed();
   uint32_t highest_changed(uint32_t index);
   void settle_tree(uint32_t top);
   void settle_node(uint32_t index, uint8_t changes);

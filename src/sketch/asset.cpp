@@ -1,9 +1,7 @@
 #include "sketch/asset.hpp"
 
-#include <algorithm>
 #include <cstring>
 
-#include "assets/gltf.hpp"
 #include "assets/image.hpp"
 #include "base/check.hpp"
 #include "base/fail.hpp"
@@ -14,10 +12,10 @@
 namespace limn::sketch {
 namespace {
 
-scene::FlatModel holding(scene::Geometry mesh) {
-  scene::FlatModel model;
-  model.meshes.push_back(std::move(mesh));
-  return model;
+AssetContent holding(scene::Geometry mesh) { return {std::move(mesh)}; }
+
+size_t bytes_of(const scene::Geometry& mesh) {
+  return std::span(mesh.vertices).size_bytes() + std::span(mesh.indices).size_bytes();
 }
 
 Result<scene::Geometry> make_shape(std::string_view record) {
@@ -33,42 +31,45 @@ Result<scene::Geometry> make_shape(std::string_view record) {
   return fail("bad-shape", "there is no shape of kind {}", static_cast<Word>(shape.kind));
 }
 
-Result<scene::FlatModel> load_image(Asset& asset, Resolver& resolver) {
+Result<AssetContent> load_image(const Asset& asset, Resolver& resolver) {
   LIMN_LET(const std::string bytes, resolver.read(asset.name));
   LIMN_LET(const scene::Image image, assets::decode_image(bytes, resolver.display_name(asset.name)));
-  asset.pictures = {scene::make_picture(asset.kind == AssetKind::color_image ? scene::as_color(image) : image)};
-  return {};
+  return AssetContent{
+      .pictures = {scene::make_picture(asset.kind == AssetKind::color_image ? scene::as_color(image) : image)}};
 }
 
-Result<scene::FlatModel> load_model(Asset& asset, Resolver& resolver, Jobs& jobs) {
-  const bool merged = asset.kind == AssetKind::mesh;
-  LIMN_LET(const assets::LoadedPrefab file,
-           assets::load_prefab(resolver, asset.name, jobs,
-                               merged ? assets::ModelContents::geometry : assets::ModelContents::everything));
-  LIMN_LET(assets::LoadedModel loaded, assets::flatten(file));
+Result<AssetContent> load_mesh(Asset& asset, Resolver& resolver, Jobs& jobs) {
+  LIMN_LET(assets::LoadedModel loaded, assets::load_gltf(resolver, asset.name, jobs, assets::ModelContents::geometry));
   asset.warnings = std::move(loaded.warnings);
-  if (merged) return scene::merge(loaded.model).map(holding);
-  asset.bounds = scene::rest_bounds(*file.prefab);
-  for (const scene::PrefabMaterial& material : loaded.model.materials) {
+  return scene::merge(loaded.model).map(holding);
+}
+
+Result<AssetContent> load_model(const Asset& asset, Resolver& resolver, Jobs& jobs) {
+  AssetContent content;
+  LIMN_LET(content.file, assets::load_prefab(resolver, asset.name, jobs));
+  const scene::Prefab& prefab = *content.file.prefab;
+  content.bounds = scene::rest_bounds(prefab);
+  content.cameras = scene::rest_cameras(prefab);
+  std::set<const scene::PictureState*> seen{nullptr};
+  for (const scene::PrefabMaterial& material : prefab.materials) {
     for (const MaterialTexture& texture : std::span(material.textures).first(base_slot_count)) {
-      if (texture.picture && !std::ranges::count(asset.pictures, texture.picture))
-        asset.pictures.push_back(texture.picture);
+      if (seen.insert(scene::Access::state(texture.picture).get()).second) content.pictures.push_back(texture.picture);
     }
   }
-  return std::move(loaded.model);
+  return content;
 }
 
-Result<scene::FlatModel> load_media(Asset& asset, MediaKind kind, Resolver& resolver) {
+Result<AssetContent> load_media(Asset& asset, MediaKind kind, Resolver& resolver) {
   LIMN_LET(std::string bytes, resolver.read(asset.name));
   asset.media = {kind, resolver.display_name(asset.name), std::make_shared<const std::string>(std::move(bytes))};
   return {};
 }
 
-Result<scene::FlatModel> load_content(Asset& asset, Resolver& resolver, Jobs& jobs) {
+Result<AssetContent> load_content(Asset& asset, Resolver& resolver, Jobs& jobs) {
   switch (asset.kind) {
     case AssetKind::color_image:
     case AssetKind::data_image: return load_image(asset, resolver);
-    case AssetKind::mesh:
+    case AssetKind::mesh: return load_mesh(asset, resolver, jobs);
     case AssetKind::model: return load_model(asset, resolver, jobs);
     case AssetKind::shape: return make_shape(asset.name).map(holding);
     case AssetKind::video: return load_media(asset, MediaKind::video, resolver);
@@ -82,9 +83,11 @@ Result<scene::FlatModel> load_content(Asset& asset, Resolver& resolver, Jobs& jo
 size_t Asset::bytes() const {
   if (!content) return 0;
   size_t total = media.bytes ? media.bytes->size() : 0;
-  for (const Picture& picture : pictures) total += scene::Access::state(picture)->image.pixels->size();
-  for (const scene::Geometry& mesh : content->meshes) {
-    total += mesh.vertices.size() * sizeof(Vertex) + mesh.indices.size() * sizeof(uint32_t);
+  for (const Picture& picture : content->pictures) total += scene::Access::state(picture)->image.pixels->size();
+  if (content->mesh) total += bytes_of(*content->mesh);
+  if (!content->file.prefab) return total;
+  for (const scene::PrefabMesh& mesh : content->file.prefab->meshes) {
+    for (const scene::Primitive& primitive : mesh.primitives) total += bytes_of(primitive.geometry);
   }
   return total;
 }

@@ -3,8 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "base/jobs.hpp"
-#include "scene/flat_model.hpp"
+#include "assets/gltf.hpp"
 #include "sketch/media.hpp"
 #include "sketch/readings.hpp"
 
@@ -20,14 +19,21 @@ struct AssetKey {
   auto operator<=>(const AssetKey&) const = default;
 };
 
+struct AssetContent {
+  std::optional<scene::Geometry> mesh;
+  std::vector<Picture> pictures;  ///< An image, or those of a model that its materials have as textures.
+  // These are only of a model.
+  assets::LoadedPrefab file;
+  Box bounds;
+  std::vector<Model::NamedCamera> cameras;
+};
+
 /// The outcome of one load. It never changes, so threads can share it.
 struct Asset {
   AssetKind kind;
   std::string name;
   Readings readings;
-  Result<scene::FlatModel> content;  ///< A mesh or a shape is a model that holds only that.
-  std::vector<Picture> pictures;
-  Box bounds{};          ///< Only of a model.
+  Result<AssetContent> content;
   MediaRequest media{};  ///< Only of a video or a sound, which is kept as its file's bytes.
   std::vector<Diagnostic> warnings;
 

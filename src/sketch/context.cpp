@@ -1,31 +1,18 @@
 #include "sketch/context.hpp"
 
 #include <bit>
-#include <cstring>
 
 #include "base/check.hpp"
 #include "base/fail.hpp"
 #include "blueprint/primitive_table.hpp"
 #include "sketch/panel.hpp"
+#include "sketch/records.hpp"
 
 namespace limn::sketch {
 namespace {
 
 /// Lines are handed over before the frame ends if there are more bytes of them than this.
 constexpr size_t max_printed_bytes = size_t{1} << 16U;
-
-template <class Record, size_t Words = words_of<Record>>
-Record record_at(const Word* words) {
-  std::array<Word, words_of<Record>> copy{};
-  std::memcpy(copy.data(), words, Words * sizeof(Word));
-  return std::bit_cast<Record>(copy);
-}
-
-template <class Value>
-Result<> give(const Value& value, Word* result) {
-  std::memcpy(result, &value, sizeof value);
-  return {};
-}
 
 // With no form, each of these gives its value back.
 

@@ -2,6 +2,8 @@
 
 #include "sketch/feeds.hpp"
 #include "sketch/painter.hpp"
+#include "sketch/scene_renderer.hpp"
+#include "sketch/scenes.hpp"
 #include "sketch/senses.hpp"
 #include "sketch/sketch.hpp"
 
@@ -17,6 +19,8 @@ struct Context {
   Feeds feeds{*this};
   std::string printed;  ///< Lines that the embedder has not been given yet.
   Painter painter{executor};
+  Scenes scenes{executor};
+  SceneRenderer renderer{*this};
 
   /// For those of `LIMN_INPUT_PRIMITIVES`.
   Result<> serve(Primitive primitive, const Word* arguments, Word* result);

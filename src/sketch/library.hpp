@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "sketch/asset.hpp"
 #include "sketch/context.hpp"
+#include "sketch/upload.hpp"
 
 namespace limn::sketch {
 
@@ -31,7 +31,7 @@ class Library {
 
   Result<Ref> texture(AssetKey key);
   Result<Ref> mesh(AssetKey key);
-  Result<ModelRecord> model(std::string_view path);
+  Result<Ref> model(std::string_view path);
   /// `path` is for a file, and `device` for a camera.
   Result<Ref> media(MediaKind kind, std::string_view path, int32_t device);
 
@@ -41,10 +41,8 @@ class Library {
   bool take_files_changed() { return std::exchange(files_changed_, false); }
 
  private:
-  class Upload;
-
   struct Slot {
-    std::shared_ptr<const Upload> upload;
+    std::shared_ptr<Upload> upload;
     uint64_t last_frame = 0;  ///< The last that loaded it, counting from 1.
     bool held = false;
     bool wanted = false;
@@ -52,7 +50,6 @@ class Library {
   using Slots = std::map<SharedAsset, Slot, ByKey>;
 
   Result<const Slots::value_type*> use(AssetKey key);
-  Result<Ref> make_material(const scene::PrefabMaterial& material, const Asset& asset, const Upload& upload);
   void drop_oldest_idle();
 
   Context& context_;
@@ -61,8 +58,6 @@ class Library {
   uint64_t frame_ = 1;
   bool grew_ = false;
   bool files_changed_ = false;
-  std::vector<Ref> materials_;
-  std::vector<Word> parts_;
 };
 
 }  // namespace limn::sketch

@@ -85,7 +85,7 @@ Candidate Saves::judge(Save save, const Version* running) const {
       candidate.warnings.push_back(
           warning_about(entry, fail("no-frame", "this has no 'fn frame()' any more, so the picture stands still")));
     }
-    candidate.version = std::make_unique<Version>(context_, program, running);
+    candidate.version = std::make_unique<Version>(context_, sources.compilation, running);
     candidate.plan = candidate.version->plan(running, candidate.save.assets);
   }
 
@@ -109,7 +109,7 @@ Candidate Saves::judge_typed(Save save, const Version* running) const {
   }
   if (running) candidate.save.assets = running->library().files();
   candidate.warnings = sources.messages;
-  candidate.version = std::make_unique<Version>(context_, sources.compilation.program, running);
+  candidate.version = std::make_unique<Version>(context_, sources.compilation, running);
   candidate.plan = candidate.version->plan(running, candidate.save.assets, &*sources.typed);
   return candidate;
 }

@@ -8,6 +8,7 @@
 #include "blueprint/primitive_table.hpp"
 #include "graph/graph.hpp"
 #include "graph/profiler.hpp"
+#include "sketch/scene_records.hpp"
 
 namespace limn::sketch {
 namespace {
@@ -31,10 +32,11 @@ std::vector<Setting> settings_for(const Program& program, Context& context) {
 
 }  // namespace
 
-Version::Version(Context& context, std::shared_ptr<const Program> program, const Version* running)
+Version::Version(Context& context, const Compilation& compilation, const Version* running)
     : context_(context),
       library_(context),
-      script_(context.executor, std::move(program), this),
+      script_(context.executor, compilation.program, this),
+      shaders_(compilation.shaders),
       frame_(script_.program().find_export("frame")),
       initializer_loads_(script_.program().variables.size()) {
   script_.machine().set_time_limit(context.options.time_limit);
@@ -190,6 +192,13 @@ Result<> Version::request_results() {
 }
 
 Result<> Version::call(Primitive primitive, const Word* arguments, Word* result) {
+  // A frame may move a great many nodes.
+  if (primitive == Primitive::node_changed)
+    return context_.scenes.node_changed(arguments[0], static_cast<NodeMember>(arguments[1]));
+  return serve(primitive, arguments, result);
+}
+
+[[gnu::noinline]] Result<> Version::serve(Primitive primitive, const Word* arguments, Word* result) {
   vm::Heap& heap = context_.executor.heap();
   const auto text = [&] { return heap.string(arguments[0]); };
   const auto give = [&](const auto& value) { std::memcpy(result, &value, sizeof value); };
@@ -213,10 +222,19 @@ Result<> Version::call(Primitive primitive, const Word* arguments, Word* result)
           .media(static_cast<MediaKind>(arguments[0]), heap.string(arguments[1]), static_cast<int32_t>(arguments[2]))
           .map(give);
     case Primitive::mesh_load: return library_.mesh({AssetKind::mesh, text()}).map(give);
-    case Primitive::model_load: return library_.model(text()).map(give);
+    case Primitive::model_load:
+      return library_.model(text()).map(give);
       LIMN_VIEW_PRIMITIVES(LIMN_PRIMITIVE_CASE)
       return fail("expired", "a `View` works only in the call of the feature or the pipeline that was given it");
-    default: LIMN_UNREACHABLE();
+    case Primitive::model_parts:
+      return context_.scenes.stock.parts_of(arguments[0], [&](const Diagnostic& warning) { context_.report(warning); })
+          .map(give);
+    case Primitive::material_changed: context_.scenes.stock.material_changed(arguments[0], arguments[1]); return {};
+    case Primitive::scene_aim:
+      context_.renderer.aim(arguments[0], camera_of(record_at<CameraRecord>(arguments + 1)));
+      return {};
+    case Primitive::scene_draw: return context_.renderer.draw(record_at<SceneRecord>(arguments), shaders_);
+    default: return context_.scenes.serve(primitive, arguments, result);
   }
 }
 

@@ -13,7 +13,7 @@ using sites::ResetPlan;
 class Version final : sites::Services {
  public:
   /// Starts to build the pipelines that it will need to take over from `running`, which may be null.
-  Version(Context& context, std::shared_ptr<const Program> program, const Version* running);
+  Version(Context& context, const Compilation& compilation, const Version* running);
 
   const Program& program() const { return script_.program(); }
   vm::Machine& machine() { return script_.machine(); }
@@ -39,6 +39,7 @@ class Version final : sites::Services {
 
  private:
   Result<> call(Primitive primitive, const Word* arguments, Word* result) override;
+  Result<> serve(Primitive primitive, const Word* arguments, Word* result);
   void copy_kept(Version& running, const ResetPlan& plan);
   Result<> build_state();
   /// Starts the function, or resumes it. `returning` is how the tick has ended if it returns.
@@ -50,6 +51,7 @@ class Version final : sites::Services {
   Context& context_;
   Library library_;
   sites::Script script_;
+  std::shared_ptr<const Shaders> shaders_;
   std::optional<FunctionIndex> frame_;
   std::vector<AssetSet> initializer_loads_;
   AssetSet setup_loads_;

@@ -12,7 +12,9 @@ using test::error_id;
 using test::must;
 using testing::HasSubstr;
 
-const MaterialTexture& texture(const FlatModel& model, TextureSlot slot) { return model.materials.at(0).texture(slot); }
+const MaterialTexture& texture(const scene::Prefab& model, TextureSlot slot) {
+  return model.materials.at(0).texture(slot);
+}
 
 TEST_F(Gltf, FillsInIndicesNormalsTangentsAndAMaterial) {
   const FlatModel loaded = model();
@@ -22,7 +24,7 @@ TEST_F(Gltf, FillsInIndicesNormalsTangentsAndAMaterial) {
   EXPECT_EQ(vertex.normal, glm::vec3(0, 0, 1));
   EXPECT_EQ(vertex.tangent, glm::vec4(1, 0, 0, 1));
   EXPECT_EQ(vertex.color, glm::vec4(1));
-  EXPECT_EQ(loaded.materials.at(loaded.parts.at(0).material).pbr.metallic, 1);
+  EXPECT_EQ(prefab().materials.at(loaded.parts.at(0).material).pbr.metallic, 1);
 }
 
 TEST_F(Gltf, GivesEachFaceItsOwnNormalIfThereAreNone) {
@@ -149,7 +151,7 @@ TEST_F(Gltf, ReadsTheBaseMaterial) {
   file["materials"][0] = json::parse(R"({"alphaMode": "MASK", "alphaCutoff": 0.25, "doubleSided": true,
     "pbrMetallicRoughness": {"baseColorFactor": [1, 2, 3, 4], "metallicFactor": 5, "roughnessFactor": 6},
     "emissiveFactor": [7, 8, 9], "normalTexture": {"index": 0, "scale": 10}, "occlusionTexture": {"index": 0, "strength": 11}})");
-  const Pbr material = model().materials.at(0).pbr;
+  const Pbr material = prefab().materials.at(0).pbr;
   EXPECT_EQ(material.color, glm::vec4(1, 2, 3, 4));
   EXPECT_EQ(material.emissive, glm::vec3(7, 8, 9));
   EXPECT_EQ(glm::vec4(material.metallic, material.roughness, material.normal_scale, material.occlusion_strength),
@@ -157,14 +159,14 @@ TEST_F(Gltf, ReadsTheBaseMaterial) {
   EXPECT_EQ(material.alpha_mode, AlphaMode::mask);
   EXPECT_EQ(material.alpha_cutoff, 0.25);
   EXPECT_TRUE(material.double_sided);
-  EXPECT_FALSE(texture(model(), TextureSlot::color).picture);
+  EXPECT_FALSE(texture(prefab(), TextureSlot::color).picture);
 }
 
 TEST_F(Gltf, DecodesAnImageOnceForColourAndData) {
   add_textured_material();
   file["materials"][0].update({{"normalTexture", {{"index", 0}}}, {"emissiveTexture", {{"index", 0}}}});
   file["images"].push_back({{"uri", "unused and missing.png"}});
-  const FlatModel loaded = model();
+  const scene::Prefab loaded = prefab();
   const scene::Image& color = image_of(texture(loaded, TextureSlot::color));
   const scene::Image& normal = image_of(texture(loaded, TextureSlot::normal));
   EXPECT_EQ(texture(loaded, TextureSlot::emissive).picture, texture(loaded, TextureSlot::color).picture);
@@ -177,7 +179,7 @@ TEST_F(Gltf, ScalesThenRotatesThenOffsetsUvs) {
   add_textured_material();
   file["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"]["KHR_texture_transform"] = {
       {"offset", {10, 20}}, {"rotation", std::numbers::pi / 2}, {"scale", {2, 3}}};
-  const glm::mat3x2 transform = texture(model(), TextureSlot::color).uv_transform;
+  const glm::mat3x2 transform = texture(prefab(), TextureSlot::color).uv_transform;
   EXPECT_LT(glm::distance(transform * glm::vec3(1, 1, 1), glm::vec2(13, 18)), 1e-5);
 }
 
@@ -189,7 +191,7 @@ TEST_F(Gltf, TakesTheUvsOfTheColourTextureAndSaysWhatThatLeavesOut) {
   file["materials"][0]["occlusionTexture"] = {{"index", 0}};
   const LoadedModel loaded = must(load());
   EXPECT_EQ(loaded.model.meshes[0].vertices[0].uv, glm::vec2(2));
-  EXPECT_FALSE(texture(loaded.model, TextureSlot::occlusion).picture);
+  EXPECT_FALSE(prefab().materials[0].fits_parts(texture(prefab(), TextureSlot::occlusion)));
   EXPECT_EQ(loaded.warnings.at(0).id, "second-uv-set");
 }
 
@@ -198,7 +200,7 @@ TEST_F(Gltf, NeedsNoImageForGeometryAlone) {
   files.erase("models/a.png");
   EXPECT_THAT(error_with("/scene", 0),
               HasSubstr("missing-file: in 'models/a.gltf', images[0].uri: there is no file 'models/a.png'"));
-  EXPECT_FALSE(texture(must(load_bytes(file.dump(), ModelContents::geometry)).model, TextureSlot::color).picture);
+  EXPECT_EQ(error_id(load_bytes(file.dump(), ModelContents::geometry)), "ok");
 }
 
 TEST_F(Gltf, FindsItsPartsThroughTheResolverRelativeToItself) {
@@ -228,7 +230,8 @@ TEST_F(Gltf, ReadsGlbAndRefusesOneCutShort) {
   file["images"][0] = {{"bufferView", add_view(test::png_file(1, {{1, 2, 3, 4}, {5, 6, 7, 8}}))}};
   const std::string glb = as_glb();
   binary.clear();
-  EXPECT_EQ(image_of(texture(must(load_bytes(glb)).model, TextureSlot::color)).height, 2U);
+  store(glb);
+  EXPECT_EQ(image_of(texture(*must(load_prefab(files, "models/a.gltf", jobs)).prefab, TextureSlot::color)).height, 2U);
   for (size_t size = 0; size < glb.size(); ++size) EXPECT_EQ(error_id(load_bytes(glb.substr(0, size))), "bad-model");
 }
 

@@ -32,7 +32,7 @@ bool is_sound(const Geometry& mesh) {
 bool is_sound(const LoadedModel& loaded) {
   const scene::FlatModel& model = loaded.model;
   const auto is_sound_part = [&](const scene::Part& part) {
-    return part.mesh < model.meshes.size() && part.material < model.materials.size() && !scene::mirrors(part.transform);
+    return part.mesh < model.meshes.size() && !scene::mirrors(part.transform);
   };
   return std::ranges::all_of(model.meshes, [](const Geometry& mesh) { return is_sound(mesh); }) &&
          std::ranges::all_of(model.parts, is_sound_part);

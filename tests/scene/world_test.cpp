@@ -51,25 +51,8 @@ bool near(const glm::mat4& a, const glm::mat4& b) {
   return gap <= 1e-4F * size;
 }
 
-/// Where the vertex stage puts a vertex.
-glm::vec3 drawn_at(const Tables& tables, uint32_t index, size_t vertex) {
-  const Object& object = tables.objects.items.at(index);
-  const Group& group = group_of(tables, index);
-  const Primitive& primitive = *group.primitive;
-  glm::vec3 position = primitive.geometry.vertices[vertex].position;
-  for (size_t i = 0; i < primitive.targets.size(); ++i) {
-    position +=
-        tables.poses.items.at(object.pose + i / 4)[static_cast<int>(i % 4)] * primitive.targets[i].positions[vertex];
-  }
-  if (!group.skinned) return tables.transforms.items.at(object.transform) * position;
-  glm::vec3 sum(0);
-  for (int i = 0; i < 4; ++i) {
-    const size_t first = object.pose + (primitive.targets.size() + 3) / 4 + 3 * primitive.influences[vertex].joints[i];
-    const Affine joint{
-        {tables.poses.items.at(first), tables.poses.items.at(first + 1), tables.poses.items.at(first + 2)}};
-    sum += (joint * position) * primitive.influences[vertex].weights[i];
-  }
-  return sum;
+glm::vec3 drawn_at(const Tables& tables, uint32_t object, size_t vertex) {
+  return drawn_position(tables, tables.objects.items.at(object), group_of(tables, object), vertex);
 }
 
 void expect_bounded(const Tables& tables, uint32_t object) {
@@ -398,6 +381,25 @@ TEST(Nodes, AimTheirLightsAndCarryPrepassesWhileTheyShow) {
   EXPECT_EQ(update(scene).prepasses.size(), 1U);
   parent.remove();
   EXPECT_TRUE(update(scene).prepasses.empty());
+}
+
+TEST(Rays, MeetTheNearestTriangleThatShows) {
+  const Scene scene;
+  const Mesh cube = must(Mesh::cube());
+  std::vector<Node> row;
+  for (int i = 0; i < 100; ++i) row.emplace_back(scene.add(cube)).set_position({0, 0, 2 * i});
+  row[99].set_visible(false);
+  row[98].set_layers(2);
+  row[97].set_scale({-1, 1, 2});
+  const Hit hit = scene.cast_ray({0, 0, 300}, {0, 0, -5}, 1).value();
+  EXPECT_EQ(hit.node, row[97]);
+  EXPECT_EQ(hit.distance, 105);
+  EXPECT_EQ(hit.position, glm::vec3(0, 0, 195));
+  EXPECT_EQ(hit.normal, glm::vec3(0, 0, 1));
+  EXPECT_EQ(scene.cast_ray({0, 0, 4}, {1, 0, 0}).value().node, row[2]);
+  EXPECT_FALSE(scene.cast_ray({0.6, 0, 300}, {0, 0, -1}));
+  EXPECT_FALSE(scene.cast_ray({0, 0, 300}, {0, 0, 1}));
+  EXPECT_FALSE(scene.cast_ray({0, 0, 300}, {0, 0, 0}));
 }
 
 TEST(Inputs, AreRefusedIfTheyMakeNoMeshOrPicture) {

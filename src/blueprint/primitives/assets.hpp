@@ -7,5 +7,5 @@
   X(image_load, 2, 1, acts)               /* (path, data: bool) -> Texture */                                    \
   X(media_open, 3, 1, acts)               /* (MediaKind, path, device) -> Texture, one for equal arguments */    \
   X(mesh_load, 1, 1, acts)                /* (path) -> Mesh */                                                   \
-  X(model_load, 1, 7, acts)               /* (path) -> ModelRecord */
+  X(model_load, 1, 1, acts)               /* (path) -> Model */
 // clang-format on

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "vm/heap.hpp"
+
+namespace limn::sketch {
+
+/// Something beside some of a heap's objects, until they are collected. `sweep` must follow each collection.
+template <class Item>
+class Attached {
+ public:
+  /// It lasts until the next `attach`. Null for none.
+  Item* find(Ref ref) {
+    const uint32_t index = vm::Heap::index(ref);
+    return index < items_.size() && items_[index] ? &*items_[index] : nullptr;
+  }
+
+  Item& attach(Ref ref, Item item) {
+    const uint32_t index = vm::Heap::index(ref);
+    if (index >= items_.size()) items_.resize(index + 1);
+    if (!items_[index]) owners_.push_back(ref);
+    return items_[index].emplace(std::move(item));
+  }
+
+  std::span<const Ref> owners() const { return owners_; }
+
+  /// Shows each item to `last_look` before it goes.
+  void sweep(const vm::Heap& heap, auto last_look) {
+    std::erase_if(owners_, [&](Ref ref) {
+      if (heap.is_live(ref)) return false;
+      last_look(*find(ref));
+      items_[vm::Heap::index(ref)].reset();
+      return true;
+    });
+  }
+  void sweep(const vm::Heap& heap) {
+    sweep(heap, [](const Item&) {});
+  }
+
+ private:
+  std::vector<std::optional<Item>> items_;
+  std::vector<Ref> owners_;
+};
+
+}  // namespace limn::sketch
