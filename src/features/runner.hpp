@@ -15,7 +15,7 @@ class SceneValues {
  public:
   virtual Camera camera(const Word* record) = 0;
   virtual Result<Material> material(Ref material) = 0;
-  virtual Result<> nodes(Ref list, std::vector<Node>& nodes) = 0;
+  virtual void nodes(Ref list, std::vector<Node>& nodes) = 0;
 
  protected:
   ~SceneValues() = default;

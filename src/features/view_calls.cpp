@@ -187,7 +187,7 @@ class Runner::Serving {
     }
     if (!ordered) return give(runner_.lists_, context_.list(culled, static_cast<Queue>(given[2]), options), result);
     runner_.nodes_.clear();
-    LIMN_TRY(scenes().and_then([&](SceneValues* own) { return own->nodes(given[2], runner_.nodes_); }));
+    LIMN_TRY(scenes().map([&](SceneValues* own) { own->nodes(given[2], runner_.nodes_); }));
     return give(runner_.lists_, context_.ordered_list(culled, runner_.nodes_, options), result);
   }
 

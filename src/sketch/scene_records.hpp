@@ -4,6 +4,7 @@
 #include <glm/mat3x2.hpp>
 #include <glm/mat4x4.hpp>
 
+#include "blueprint/features.hpp"
 #include "limn/camera.hpp"
 #include "limn/light.hpp"
 #include "limn/material.hpp"
@@ -45,9 +46,11 @@ struct MaterialRecord {
   std::array<Ref, base_slot_count> textures;
   std::array<glm::mat3x2, base_slot_count> uv_transforms;
   Ref name;
+  CallRecord surface;
 };
 /// The members before the textures.
 inline constexpr uint32_t material_factor_count = 27;
+inline constexpr uint32_t material_surface_member = material_factor_count + 2 * base_slot_count + 1;
 
 struct PartRecord {
   Ref mesh;

@@ -1,6 +1,6 @@
 #include "sketch/scene_renderer.hpp"
 
-#include "limn/forward.hpp"
+#include "compiler/shaders.hpp"
 #include "render/host.hpp"
 #include "sites/recorder.hpp"
 #include "sketch/context.hpp"
@@ -18,10 +18,29 @@ void SceneRenderer::aim(Ref target, const Camera& camera) {
   camera_ = camera;
 }
 
+void SceneRenderer::prepare(const std::shared_ptr<const Shaders>& shaders) {
+  if (!host_ || shaders == shaders_ || !shaders->has_program(role::forward)) return;
+  offered_ = shaders;
+  host_->embedder().programs->offer(shaders);
+}
+
+bool SceneRenderer::ready(const std::shared_ptr<const Shaders>& shaders) const {
+  return shaders != offered_ || host_->embedder().programs->ready();
+}
+
+Camera SceneRenderer::camera(const Word* record) { return camera_of(record_at<CameraRecord>(record)); }
+
+Result<Material> SceneRenderer::material(Ref material) { return context_.scenes.stock.material_of(material); }
+
+void SceneRenderer::nodes(Ref list, std::vector<Node>& nodes) {
+  if (list == 0) return;
+  for (const Ref node : context_.executor.heap().list(list)) nodes.push_back(context_.scenes.node_of(node));
+}
+
 Result<> SceneRenderer::use(const std::shared_ptr<const Shaders>& shaders) {
   if (std::exchange(shaders_, shaders) == shaders && host_) return succeed();
   if (host_) {
-    host_->embedder().programs->offer(shaders);
+    if (std::exchange(offered_, nullptr) != shaders) host_->embedder().programs->offer(shaders);
     host_->embedder().programs->adopt();
     return {};
   }
@@ -29,18 +48,18 @@ Result<> SceneRenderer::use(const std::shared_ptr<const Shaders>& shaders) {
   auto programs = std::make_shared<render::Programs>(context_.executor.engine(), shaders, &context_.jobs, warn);
   auto host = std::make_shared<render::Host>(
       render::Embedder{.graph = context_.executor.graph(), .programs = std::move(programs), .warn = warn});
-  const PipelineFactory pipeline = forward();
-  LIMN_TRY(render::check_requirements(context_.executor.engine().device(), pipeline.requirements));
-  LIMN_TRY(host->install(pipeline));
+  LIMN_TRY(render::check_requirements(context_.executor.engine().device(), forward().requirements));
   context_.scenes.stock.texture_for = std::bind_front(&render::Pictures::texture, &host->services().pictures);
   host_ = std::move(host);
   return {};
 }
 
-Result<> SceneRenderer::draw(const SceneRecord& record, const std::shared_ptr<const Shaders>& shaders) {
+Result<> SceneRenderer::draw(const SceneRecord& record, const std::shared_ptr<const Shaders>& shaders,
+                             features::Runner& runner) {
   sites::Executor& executor = context_.executor;
   sites::Texture* target = executor.store().texture(target_);
   if (!target) return sites::no_resource("the texture to render into");
+  LIMN_TRY(sites::check_writable(*target));
   LIMN_LET(const Scene scene, context_.scenes.scene_of(record.root));
   LIMN_TRY(use(shaders));
 
@@ -51,15 +70,17 @@ Result<> SceneRenderer::draw(const SceneRecord& record, const std::shared_ptr<co
   scene.set_background(record.background);
 
   graph::Graph& graph = executor.graph();
-  host_->record({.scene = scene,
-                 .camera = camera_,
-                 .target = executor.recorder().target(*target, false),
-                 .displays = false,
-                 .time = context_.senses.environment().time,
-                 .key = target_});
+  Result<> recorded;
+  const render::ViewRequest request{.scene = scene,
+                                    .camera = camera_,
+                                    .target = executor.recorder().target(*target, false),
+                                    .displays = false,
+                                    .time = context_.senses.environment().time,
+                                    .key = target_};
+  host_->record(request, [&](RenderContext& context) { recorded = runner.record_planned(context); });
   target->staged.note_write();  // A material that shows the target may have made its mips.
   target->staged.depth = DepthConvention::none;
-  return graph.status();
+  return recorded.and_then([&] { return graph.status(); });
 }
 
 }  // namespace limn::sketch

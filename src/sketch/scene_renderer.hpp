@@ -2,9 +2,7 @@
 
 #include <memory>
 
-#include "blueprint/primitives.hpp"
-#include "limn/camera.hpp"
-#include "limn/result.hpp"
+#include "features/runner.hpp"
 
 namespace limn {
 class Shaders;
@@ -19,7 +17,7 @@ struct Context;
 struct SceneRecord;
 
 /// Draws a sketch's scenes, as part of its executor's frames. It has nothing until it is first used.
-class SceneRenderer {
+class SceneRenderer final : public features::SceneValues {
  public:
   explicit SceneRenderer(Context& context) : context_(context) {}
   SceneRenderer(const SceneRenderer&) = delete;
@@ -27,14 +25,24 @@ class SceneRenderer {
   ~SceneRenderer();
 
   void aim(Ref target, const Camera& camera);
-  /// `shaders` are those of the program that asks.
-  Result<> draw(const SceneRecord& record, const std::shared_ptr<const Shaders>& shaders);
+  /// `shaders` and `runner` are those of the program that asks.
+  Result<> draw(const SceneRecord& record, const std::shared_ptr<const Shaders>& shaders, features::Runner& runner);
+
+  /// Starts to build what has been drawn with, from the shaders of a save. They take effect when that first draws.
+  void prepare(const std::shared_ptr<const Shaders>& shaders);
+  /// Whether that would not wait.
+  bool ready(const std::shared_ptr<const Shaders>& shaders) const;
+
+  Camera camera(const Word* record) override;
+  Result<Material> material(Ref material) override;
+  void nodes(Ref list, std::vector<Node>& nodes) override;
 
  private:
   Result<> use(const std::shared_ptr<const Shaders>& shaders);
 
   Context& context_;
   std::shared_ptr<const Shaders> shaders_;
+  std::shared_ptr<const Shaders> offered_;
   std::shared_ptr<render::Host> host_;
   Ref target_ = 0;
   Camera camera_;

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "features/calls.hpp"
 #include "render/pictures.hpp"
 #include "scene/model.hpp"
 #include "sites/recorder.hpp"
@@ -94,15 +95,16 @@ Result<Material> Stock::material_of(Ref material) {
   for (size_t i = 0; i < base_slot_count; ++i) {
     made.set_texture(static_cast<TextureSlot>(i), texture_of(record, static_cast<TextureSlot>(i), entry->source.get()));
   }
+  LIMN_TRY(set_surface(made, record.surface));
   material_refs_[Access::state(made).get()] = {material, Access::state(made)};
   return entry->material.emplace(made);
 }
 
 Ref Stock::ref_of(const Material& material) const { return material_refs_.at(Access::state(material).get()).first; }
 
-void Stock::material_changed(Ref material, uint32_t member) {
+Result<> Stock::material_changed(Ref material, uint32_t member) {
   const MaterialEntry* entry = materials_.find(material);
-  if (!entry || !entry->material) return;
+  if (!entry || !entry->material) return {};
   const auto record = read_box<MaterialRecord>(heap_, material);
   if (member < material_factor_count) {
     entry->material->set_pbr(pbr_of(record));
@@ -110,6 +112,29 @@ void Stock::material_changed(Ref material, uint32_t member) {
     const auto slot = static_cast<TextureSlot>((member - material_factor_count) % base_slot_count);
     entry->material->set_texture(slot, texture_of(record, slot, entry->source.get()));
   }
+  return member == material_surface_member ? set_surface(*entry->material, record.surface) : Result<>();
+}
+
+Result<> Stock::set_surface(const Material& material, const CallRecord& record) {
+  if (heap_.string(record.function).empty() || !callables) {
+    Access::state(material)->arguments = {};
+    material.set_surface({});
+    return {};
+  }
+  LIMN_LET(const features::Call call, features::find_call(*callables, heap_, record));
+  LIMN_TRY(features::check_kind(*call.function, CallKind::surface));
+  Arguments& kept = Access::state(material)->arguments;
+  const auto name_of = [](const Value& value) { return value.name.text(); };
+  if (!std::ranges::equal(kept.values(), call.function->parameters, {}, name_of, &NamedValue::name)) kept = {};
+  if (Access::state(material)->surface != call.function->name) material.set_surface(call.function->name);
+  std::span<const Word> words = call.arguments;
+  for (const NamedValue& each : call.function->parameters) {
+    if (each.is_texture && words[0] == 0) return sites::no_resource(fmt::format("`{}`", each.name));
+    each.is_texture ? material.set({{each.name, picture_of(words[0])}})
+                    : material.set({{each.name, Raw(each.type, std::as_bytes(words.first(each.words)))}});
+    words = words.subspan(each.words);
+  }
+  return {};
 }
 
 /// A neutral texture stands for what the file has there: nothing, or a texture on uvs that parts lack.

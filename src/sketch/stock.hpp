@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "blueprint/features.hpp"
 #include "graph/graph.hpp"
 #include "limn/model.hpp"
 #include "sketch/attached.hpp"
@@ -32,7 +33,7 @@ class Stock final : vm::Roots {
   /// For one that `material_of` gave.
   Ref ref_of(const Material& material) const;
   /// Follows an assignment.
-  void material_changed(Ref material, uint32_t member);
+  Result<> material_changed(Ref material, uint32_t member);
 
   /// A `Model` with materials of its own.
   Result<Ref> open_model(std::shared_ptr<Upload> upload);
@@ -45,6 +46,8 @@ class Stock final : vm::Roots {
 
   /// The renderer's texture for a picture of pixels.
   std::function<Result<graph::Texture>(const Picture&)> texture_for;
+  /// Those of the program that is running, if it has any.
+  const Features* callables = nullptr;
 
  private:
   class TexturePicture;
@@ -62,6 +65,7 @@ class Stock final : vm::Roots {
   /// A material that a node has stays, since the program can ask the node for it.
   void visit_roots(FunctionRef<void(std::span<const Word>)> visit) const override;
   MaterialTexture texture_of(const MaterialRecord& record, TextureSlot slot, const scene::PrefabMaterial* source);
+  Result<> set_surface(const Material& material, const CallRecord& record);
   Result<Ref> open_material(const Upload& upload, const scene::PrefabMaterial& source);
   Result<Ref> material_at(Ref list, size_t index);
   /// A list of what `record_for` gives for each item.

@@ -41,7 +41,9 @@ Version::Version(Context& context, const Compilation& compilation, const Version
       initializer_loads_(script_.program().variables.size()) {
   script_.machine().set_time_limit(context.options.time_limit);
   script_.machine().set_interrupt_flag(context.options.interrupt);
+  if (program().features) runner_.emplace(context.executor, script_.machine(), &context.renderer);
   if (running) script_.prepare(running->script_);
+  context.renderer.prepare(shaders_);
 }
 
 ResetPlan Version::plan(const Version* running, const AssetSet& latest, const TypedCode* typed) const {
@@ -192,6 +194,7 @@ Result<> Version::request_results() {
 }
 
 Result<> Version::call(Primitive primitive, const Word* arguments, Word* result) {
+  context_.scenes.stock.callables = program().features.get();
   // A frame may move a great many nodes.
   if (primitive == Primitive::node_changed)
     return context_.scenes.node_changed(arguments[0], static_cast<NodeMember>(arguments[1]));
@@ -225,15 +228,17 @@ Result<> Version::call(Primitive primitive, const Word* arguments, Word* result)
     case Primitive::model_load:
       return library_.model(text()).map(give);
       LIMN_VIEW_PRIMITIVES(LIMN_PRIMITIVE_CASE)
-      return fail("expired", "a `View` works only in the call of the feature or the pipeline that was given it");
+      if (runner_) return runner_->call(primitive, arguments, result);
+      return fail("expired", "a `View` works only in a feature or a pipeline");
     case Primitive::model_parts:
       return context_.scenes.stock.parts_of(arguments[0], [&](const Diagnostic& warning) { context_.report(warning); })
           .map(give);
-    case Primitive::material_changed: context_.scenes.stock.material_changed(arguments[0], arguments[1]); return {};
+    case Primitive::material_changed: return context_.scenes.stock.material_changed(arguments[0], arguments[1]);
     case Primitive::scene_aim:
       context_.renderer.aim(arguments[0], camera_of(record_at<CameraRecord>(arguments + 1)));
       return {};
-    case Primitive::scene_draw: return context_.renderer.draw(record_at<SceneRecord>(arguments), shaders_);
+    case Primitive::scene_draw:
+      return context_.renderer.draw(record_at<SceneRecord>(arguments), shaders_, runner_.value());
     default: return context_.scenes.serve(primitive, arguments, result);
   }
 }

@@ -19,7 +19,7 @@ class Version final : sites::Services {
   vm::Machine& machine() { return script_.machine(); }
   Library& library() { return library_; }
   const Library& library() const { return library_; }
-  bool ready() const { return script_.ready(); }
+  bool ready() const { return script_.ready() && context_.renderer.ready(shaders_); }
 
   /// What taking over from `running` would keep, given the assets as they now are. A variable that has just been typed
   /// starts afresh, even if its text is the same.
@@ -52,6 +52,7 @@ class Version final : sites::Services {
   Library library_;
   sites::Script script_;
   std::shared_ptr<const Shaders> shaders_;
+  std::optional<features::Runner> runner_;  ///< If the program has features, as any that renders does.
   std::optional<FunctionIndex> frame_;
   std::vector<AssetSet> initializer_loads_;
   AssetSet setup_loads_;

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "live/core.hpp"
 #include "render/rig.hpp"
 #include "support/allocations.hpp"
 #include "support/scratch.hpp"
@@ -77,6 +78,22 @@ TEST(GpuScripts, ASaveChangesTheCodeAndTheHookAndKeepsVariables) {
     shade (p in view.color) { if (p.xy.x >= frames || p.xy.y != 1) { discard; } return vec4f(1, 0, 0, 1); }
   })");
   EXPECT_EQ(set.map(renderer), ".... gg.. .... ....");
+}
+
+TEST(GpuScripts, VariablesAreBuiltAgainAfterAFailedFirstFrameOrALostDevice) {
+  using enum engine::Phase;
+  const Set set(R"(
+    fn painted() -> Texture { let made = texture(4, 4); shade (p in made) { return vec4f(0, 1, 0, 1); } return made; }
+    let ink = painted();
+    @feature fn show(view: View) { view.replace_color(ink); })");
+  for (const engine::Phase phase : {declare, compile, prepare, execute, submit}) {
+    const Renderer renderer = set.renderer(plain({script_feature("show")}));
+    for (const rhi::InjectedFault fault : {rhi::InjectedFault::failure, rhi::InjectedFault::loss}) {
+      live::Access::state(set.engine)->engine.inject(phase, fault);
+      EXPECT_FALSE(set.render(renderer));
+      EXPECT_EQ(set.map(renderer), "gggg gggg gggg gggg");
+    }
+  }
 }
 
 TEST(GpuScripts, APipelineGetsComputeFromKernels) {
