@@ -52,8 +52,8 @@ TEST(Features, TheStateThatShadersReadIsListed) {
       return env.key("a") ? color * gains[1] * env.time * by : map[p.xy];
     })");
   const auto named = [](const char* name) { return Field(&NamedValue::name, name); };
-  EXPECT_THAT(program->features->shared,
-              ElementsAre(named("tint"), named("is_down(\"a\")"), named("gains[1]"), named("env.time"), named("map")));
+  EXPECT_THAT(program->features->shared, ElementsAre(named("tint"), named("is_down(\"a\")"), named("package::gains[1]"),
+                                                     named("env.time"), named("package::map")));
   EXPECT_EQ(program_of("fn frame() {}")->features, nullptr);
 }
 

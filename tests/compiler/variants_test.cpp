@@ -138,8 +138,8 @@ const std::string chained = R"(
 TEST(Chains, ArgumentsAndStateJoinTheDrawGroup) {
   const auto shaders = shaders_of(chained);
   const Blueprint blueprint = must(shaders->link("solid", all_targets, {.chain = {"wave", "mapped", "wave"}}));
-  EXPECT_THAT(inputs(blueprint),
-              ElementsAre("0.height", "2.height", "env.time", "speed", "1.map", "1.map.sampler", "grain"));
+  EXPECT_THAT(inputs(blueprint), ElementsAre("0.height", "2.height", "env.time", "package::speed", "1.map",
+                                             "1.map.sampler", "package::grain"));
   const Slot& block = blueprint.program->slots[0];
   EXPECT_EQ(block.group, 2);
   const auto word = [](float value) { return std::bit_cast<Word>(value); };

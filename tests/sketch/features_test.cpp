@@ -114,10 +114,10 @@ TEST_F(FeatureSketch, EffectsTakeArgumentsAndStateAndShareAPass) {
 TEST_F(FeatureSketch, ASurfaceMovesAndColoursAndFollowsState) {
   const auto source = [](const std::string& swizzle) {
     return R"(
-      var down = 0.0;
+      var time = 0.0;  // The renderer has a uniform of this name.
       let ink = texture(1, 1);
       @surface fn slide(s: ptr<function, Surface>, by = 1.0, map: Texture) {
-        s.position += vec3f(by, -down, 0) * map.sample(s.uv).a;
+        s.position += vec3f(by, -time, 0) * map.sample(s.uv).a;
         s.color = map.sample(s.uv).)" +
            swizzle + R"(;
       }
@@ -125,7 +125,7 @@ TEST_F(FeatureSketch, ASurfaceMovesAndColoursAndFollowsState) {
       let a = tile(-4, 0, Pbr(unlit: true, surface: slide(by: 6, map: ink)));
       fn frame() {
         ink.clear(vec3f(1, 0, 0));
-        down = f32(env.frame);
+        time = f32(env.frame);
         if (env.frame == 3) { a.material.surface = blue(); a.position.x = 0.5; }
         render(scene, camera, features: [same()]);
       })";
@@ -260,6 +260,19 @@ TEST_F(FeatureSketch, AnErrorNamesItsLineAndASaveMendsIt) {
   EXPECT_EQ(error_of("", "features: [Feature()]"), "no-function 2");
   EXPECT_EQ(error_of("", "pipeline: .gpu_driven"), "bad-argument 2");
   EXPECT_EQ(error_of("", "pipeline: .forward"), "");
+}
+
+TEST_F(FeatureSketch, ASetupThatRendersRunsAgainWhenWhatItRunsChanges) {
+  const auto source = [](const std::string& ink, const std::string& swizzle) {
+    return "let ink = vec4f(" + ink + "); @pixel_effect fn fill(color: vec4f, p: Pixel) -> vec4f { return ink." +
+           swizzle + "; } fn setup() { render(scene, camera, features: [fill()]); }";
+  };
+  begin(source("1, 0, 0, 1", "rgba"));
+  EXPECT_EQ(pixel(), red);
+  save(stage + source("1, 0, 0, 1", "grba"));
+  EXPECT_EQ(pixel(), green);
+  save(stage + source("0, 0, 1, 1", "grba"));
+  EXPECT_EQ(pixel(), blue);
 }
 
 TEST_F(FeatureSketch, AKeptCallOfAFunctionThatHasChangedIsAnError) {

@@ -35,12 +35,12 @@ uint32_t ProgramInputs::group_of(PathId path) const {
   return root != nullptr && root->in_named_group ? root->gpu.group : chain_group;
 }
 
-/// State has its module's path, since nothing keeps two modules from using one name.
+/// State has a path even in the entry file, so that no name of the renderer's or of another module's is taken for it.
 std::string_view ProgramInputs::name_of(PathId path) {
   const Global* root = root_of(path);
   std::string name = paths_.name(path);
   if (root != nullptr && root->kind == GlobalKind::state && !root->in_named_group)
-    name.replace(0, root->gpu.name.size(), root->name);
+    name.replace(0, root->gpu.name.size(), (root->name == root->gpu.name ? "package::" : "") + root->name);
   return {module_.arena.copy<char>(name).data(), name.size()};
 }
 

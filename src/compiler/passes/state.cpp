@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/hash.hpp"
+#include "blueprint/primitive_table.hpp"
 #include "compiler/passes/call_order.hpp"
 #include "compiler/passes/state_writes.hpp"
 
@@ -17,13 +18,35 @@ using ir::Op;
 
 constexpr uint32_t none = UINT32_MAX;
 
+/// What a renderer may run for `setup`. Which of them it will is known only then.
+std::vector<FunctionId> rendered_by_setup(const ir::Module& module) {
+  if (!module.setup || (module.features.empty() && module.chainables.empty())) return {};
+  const auto renders = [&](FunctionId id) {
+    return std::ranges::any_of(module.functions[id].code, [&](const ir::Instruction& each) {
+      return each.op == Op::call && module.functions[each.immediate].primitive == Primitive::view_plan;
+    });
+  };
+  if (std::ranges::none_of(callees_first(module, {&*module.setup, 1}), renders)) return {};
+  std::vector<FunctionId> all;
+  for (const auto* list : {&module.features, &module.chainables})
+    std::ranges::transform(*list, std::back_inserter(all), &ir::Callable::function);
+  return all;
+}
+
+std::vector<FunctionId> state_functions(const ir::Module& module, std::vector<FunctionId> roots) {
+  const std::vector<FunctionId> own = state_roots(module);
+  roots.insert(roots.begin(), own.begin(), own.end());
+  return callees_first(module, roots);
+}
+
 class StateDescriber {
  public:
   StateDescriber(const ir::Module& module, const Program& program, Diagnostics& diagnostics)
       : module_(module),
         program_(program),
         diagnostics_(diagnostics),
-        functions_(callees_first(module, state_roots(module))),
+        rendered_(rendered_by_setup(module)),
+        functions_(state_functions(module, rendered_)),
         writes_(module, program.blueprints, functions_),
         digests_(module.functions.size()),
         variable_of_(module.globals.size(), none) {
@@ -38,6 +61,7 @@ class StateDescriber {
   StateCode describe(FunctionId root, uint32_t own) {
     StateCode code{.function = root};
     reach(root);
+    for (size_t i = 0; own == none && i < rendered_.size(); ++i) reach(rendered_[i]);
     for (size_t next = 0; next < reached_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
       const Digest& digest = digests_[reached_[next]];
       code.fingerprint = hash_mix(code.fingerprint, digest.hash);
@@ -141,6 +165,7 @@ class StateDescriber {
   const ir::Module& module_;
   const Program& program_;
   Diagnostics& diagnostics_;
+  std::vector<FunctionId> rendered_;
   std::vector<FunctionId> functions_;
   WriteAnalysis writes_;
   std::vector<Digest> digests_;
