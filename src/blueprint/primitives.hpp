@@ -91,36 +91,7 @@ struct ShapeRecord {
   std::array<int32_t, 2> segments;
 };
 
-/// A `@reference struct`, so it lives in a list of one element.
-struct MaterialRecord {
-  std::array<float, 4> color;
-  std::array<float, 3> emissive;
-  float metallic;
-  float roughness;
-  float normal_scale;
-  float occlusion_strength;
-  float alpha_cutoff;  ///< Zero unless the material is masked.
-  Word blended;
-  Word double_sided;
-  /// Colour, metallic-roughness, normal, occlusion, emissive. An absent texture is a neutral one.
-  std::array<Ref, 5> textures;
-  /// A `mat3x2f` for each texture.
-  std::array<std::array<float, 6>, 5> uv_transforms;
-};
-
-struct PartRecord {
-  Ref mesh;
-  std::array<float, 16> transform;
-  Ref material;
-};
-
-struct ModelRecord {
-  Ref parts;                 ///< list<PartRecord>
-  std::array<float, 3> low;  ///< The corners of a box around all parts, as they are placed.
-  std::array<float, 3> high;
-};
-
 template <class Record>
-inline constexpr uint32_t words_of = sizeof(Record) / sizeof(Word);
+inline constexpr uint32_t words_of = sizeof(Record) / sizeof(Word);  // NOLINT(bugprone-sizeof-expression)
 
 }  // namespace limn

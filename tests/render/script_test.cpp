@@ -157,7 +157,7 @@ TEST(Scripts, MistakesAreErrors) {
                 On::null);
   const auto error_of = [&](std::vector<Feature> features) {
     return set.try_renderer(plain(std::move(features)))
-        .and_then([&](auto made) { return set.render(made); })
+        .and_then([&](const auto& made) { return set.render(made); })
         .error()
         .id;
   };
