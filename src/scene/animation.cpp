@@ -14,6 +14,11 @@ void store_rotation(const glm::quat& rotation, std::span<float> xyzw) {
   std::ranges::copy(std::array{rotation.x, rotation.y, rotation.z, rotation.w}, xyzw.begin());
 }
 
+/// Most keys are so close that the chord between them is within a millionth of a radian of the arc.
+glm::quat follow_arc(glm::quat from, glm::quat to, float t) {
+  return glm::dot(from, to) > 0.9995F ? glm::normalize(from * (1 - t) + to * t) : glm::slerp(from, to, t);
+}
+
 /// The Hermite spline between two values, each of which lies between its slopes.
 void follow_spline(const float* from, const float* to, float seconds, float t, std::span<float> value) {
   const float* slope_out = from + value.size();
@@ -27,7 +32,7 @@ void follow_spline(const float* from, const float* to, float seconds, float t, s
 
 }  // namespace
 
-void sample(const Channel& channel, float time, std::span<float> value) {
+[[gnu::flatten]] void sample(const Channel& channel, float time, std::span<float> value) {
   LIMN_CHECK(value.size() == channel.width());
   const bool cubic = channel.interpolation == Interpolation::cubic;
   const bool rotation = channel.property == Property::rotation;
@@ -44,7 +49,7 @@ void sample(const Channel& channel, float time, std::span<float> value) {
     if (cubic) {
       follow_spline(from, to, seconds, t, value);
     } else if (rotation) {
-      store_rotation(glm::slerp(load_rotation(from), load_rotation(to), t), value);
+      return store_rotation(follow_arc(load_rotation(from), load_rotation(to), t), value);
     } else {
       for (size_t i = 0; i < value.size(); ++i) value[i] = glm::mix(from[i], to[i], t);
     }

@@ -219,7 +219,7 @@ Affine Instances::world_of(const Instance& instance, uint32_t joint) const {
   return nodes_.holds(instance.root) ? worlds[instance.root.index] * resting : resting;
 }
 
-void Instances::write(const Instance& instance, const Pose& pose, Objects& objects) {
+[[gnu::flatten]] void Instances::write(const Instance& instance, const Pose& pose, Objects& objects) {
   const std::span<glm::vec4> items = tables_.poses.edit(pose.first, pose.size(), tables_.revision);
   std::ranges::fill(items.first(pose.weight_items()), glm::vec4(0));
   for (size_t i = 0; i < pose.weights.size(); ++i) items[i / 4][static_cast<int>(i % 4)] = pose.weights[i];

@@ -100,7 +100,7 @@ float morph_reach(const Primitive& primitive, std::span<const float> weights) {
 }
 
 // A vertex is a mean of where its joints would each put it, so whatever is convex and holds those holds it.
-Sphere skinned_sphere(const Primitive& primitive, std::span<const Affine> joints, float reach) {
+[[gnu::flatten]] Sphere skinned_sphere(const Primitive& primitive, std::span<const Affine> joints, float reach) {
   // Unlike a box's, this middle is not finite if any joint is not.
   glm::vec3 center(0);
   for (const auto& [joint, sphere] : primitive.joint_spheres) center += joints[joint] * sphere.center;
