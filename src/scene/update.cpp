@@ -30,16 +30,19 @@ void World::settle_changed() {
   Objects::Shifter shifter(objects_);
   NodeCore* const cores = nodes_.cores();
   const Affine* const worlds = tables_.transforms.items.data();
-  uint32_t settled = none;  // A parent that is known to be up to date.
+  uint32_t settled = none;        // A parent that is known to be up to date,
+  const Affine* above = nullptr;  // and its world matrix, unless that changes nothing.
   for (const uint32_t index : nodes_.changed()) {
     NodeCore& node = cores[index];
     if (node.changes == change::shifted && node.parent == settled && node.first_child == none &&
-        !node.has(needs_more) &&
-        shifter.shift(index, node, settled == none ? node.position : worlds[settled] * node.position)) [[likely]] {
+        !node.has(needs_more) && shifter.shift(index, node, above ? *above * node.position : node.position))
+        [[likely]] {
       node.changes = 0;
     } else if (node.changes != 0) {
       settle_tree(node.parent == settled ? index : highest_changed(index));
+      if (node.parent == settled) continue;
       settled = node.parent;
+      above = settled == none || worlds[settled].rows == Affine().rows ? nullptr : &worlds[settled];
     }
   }
   nodes_.forget_changed();

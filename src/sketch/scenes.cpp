@@ -51,7 +51,7 @@ NodeRecord Scenes::record_of(const Node& node, Ref name) {
 Ref Scenes::existing_view(const Views& views, uint32_t index) {
   const Ref ref = index < views.by_index.size() ? views.by_index[index] : 0;
   const View* view = views_.find(ref);
-  return view && view->views.get() == &views && view->node && scene::World::index_of(view->node) == index ? ref : 0;
+  return view && view->views.get() == &views && view->node && view->id.index == index ? ref : 0;
 }
 
 Ref Scenes::view_of(const std::shared_ptr<Views>& views, const Node& node) {
@@ -62,28 +62,32 @@ Ref Scenes::view_of(const std::shared_ptr<Views>& views, const Node& node) {
   if (!node) return ref;
   scene::lengthen(views->by_index, index + 1);
   views->by_index[index] = ref;
-  views_.attach(ref, {node, views});
+  scene::Nodes& nodes = Access::state(views->scene)->nodes();
+  views_.attach(ref, {node, views, &nodes, nodes.id(index)});
   return ref;
 }
 
 void Scenes::refresh(const View& view) {
   if (!view.node) return;
-  Access::state(view.views->scene)->instances().for_each_own(scene::World::index_of(view.node), [&](uint32_t index) {
+  Access::state(view.views->scene)->instances().for_each_own(view.id.index, [&](uint32_t index) {
     if (const Ref ref = existing_view(*view.views, index)) {
       write_box(heap_, ref, record_of(views_.find(ref)->node, read_box<NodeRecord>(heap_, ref).name));
     }
   });
 }
 
-Result<> Scenes::node_changed(Ref node, NodeMember member) {
-  const View* view = views_.find(node);
-  if (!view) return {};
-  if (member != NodeMember::position) return change_more(node, member);
-  view->node.set_position(record_at<glm::vec3>(heap_.list(node).data()));
-  return succeed();
+void Scenes::nodes_moved(const Ref* nodes) {
+  for (; *nodes != 0; ++nodes) {
+    const View* view = views_.find(*nodes);
+    if (!view || !view->nodes->holds(view->id)) continue;
+    const Word* xyz = heap_.list(*nodes).data();
+    const auto number = [&](int i) { return std::bit_cast<float>(xyz[i]); };
+    view->nodes->set_position(view->id.index, {number(0), number(1), number(2)});
+  }
 }
 
-[[gnu::noinline]] Result<> Scenes::change_more(Ref ref, NodeMember member) {
+Result<> Scenes::node_changed(Ref ref, NodeMember member) {
+  if (!views_.find(ref)) return {};
   const View& view = *views_.find(ref);
   const Node& node = view.node;
   auto record = read_box<NodeRecord>(heap_, ref);
@@ -190,8 +194,7 @@ Result<> Scenes::serve(Primitive primitive, const View& view, const Word* argume
         return fail("index-out-of-range", "there is no morph target {}: this node has {}",
                     static_cast<int32_t>(arguments[0]), node.weights().size());
       }
-      Access::state(view.views->scene)->instances().edit_weights(scene::World::index_of(node))[arguments[0]] =
-          number(1);
+      Access::state(view.views->scene)->instances().edit_weights(view.id.index)[arguments[0]] = number(1);
       return {};
     case Primitive::node_animate:
       if (static_cast<int32_t>(arguments[0]) < 0) return fail("unknown-animation", "animations count from 0");

@@ -1,7 +1,13 @@
 #pragma once
 
+#include "base/pool.hpp"
 #include "limn/scene.hpp"
 #include "sketch/stock.hpp"
+
+namespace limn::scene {
+class Nodes;
+struct NodeCore;
+}  // namespace limn::scene
 
 namespace limn::sketch {
 
@@ -19,8 +25,9 @@ class Scenes {
 
   /// For those of `LIMN_SCENE_PRIMITIVES` that start with a node or give one, and do not draw.
   Result<> serve(Primitive primitive, const Word* arguments, Word* result);
-  /// Follows an assignment.
-  Result<> node_changed(Ref node, NodeMember member);
+  /// These follow assignments. The nodes whose positions were assigned end with a zero.
+  Result<> node_changed(Ref ref, NodeMember member);
+  void nodes_moved(const Ref* nodes);
 
   /// No node if it has been removed, or is none.
   Node node_of(Ref node);
@@ -38,10 +45,12 @@ class Scenes {
   struct View {
     Node node;
     std::shared_ptr<Views> views;
+    // The same node, by the shortest way.
+    scene::Nodes* nodes = nullptr;
+    Handle<scene::NodeCore> id;
   };
 
   Result<> serve(Primitive primitive, const View& view, const Word* arguments, Word* result);
-  Result<> change_more(Ref ref, NodeMember member);
   Result<Node> add_model(const Node& parent, Ref model, int32_t scene);
   /// The same one each time, for as long as the program keeps it.
   Ref view_of(const std::shared_ptr<Views>& views, const Node& node);

@@ -195,13 +195,6 @@ Result<> Version::request_results() {
 
 Result<> Version::call(Primitive primitive, const Word* arguments, Word* result) {
   context_.scenes.stock.callables = program().features.get();
-  // A frame may move a great many nodes.
-  if (primitive == Primitive::node_changed)
-    return context_.scenes.node_changed(arguments[0], static_cast<NodeMember>(arguments[1]));
-  return serve(primitive, arguments, result);
-}
-
-[[gnu::noinline]] Result<> Version::serve(Primitive primitive, const Word* arguments, Word* result) {
   vm::Heap& heap = context_.executor.heap();
   const auto text = [&] { return heap.string(arguments[0]); };
   const auto give = [&](const auto& value) { std::memcpy(result, &value, sizeof value); };
@@ -233,6 +226,9 @@ Result<> Version::call(Primitive primitive, const Word* arguments, Word* result)
     case Primitive::model_parts:
       return context_.scenes.stock.parts_of(arguments[0], [&](const Diagnostic& warning) { context_.report(warning); })
           .map(give);
+    case Primitive::node_moved: context_.scenes.nodes_moved(arguments); return {};
+    case Primitive::node_changed:
+      return context_.scenes.node_changed(arguments[0], static_cast<NodeMember>(arguments[1]));
     case Primitive::material_changed: return context_.scenes.stock.material_changed(arguments[0], arguments[1]);
     case Primitive::scene_aim:
       context_.renderer.aim(arguments[0], camera_of(record_at<CameraRecord>(arguments + 1)));

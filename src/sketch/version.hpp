@@ -39,7 +39,6 @@ class Version final : sites::Services {
 
  private:
   Result<> call(Primitive primitive, const Word* arguments, Word* result) override;
-  Result<> serve(Primitive primitive, const Word* arguments, Word* result);
   void copy_kept(Version& running, const ResetPlan& plan);
   Result<> build_state();
   /// Starts the function, or resumes it. `returning` is how the tick has ended if it returns.

@@ -7,6 +7,7 @@
 
 #include "base/check.hpp"
 #include "blueprint/opcodes.hpp"
+#include "blueprint/primitive_table.hpp"
 
 namespace limn::vm {
 namespace {
@@ -189,9 +190,13 @@ clear:
 list_new:
 list_of_references_new:
 list_resize:
-primitive:
+perform:
   REQUIRE(runtime.perform(*pc, frame, next_call), failed);
   fuel -= runtime.take_work();
+  NEXT();
+
+primitive:
+  if (static_cast<Primitive>(pc->b) != Primitive::node_moved || !runtime.put_off_move(C)) goto perform;
   NEXT();
 
 site:

@@ -112,6 +112,7 @@ Result<> Machine::run(Position from, bool may_suspend) {
     runtime.first_frame()[from.frame + from.next[-1].a] = 0;
     finished = interpret(runtime, from.next, from.frame, from.depth);
   }
+  finished &= runtime.pass_on_moves();
   running_ = false;
   if (suspension_) return {};
   stack_top_ = program_->bytecode.static_words();

@@ -240,6 +240,7 @@ bool Runtime::call_primitive(Primitive primitive, const Word* arguments, Word* r
     case Primitive::text_equal: *result = text(0) == text(1); return true;
     case Primitive::text_length: *result = count_code_points(text(0)); return true;
     case Primitive::suspend: return false;
+    case Primitive::node_moved: return put_off_move(arguments[0]);
     case Primitive::kernel_fork: return call_host(primitive, arguments, result) && *result == 0;
     case Primitive::stop:
       if (static_cast<StopReason>(arguments[0]) == StopReason::assertion) return stop(fail("assertion", "{}", text(1)));
@@ -248,10 +249,17 @@ bool Runtime::call_primitive(Primitive primitive, const Word* arguments, Word* r
   }
 }
 
+bool Runtime::pass_on_moves() {
+  if (move_count_ == 0) return true;
+  moves_[std::exchange(move_count_, 0)] = 0;
+  return call_host(Primitive::node_moved, moves_.data(), nullptr);
+}
+
 bool Runtime::perform(const Instruction& instruction, Word* frame, const Instruction* const* next_call) {
   note_position(instruction, next_call);
   const auto [op, words, index, a, b, c, d, stride] = instruction;
   set_top(frame + d);
+  if (move_count_ != 0 && !pass_on_moves()) return false;
   switch (op) {
     case Opcode::copy: {
       const Word* from = follow(frame + b, c);

@@ -28,6 +28,14 @@ class Runtime {
   [[gnu::cold]] bool may_go_on();
   /// Runs an instruction that makes or grows an object, moves a block or calls a primitive.
   bool perform(const Instruction& instruction, Word* frame, const Instruction* const* next_call);
+  /// `node_moved` costs less than a call of the host does, so its calls wait here until anything else is performed or
+  /// the run ends. False if there is no room, and then `perform` takes it.
+  bool put_off_move(Ref node) {
+    if (move_count_ + 1 == moves_.size()) return false;
+    moves_[move_count_++] = node;
+    return true;
+  }
+  bool pass_on_moves();
   /// The fuel that `perform` has used since this was last asked.
   int64_t take_work() { return std::exchange(work_, 0); }
 
@@ -87,6 +95,8 @@ class Runtime {
   Clock::time_point started_;  ///< Moved on by the time that the host takes.
   int64_t work_ = 0;
   std::optional<Diagnostic> error_;
+  size_t move_count_ = 0;
+  std::array<Ref, 128> moves_;
 };
 
 }  // namespace limn::vm

@@ -59,6 +59,24 @@ TEST_F(Nodes, TakeAssignmentsThroughAnyExpression) {
             "2 (2, 4, 6) true\n(1, 2, 1) (2, 0, 2)\n(1, 2, 3) true false false\n");
 }
 
+TEST_F(Nodes, MoveHoweverTheCodeThatMovedThemEnds) {
+  start(R"(
+    let scene = Scene();
+    let all = list<Node>();
+    fn setup() {
+      for (i in 0..300) { all.push(scene.add()); }
+      for (node in all) { node.position.x = 1; }
+    }
+    fn frame() {
+      var sum = 0.0;
+      for (node in all) { sum += node.world_position.x; }
+      print(sum);
+      for (i in 0..301) { all[i].position.x = 2; }
+    })");
+  EXPECT_EQ(printed + errors(), "300\nout-of-range main.limn:12:27");
+  EXPECT_EQ(save(must(resolver.read("main.limn")) + " fn unused() {}"), "600\n");
+}
+
 TEST_F(Nodes, AreHarmlessOnceRemoved) {
   EXPECT_EQ(run(R"(
       let gone = scene.add(cube());

@@ -11,6 +11,7 @@
   X(scene_aim, 38, 0, writes)             /* (Texture, CameraRecord), for the scene that is drawn next */        \
   X(scene_draw, 9, 0, acts)               /* (SceneRecord) */                                                    \
   X(node_changed, 2, 0, writes)           /* (Node, member) */                                                   \
+  X(node_moved, 1, 0, writes)             /* (Node); the VM passes on a row of them, and then zero */            \
   X(node_add, 1, 1, writes)               /* (Node) -> Node */                                                   \
   X(node_add_mesh, 3, 1, writes)          /* (Node, Mesh, Material) -> Node */                                   \
   X(node_add_model, 3, 1, writes)         /* (Node, Model, its scene or -1) -> Node */                           \
