@@ -5,6 +5,7 @@
 
 #include "app/blueprint_json.hpp"
 #include "app/shader_file.hpp"
+#include "app/viewer.hpp"
 #include "base/fail.hpp"
 #include "base/files.hpp"
 
@@ -95,6 +96,7 @@ Result<> write_pack(const assets::Pack& pack, const std::string& path) {
 }  // namespace
 
 Result<Status> build(const BuildOptions& options) {
+  if (is_model(options.file)) return fail("unknown-file-kind", "'{}' is a model, with no code to build", options.file);
   const bool packs = options.forms.empty();
   if (packs != assets::is_pack(options.output)) {
     return fail("bad-call", "cannot write '{}': give either a name that ends in .limnpack, or --emit and a folder",

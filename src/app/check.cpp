@@ -2,7 +2,9 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "app/session.hpp"
 #include "app/shader_file.hpp"
+#include "base/fail.hpp"
 
 namespace limn::app {
 namespace {
@@ -36,7 +38,10 @@ Result<Status> check(const CheckOptions& options) {
   Compiler compiler;
   std::vector<Diagnostic> all;
   for (const std::string& path : options.files) {
-    std::ranges::move(ShaderFile::compile(compiler, path, options.targets).diagnostics, std::back_inserter(all));
+    LIMN_TRY(check_standard_folder(path, options.standard_folder));
+    ShaderFile file =
+        ShaderFile::compile(compiler, path, options.targets, {.standard_folder = options.standard_folder});
+    std::ranges::move(file.diagnostics, std::back_inserter(all));
   }
   if (options.json) {
     print_json(all);

@@ -1,10 +1,13 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <cmath>
 #include <cstdio>
+#include <filesystem>
 
 #include "app/commands.hpp"
 #include "app/profile/commands.hpp"
 #include "app/signals.hpp"
+#include "app/viewer.hpp"
 #include "base/fail.hpp"
 #include "base/srgb.hpp"
 
@@ -39,11 +42,35 @@ std::optional<FrameRange> parse_range(std::string_view text) {
 
 std::optional<Background> parse_background(std::string_view text) {
   if (text == "transparent") return Background{.transparent = true};
+  if (text == "sky") return Background{.sky = true};
   if (text.size() != 7 || text[0] != '#') return std::nullopt;
   const std::optional<uint32_t> bytes = parse_number(text.substr(1), 0xFFFFFF, 16);
   if (!bytes) return std::nullopt;
   const auto channel = [&](unsigned shift) { return decode_srgb((*bytes >> shift & 0xFFU) / 255.F); };
   return Background{.color = {channel(16), channel(8), channel(0)}};
+}
+
+/// Numbers parted by commas, or none if one is not a number.
+std::vector<float> parse_list(std::string_view text) {
+  std::vector<float> values;
+  for (const char* at = text.begin();; ++at) {
+    const auto [stop, error] = std::from_chars(at, text.end(), values.emplace_back());
+    if (error != std::errc() || !std::isfinite(values.back()) || (stop != text.end() && *stop != ',')) return {};
+    if (stop == text.end()) return values;
+    at = stop;
+  }
+}
+
+std::optional<Orbit> parse_orbit(std::string_view text) {
+  const std::vector<float> values = parse_list(text);
+  if (values.size() == 2) return Orbit{values[0], values[1]};
+  if (values.size() == 3 && values[2] >= 0) return Orbit{values[0], values[1], values[2]};
+  return std::nullopt;
+}
+
+std::optional<std::array<float, 3>> parse_point(std::string_view text) {
+  const std::vector<float> values = parse_list(text);
+  return values.size() == 3 ? std::optional(std::array{values[0], values[1], values[2]}) : std::nullopt;
 }
 
 /// An option whose text `parse` turns into a value, or into none if it does not have the form that `hint` describes.
@@ -81,8 +108,61 @@ void add_backend(CLI::App& command, rhi::BackendKind& backend) {
       ->type_name("NAME");
 }
 
+void add_standard_folder(CLI::App& command, std::string& folder) {
+  const auto choose = [&folder](const std::string& path) { folder = std::filesystem::absolute(path); };
+  command.add_option_function<std::string>("--std", choose, "Its files stand in for the renderer's shaders in std/")
+      ->check(CLI::ExistingDirectory.description(""))
+      ->type_name("DIR");
+}
+
+constexpr const char* model_group = "For a .gltf or .glb model";
+
+void add_model(CLI::App& command, ModelOptions& options) {
+  command.option_defaults()->group(model_group);
+  command.add_option("--env", options.environment, "A panorama to light it with")->type_name("FILE");
+  add_parsed(command, "--orbit", options.orbit, parse_orbit, "Degrees around y, degrees down from y, and the distance",
+             "give THETA,PHI,RADIUS with a radius of 0 or more, or THETA,PHI to fit the model")
+      ->type_name("THETA,PHI,RADIUS");
+  add_parsed(command, "--target", options.target, parse_point, "What the camera looks at", "give X,Y,Z")
+      ->type_name("X,Y,Z");
+  command.add_option("--fov", options.fov, "The vertical angle of view")
+      ->type_name("DEGREES")
+      ->check(between(0.01, 179))
+      ->capture_default_str();
+  command.add_option("--tonemap", options.tone_map, "How light is brought into the display's range")
+      ->type_name("NAME")
+      ->check(CLI::IsMember({"neutral", "aces", "agx", "reinhard", "filmic", "none"}))
+      ->capture_default_str();
+  command.add_option("--exposure", options.exposure, "Multiplies the light")
+      ->type_name("FACTOR")
+      ->check(between(0, 1e9))
+      ->capture_default_str();
+  command.add_option("--animation", options.animation, "A name, a number from 0, or none; the default is the first")
+      ->type_name("NAME");
+  command.add_option("--pipeline", options.pipeline, "What draws it")
+      ->type_name("NAME")
+      ->check(CLI::IsMember({"forward", "gpu-driven"}))
+      ->capture_default_str();
+  command.option_defaults()->group("Options");
+}
+
+/// A sketch draws its own picture, and would ignore these. Only `render` lays a colour under it.
+void refuse_model_options(const CLI::App& command, const SessionOptions& options) {
+  if (is_model(options.file)) return;
+  const auto refuse = [](const std::string& name) {
+    throw CLI::ValidationError(name + " is for a .gltf or .glb model");
+  };
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_group() == model_group && *option) refuse(option->get_name());
+  }
+  if (options.background && options.background->sky) refuse("--background sky");
+  if (options.background && command.get_name() != "render") refuse("outside of render, --background");
+}
+
 void add_session(CLI::App& command, SessionOptions& options) {
-  command.add_option("FILE", options.file, "A .limn sketch, or a .limnpack")->required()->type_name("");
+  command.add_option("FILE", options.file, "A .limn sketch, a .limnpack, or a .gltf or .glb model")
+      ->required()
+      ->type_name("");
   add_parsed(command, "--size", options.size, parse_size, "Of the picture",
              fmt::format("give WIDTHxHEIGHT, each from 1 to {}", longest_side))
       ->type_name("WxH")
@@ -102,10 +182,17 @@ void add_session(CLI::App& command, SessionOptions& options) {
       ->check(between(0, 1e9));
   add_backend(command, options.backend);
   command.add_flag("--validate", options.validate, "Turns on Vulkan's validation layer, or GL's debug output");
+  add_standard_folder(command, options.standard_folder);
+  add_parsed(command, "--background", options.background, parse_background,
+             "transparent or '#rrggbb' behind a model or under a render; sky behind a model",
+             "give sky, transparent or '#rrggbb'")
+      ->type_name("COLOR");
+  add_model(command, options.model);
+  command.callback([&] { refuse_model_options(command, options); });
 }
 
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
-  CLI::App* command = app.add_subcommand("run", "Shows a sketch in a window, and reloads it on every save");
+  CLI::App* command = app.add_subcommand("run", "Shows a sketch or a model in a window, and reloads it on every save");
   add_session(*command, options.session);
   command->add_flag("--headless", options.headless, "Runs at 60 Hz with no window");
   command->add_option("--frames", options.frames, "Stops after so many frames")
@@ -123,7 +210,8 @@ CLI::App* add_repl(CLI::App& app, RunOptions& options) {
 }
 
 CLI::App* add_render(CLI::App& app, RenderOptions& options) {
-  CLI::App* command = app.add_subcommand("render", "Writes a sketch's frames as pictures or as a video");
+  CLI::App* command =
+      app.add_subcommand("render", "Writes the frames of a sketch or a model as pictures or as a video");
   add_session(*command, options.session);
   command
       ->add_option("-o,--output", options.output,
@@ -137,9 +225,6 @@ CLI::App* add_render(CLI::App& app, RenderOptions& options) {
   add_parsed(*command, "--range", options.range, parse_range, "Writes only the frames from A up to, but not with, B",
              "give A:B, with A less than B; frames count from 0, and B is left out")
       ->type_name("A:B");
-  add_parsed(*command, "--background", options.background, parse_background,
-             "transparent, or '#rrggbb'; the default is black, as in the window", "give transparent or '#rrggbb'")
-      ->type_name("COLOR");
   command->add_option("--fps", options.fps, "Frames to a second of env.time")
       ->type_name("RATE")
       ->check(between(0.001, 1e6))
@@ -177,7 +262,7 @@ CLI::App* add_profile(CLI::App& app, ProfileOptions& options) {
 
 CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   CLI::App* command = app.add_subcommand("check", "Compiles files without a device, and reports their errors");
-  command->add_option("FILE", options.files, ".limn, .wgsl or .limnpack files")->required()->type_name("");
+  command->add_option("FILE", options.files, ".limn, .wgsl, .limnpack, .gltf or .glb files")->required()->type_name("");
   const auto choose = [&options](const std::vector<std::string>& names) {
     options.targets.clear();
     for (const std::string& name : names) options.targets.push_back(target_names.at(name));
@@ -187,6 +272,7 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
       ->type_name("NAME")
       ->delimiter(',')
       ->allow_extra_args(false);
+  add_standard_folder(*command, options.standard_folder);
   command->add_flag("--json", options.json, "Writes the diagnostics to standard output, as JSON");
   return command->footer("Example: limn check --target webgl2 *.limn");
 }

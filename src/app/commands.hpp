@@ -15,6 +15,31 @@ namespace limn::app {
 
 enum class Status : uint8_t { ok, bad_input, bad_call, system_failed };
 
+struct Background {
+  bool transparent = false;
+  bool sky = false;              ///< Only for a model.
+  std::array<float, 3> color{};  ///< Linear.
+};
+
+/// Angles are in degrees.
+struct Orbit {
+  float theta = 0;
+  float phi = 0;
+  std::optional<float> radius;
+};
+
+/// How a glTF file is shown.
+struct ModelOptions {
+  std::string environment;
+  std::optional<Orbit> orbit;
+  std::optional<std::array<float, 3>> target;
+  float fov = 35;
+  std::string tone_map = "neutral";
+  float exposure = 1;
+  std::optional<std::string> animation;
+  std::string pipeline = "forward";
+};
+
 /// What `run` and `render` share.
 struct SessionOptions {
   std::string file;
@@ -25,6 +50,9 @@ struct SessionOptions {
   std::string compute = "gpu";
   double time_limit = 0;  ///< In seconds.
   std::optional<uint32_t> loop_budget;
+  std::string standard_folder;
+  std::optional<Background> background;
+  ModelOptions model;
 };
 
 struct RunOptions {
@@ -39,18 +67,12 @@ struct FrameRange {
   std::optional<uint32_t> end;
 };
 
-struct Background {
-  bool transparent = false;
-  std::array<float, 3> color{};  ///< Linear.
-};
-
 struct RenderOptions {
   SessionOptions session{.time_limit = 60};
   std::string output;
   std::optional<uint32_t> frames;
   FrameRange range;
   double fps = 60;
-  std::optional<Background> background;
 };
 
 enum class Target : uint8_t { vulkan, webgpu, webgl2 };
@@ -58,6 +80,7 @@ enum class Target : uint8_t { vulkan, webgpu, webgl2 };
 struct CheckOptions {
   std::vector<std::string> files;
   std::vector<Target> targets{Target::vulkan, Target::webgpu};
+  std::string standard_folder;
   bool json = false;
 };
 

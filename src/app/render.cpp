@@ -2,6 +2,7 @@
 #include "app/media/progress.hpp"
 #include "app/session.hpp"
 #include "app/signals.hpp"
+#include "app/viewer.hpp"
 #include "base/fail.hpp"
 #include "sites/presenter.hpp"
 #include "sites/recorder.hpp"
@@ -28,7 +29,8 @@ Result<Frames> choose_frames(const RenderOptions& options, const OutputName& nam
 
 Result<> check_format(const RenderOptions& options, PictureFormat format) {
   const auto [width, height, layers] = options.session.size;
-  const bool transparent = options.background && options.background->transparent;
+  const std::optional<Background>& background = options.session.background;
+  const bool transparent = background && background->transparent;
   if (format == PictureFormat::mp4 && (width | height) % 2 != 0) {
     return fail("bad-call", "an MP4 cannot be {}x{}, since players need even sides; use --size {}x{}, or write a .webm",
                 width, height, width + width % 2, height + height % 2);
@@ -39,7 +41,7 @@ Result<> check_format(const RenderOptions& options, PictureFormat format) {
   if (format == PictureFormat::webm && options.fps > 1000) {
     return fail("bad-call", "a WebM counts in milliseconds, so --fps can be at most 1000");
   }
-  if (format == PictureFormat::exr && options.background && !transparent) {
+  if (format == PictureFormat::exr && background && !transparent && !is_model(options.session.file)) {
     return fail("bad-call", "an EXR holds the canvas as it is, alpha and all, so it takes no background");
   }
   if (format == PictureFormat::gif && options.fps > max_gif_fps) {
@@ -127,9 +129,9 @@ Result<Status> render(const RenderOptions& options) {
   LIMN_LET(const OutputName name, OutputName::parse(options.output));
   LIMN_LET(const Frames frames, choose_frames(options, name));
   LIMN_TRY(check_format(options, name.format()));
-  LIMN_LET(const EntryFile file, EntryFile::open(options.session.file));
+  LIMN_LET(const EntryFile file, EntryFile::open(options.session));
   catch_stop_signals();
-  const Background background = options.background.value_or(Background());
+  const Background background = options.session.background.value_or(Background());
   LIMN_LET(const auto output,
            Output::create({name, options.session.size, options.fps, background.transparent}, frames.first));
   ProgressBar bar;

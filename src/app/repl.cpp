@@ -85,7 +85,7 @@ class Repl {
 Result<Status> repl(const RunOptions& options) {
   EntryFile file;
   if (!options.session.file.empty()) {
-    LIMN_LET(file, EntryFile::open(options.session.file));
+    LIMN_LET(file, EntryFile::open(options.session));
   }
   catch_stop_signals();
   return Repl().run(file, options);

@@ -5,7 +5,7 @@
 namespace limn::app {
 
 Result<Status> run(const RunOptions& options) {
-  LIMN_LET(const EntryFile file, EntryFile::open(options.session.file));
+  LIMN_LET(const EntryFile file, EntryFile::open(options.session));
   catch_stop_signals();
   LIMN_LET(const auto player, Player::create(file, options));
   for (uint64_t frame = 1; !player->ended(); ++frame) {

@@ -4,19 +4,34 @@
 #include <filesystem>
 
 #include "app/signals.hpp"
+#include "app/viewer.hpp"
 #include "assets/pack.hpp"
 #include "base/fail.hpp"
 
 namespace limn::app {
 
-Result<EntryFile> EntryFile::open(const std::string& path) {
+Result<EntryFile> EntryFile::open(const SessionOptions& options) {
+  const std::string& path = options.file;
   const std::filesystem::path whole(path);
   EntryFile file{whole.parent_path().string(), whole.filename().string()};
-  if (whole.extension() != ".limn" && !assets::is_pack(path)) {
-    return fail("unknown-file-kind", "cannot open '{}': the name of a sketch ends in .limn or .limnpack", path);
+  if (is_model(path)) {
+    if (options.model.pipeline != "forward") {
+      return fail("bad-call", "there is no {} pipeline in this release; use --pipeline forward",
+                  options.model.pipeline);
+    }
+    file.viewer = write_viewer(file.name, options.model, options.background);
+    if (!options.model.environment.empty()) LIMN_TRY(FileResolver("").read(options.model.environment));
+  } else if (whole.extension() != ".limn" && !assets::is_pack(path)) {
+    return fail("unknown-file-kind", "cannot open '{}': its name must end in .limn, .limnpack, .gltf or .glb", path);
   }
+  LIMN_TRY(check_standard_folder(path, options.standard_folder));
   LIMN_TRY(FileResolver(file.folder).read(file.name));
   return file;
+}
+
+Result<> check_standard_folder(const std::string& file, const std::string& folder) {
+  if (folder.empty() || !assets::is_pack(file)) return {};
+  return fail("bad-call", "--std is for sources, and the pack '{}' reads none but its own", file);
 }
 
 sketch::SketchOptions plain_console() {
@@ -42,7 +57,12 @@ Result<std::unique_ptr<Session>> Session::create(const EntryFile& file, const Se
                                                   .on_message = on_message,
                                                   .cache_folder = rhi::user_cache_folder(),
                                                   .window = window}));
-  console.entry = file.name;
+  console.entry = file.viewer.empty() ? file.name : viewer_entry;
+  console.on_diagnostic = [tell = std::move(console.on_diagnostic)](Diagnostic diagnostic) {
+    if (diagnostic.place.file == viewer_entry) diagnostic.place = {};  // Nobody wrote that, or can mend it.
+    tell(diagnostic);
+  };
+  console.standard_folder = options.standard_folder;
   console.media = &session->media_;
   console.offline = offline;
   console.kernels_on_vm = options.compute == "vm";

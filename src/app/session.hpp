@@ -13,11 +13,14 @@ namespace limn::app {
 /// A file named on the command line. All that it uses is found from its folder.
 struct EntryFile {
   /// Refuses a file that cannot be read, or whose kind we cannot open.
-  static Result<EntryFile> open(const std::string& path);
+  static Result<EntryFile> open(const SessionOptions& options);
 
   std::string folder;
   std::string name;
+  std::string viewer;  ///< For a model: the source of the sketch that shows it.
 };
+
+Result<> check_standard_folder(const std::string& file, const std::string& folder);
 
 /// Sends prints to standard output and diagnostics to standard error, and lets a stop signal interrupt the program.
 sketch::SketchOptions plain_console();
@@ -29,7 +32,7 @@ class Session {
   static Result<std::unique_ptr<Session>> create(const EntryFile& file, const SessionOptions& options, bool offline,
                                                  rhi::Window* window = nullptr,
                                                  sketch::SketchOptions console = plain_console());
-  Session(const EntryFile& file, bool audible) : inputs_(file.folder), media_({.audible = audible}) {}
+  Session(const EntryFile& file, bool audible) : inputs_(file.folder, file.viewer), media_({.audible = audible}) {}
 
   rhi::Device& device() { return *device_; }
   sketch::Sketch& sketch() { return *sketch_; }

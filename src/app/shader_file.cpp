@@ -4,6 +4,9 @@
 #include <filesystem>
 #include <set>
 
+#include "app/input_files.hpp"
+#include "app/viewer.hpp"
+#include "assets/gltf.hpp"
 #include "base/fail.hpp"
 #include "sketch/sources.hpp"
 
@@ -94,9 +97,16 @@ void add_shaders(ShaderFile& file, const Shaders& shaders, CodeTargets targets) 
   }
 }
 
+/// A model is loaded whole, since it has no code of its own in which to be wrong.
 Result<> check_readable(const std::filesystem::path& path, Resolver& resolver) {
+  if (is_model(path.string())) {
+    Jobs jobs;
+    LIMN_TRY(assets::load_prefab(resolver, path.filename().string(), jobs));
+    return {};
+  }
   if (path.extension() != ".limn" && path.extension() != ".wgsl" && !assets::is_pack(path.string())) {
-    return fail("unknown-file-kind", "cannot open '{}': its name must end in .limn, .wgsl or .limnpack", path.string());
+    return fail("unknown-file-kind", "cannot open '{}': its name must end in .limn, .wgsl, .limnpack, .gltf or .glb",
+                path.string());
   }
   LIMN_TRY(resolver.read(path.filename().string()));
   return {};
@@ -107,14 +117,15 @@ Result<> check_readable(const std::filesystem::path& path, Resolver& resolver) {
 ShaderFile ShaderFile::compile(Compiler& compiler, const std::string& path, std::span<const Target> targets,
                                CompileOptions options) {
   const std::filesystem::path whole(path);
-  FileResolver resolver(whole.parent_path().string());
+  const std::string name = whole.filename();
+  InputFiles resolver(whole.parent_path().string(), is_model(name) ? write_viewer(name) : "");
   if (Result<> readable = check_readable(whole, resolver); !readable) {
-    readable.error().place.file = path;
+    if (readable.error().place.file.empty()) readable.error().place.file = path;
     return {.diagnostics = {std::move(readable.error())}};
   }
   const auto wants = [&](Target target) { return std::ranges::count(targets, target) != 0; };
   options.targets = {wants(Target::vulkan), wants(Target::webgpu), wants(Target::webgl2)};
-  auto [compilation, pack] = sketch::compile_file(compiler, resolver, whole.filename().string(), options);
+  auto [compilation, pack] = sketch::compile_file(compiler, resolver, is_model(name) ? viewer_entry : name, options);
   ShaderFile file{.diagnostics = std::move(compilation.diagnostics), .pack = std::move(pack)};
   if (!compilation.program) return file;
   for (const std::string& each : compilation.paths) file.sources.push_back(whole.parent_path() / each);

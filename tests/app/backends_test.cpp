@@ -43,6 +43,13 @@ TEST_F(Backends, DrawARealModelAlike) {
   expect_alike("main.limn");
 }
 
+TEST_F(Backends, ShowSkinsGlassAndLinesAlike) {
+  if (test::corpus_path("gltf").empty()) GTEST_SKIP() << "LIMN_CORPUS is not set";
+  for (const std::string name : {"Fox/Fox.glb", "ToyCar/ToyCar.gltf", "MeshPrimitiveModes/MeshPrimitiveModes.gltf"}) {
+    expect_alike(test::corpus_path("gltf/" + name));
+  }
+}
+
 TEST_F(Backends, GlesListsItsDevicesAndRunsHeadless) {
   Process devices = start({"devices", "--backend", "gles"});
   EXPECT_EQ(devices.status(), 0);

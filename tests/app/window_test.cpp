@@ -5,8 +5,9 @@
 #include <cstring>
 #include <memory>
 
-#include "app/process.hpp"
+#include "app/models.hpp"
 #include "base/fail.hpp"
+#include "limn/resolver.hpp"
 
 namespace limn::app {
 namespace {
@@ -42,17 +43,23 @@ class InAWindow : public Program {
  protected:
   void open(std::string_view source, const std::string& size = "320x200", const std::string& screen = "1024x768") {
     save(source);
+    open_file({"main.limn"}, size, screen);
+  }
+
+  /// The file comes first, and then any options.
+  void open_file(const Strings& arguments, const std::string& size = "320x200",
+                 const std::string& screen = "1024x768") {
     limn_.reset();
     server_ = std::make_unique<Process>(
         Strings{"Xvfb", "-displayfd", "1", "-screen", "0", screen + "x24", "-nolisten", "tcp", "-noreset"},
         folder.folder());
     ASSERT_TRUE(eventually([&] { return server_->out().ends_with('\n'); })) << server_->err();
     display_ = {"DISPLAY=:" + std::to_string(std::stoi(server_->out()))};
-    limn_ = std::make_unique<Process>(
-        Strings{LIMN_PROGRAM, "run", "main.limn", "--backend", backend, "--validate", "--size", size}, folder.folder(),
-        display_);
+    Strings command{LIMN_PROGRAM, "run", "--backend", backend, "--validate", "--size", size};
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    limn_ = std::make_unique<Process>(command, folder.folder(), display_);
     ASSERT_TRUE(eventually([&] {
-      return !(window_ = tool({"xdotool", "search", "--name", "main.limn - Limn"})).empty();
+      return !(window_ = tool({"xdotool", "search", "--name", arguments[0] + " - Limn"})).empty();
     })) << limn_->err();
     window_.pop_back();
   }
@@ -489,6 +496,48 @@ TEST_F(InAWindow, PointerKeysTextAndFocusReachTheSketch) {
   EXPECT_TRUE(prints("text Q\n"));
   tool({"xdotool", "keydown", "shift+Left"});
   EXPECT_TRUE(prints("chord\n"));
+}
+
+TEST_F(InAWindow, AModelOrbitsAndReloadsWithTheCameraKept) {
+  constexpr Rgb red{255, 0, 0};
+  constexpr Rgb green{0, 255, 0};
+  folder.write("square.gltf", square_model(folder).dump());
+  open_file({"square.gltf", "--orbit=0,90,2", "--fov=90", "--tonemap=none"}, "128x128");
+  ASSERT_TRUE(shows([&](const Picture& picture) { return count(picture, red) == 64 * 64; })) << limn_->err();
+
+  drag(40, 64, 90, 64);
+  ASSERT_TRUE(shows([&](const Picture& picture) { return count(picture, red) < 64 * 40; }));
+  const auto turned = count(shown, red);
+  EXPECT_GT(turned, 0);
+  folder.write("square.gltf", square_model(folder, {0, 1, 0, 1}).dump());
+  EXPECT_TRUE(shows([&](const Picture& picture) { return count(picture, green) == turned; })) << limn_->err();
+}
+
+TEST_P(OnEachBackend, EditingThePbrSourceChangesAnOpenModel) {
+  nlohmann::json model = square_model(folder);
+  model["materials"][0].erase("extensions");
+  folder.write("square.gltf", model.dump());
+  const std::string lighting = FileResolver("").read(test::source_path("std/render/lighting.limn")).value();
+  const auto save_with = [&](const std::string& color) {
+    constexpr std::string_view diffuse = "layers.diffuse = ";
+    ASSERT_NE(lighting.find(diffuse), std::string::npos);
+    folder.write("mine/render/lighting.limn",
+                 std::string(lighting).insert(lighting.find(diffuse) + diffuse.size(), color));
+  };
+  const auto middle_is_mostly = [&](size_t channel) {
+    return shows([&](const Picture& picture) {
+      return picture.at(64, 64)[channel] > 150 && picture.at(64, 64)[1 - channel] < 100;
+    });
+  };
+  save_with("");
+  open_file({"square.gltf", "--std=mine"}, "128x128");
+  ASSERT_TRUE(middle_is_mostly(0)) << limn_->err();
+  save_with("vec3f(0, 1, 0) + 0 * ");
+  EXPECT_TRUE(middle_is_mostly(1)) << limn_->err();
+  save_with("oops * ");
+  EXPECT_TRUE(eventually([&] { return limn_->err().find("mine/render/lighting.limn:") != std::string::npos; }));
+  save_with("");
+  EXPECT_TRUE(middle_is_mostly(0)) << limn_->err();
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 namespace limn::app {
 
 Result<ProfiledRun> ProfiledRun::create(const SessionOptions& options, bool keeps_output) {
-  LIMN_LET(const EntryFile file, EntryFile::open(options.file));
+  LIMN_LET(const EntryFile file, EntryFile::open(options));
   catch_stop_signals();
   sketch::SketchOptions console = plain_console();
   if (keeps_output)
