@@ -1,9 +1,13 @@
 find_package(CLI11 REQUIRED)
 pkg_check_modules(field_libraries REQUIRED IMPORTED_TARGET stb)
 
-limn_bench(field field.cpp heap.cpp main.cpp replay.cpp through_api.cpp)
-target_link_libraries(field_bench PRIVATE limn_live CLI11::CLI11 PkgConfig::field_libraries)
+limn_bench(field field.cpp heap.cpp main.cpp replay.cpp through_api.cpp through_sketch.cpp)
+target_link_libraries(field_bench PRIVATE limn_live limn_sketch CLI11::CLI11 PkgConfig::field_libraries)
 target_link_options(field_bench PRIVATE LINKER:--wrap=dlsym)
+# For the machine that runs it, which may not have this folder.
+file(READ field.limn FIELD_SKETCH)
+file(CONFIGURE OUTPUT field_sketch.inc CONTENT "R\"limn(@FIELD_SKETCH@)limn\"" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS field.limn)
 target_include_directories(field_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # filament/platform.cpp knows the insides of this version.

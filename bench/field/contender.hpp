@@ -51,6 +51,8 @@ class Contender {
 using Made = Result<std::unique_ptr<Contender>>;
 
 Made make_api(const Field& field, const Setting& setting);
+/// Only for `Work::still` and `Work::moving`.
+Made make_sketch(const Field& field, const Setting& setting);
 /// Submits the API's Vulkan commands again, with no recording.
 Made make_replay(const Field& field, const Setting& setting);
 /// On its no-op backend beside our null one, and otherwise on OpenGL.

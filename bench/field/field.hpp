@@ -27,7 +27,7 @@ struct Field {
   static constexpr float near = 0.5F;
   static constexpr float sunlight = 2;
   static constexpr float ambient = 0.2F;  ///< The radiance of an even sky.
-  static constexpr glm::vec3 sun_direction{-0.9F, -0.36F, -0.246F};
+  static constexpr glm::vec3 sun_direction{-0.95F, -0.28F, 0.138F};
 
   struct Paint {
     glm::vec3 color;

@@ -48,6 +48,7 @@ std::vector<Entry> choose_entries(const Options& options) {
     const std::string mode = plain ? "-plain" : "";
     entries.push_back({"limn" + mode, make_api, plain});
     if (options.backend == "vulkan") entries.push_back({"replay" + mode, make_replay, plain});
+    if (!plain) entries.push_back({"sketch", make_sketch, plain});
 #ifdef LIMN_HAS_FILAMENT
     entries.push_back({"filament" + mode, make_filament, plain});
 #endif
@@ -185,8 +186,8 @@ Result<> measure(const Options& options, const std::string& work) {
 
   fmt::print("\n{}: {} objects at {}x{} on {}\n", work, objects, options.size[0], options.size[1], options.backend);
   print_table(entries);
-  // By default each engine has a tone map of its own.
-  const auto wrong = [](const Entry& entry) { return entry.difference > (entry.plain ? 8 : 40); };
+  // By default Filament has another tone map and another anti-aliasing, so only its plain picture must be ours.
+  const auto wrong = [](const Entry& entry) { return entry.difference > 4 && entry.name != "filament"; };
   const auto found = std::ranges::find_if(entries, wrong);
   return found == entries.end() ? Result<>() : fail("wrong-picture", "{} drew another picture", found->name);
 }
