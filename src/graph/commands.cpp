@@ -102,6 +102,11 @@ void CopyCommands::write(const CopyTarget& texture, rhi::Rect rect, uint32_t lay
                                     {rect.width, rect.height}, pixels);
 }
 
+void CopyCommands::write(const CopyTarget& texture, rhi::Rect rect, const rhi::BufferRows& rows) {
+  if (!execution_.admit(texture)) return;
+  execution_.encoder_.copy(rows, {Execution::open(texture).texture, 0, rect.x, rect.y}, {rect.width, rect.height});
+}
+
 void CopyCommands::write(const CopyTarget& buffer, uint64_t offset, std::span<const std::byte> bytes) {
   if (execution_.admit(buffer)) execution_.encoder_.write_buffer(Execution::open(buffer).buffer, offset, bytes);
 }

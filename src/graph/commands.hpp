@@ -93,6 +93,8 @@ class CopyCommands {
             rhi::Extent size);
   /// `pixels` has tight rows.
   void write(const CopyTarget& texture, rhi::Rect rect, uint32_t layer, std::span<const std::byte> pixels);
+  /// From the device's `uploads`.
+  void write(const CopyTarget& texture, rhi::Rect rect, const rhi::BufferRows& rows);
   void write(const CopyTarget& buffer, uint64_t offset, std::span<const std::byte> bytes);
   void clear(const CopyTarget& buffer, uint64_t bytes);
   void read_back(const CopySource& source, engine::ReadbackId readback);

@@ -40,19 +40,28 @@ uint64_t in_layers(const scene::Chunk& chunk, uint32_t layers) {
   return mask;
 }
 
-uint64_t cull_chunk(const scene::Chunk& chunk, uint64_t mask, const Frustum& frustum) {
-  const glm::vec3 center = (chunk.bounds.low + chunk.bounds.high) * 0.5F;
-  const glm::vec3 half = chunk.bounds.high - center;
-  uint32_t crossing = 0;
-  for (uint32_t i = 0; i < frustum.count; ++i) {
-    const glm::vec3 normal(frustum.planes[i]);
-    const float distance = glm::dot(normal, center) + frustum.planes[i].w;
-    const float reach = glm::dot(glm::abs(normal), half);
-    if (distance < -reach) return 0;
-    if (!(distance >= reach)) crossing |= 1U << i;
+constexpr uint32_t outside = ~0U;
+
+/// Of the planes with a bit in `planes`, those that cross the box, or `outside`.
+uint32_t crossing(const Box& box, const Frustum& frustum, uint32_t planes) {
+  const glm::vec3 center = box.center();
+  const glm::vec3 half = box.high - center;
+  uint32_t found = 0;
+  for (; planes != 0; planes &= planes - 1) {
+    const glm::vec4& plane = frustum.planes[std::countr_zero(planes)];
+    const float distance = glm::dot(glm::vec3(plane), center) + plane.w;
+    const float reach = glm::dot(glm::abs(glm::vec3(plane)), half);
+    if (distance < -reach) return outside;
+    if (!(distance >= reach)) found |= 1U << std::countr_zero(planes);
   }
-  for (; crossing != 0 && mask != 0; crossing &= crossing - 1)
-    mask &= inside(chunk, frustum.planes[std::countr_zero(crossing)]);
+  return found;
+}
+
+uint64_t cull_chunk(const scene::Chunk& chunk, uint64_t mask, const Frustum& frustum, uint32_t planes) {
+  if (planes != 0 && planes != outside) planes = crossing(chunk.bounds, frustum, planes);
+  if (planes == outside) return 0;
+  for (; planes != 0 && mask != 0; planes &= planes - 1)
+    mask &= inside(chunk, frustum.planes[std::countr_zero(planes)]);
   return mask;
 }
 
@@ -69,11 +78,12 @@ Frustum::Frustum(const glm::mat4& view_projection) {
 
 void cull(const scene::Tables& tables, const Frustum& frustum, uint32_t layers, Wanted wanted,
           std::vector<uint64_t>& mask, std::span<const uint64_t> unbounded) {
+  const uint32_t planes = crossing(tables.bounds, frustum, (1U << frustum.count) - 1);
   mask.resize(tables.chunks.size());
   for (size_t i = 0; i < mask.size(); ++i) {
     const scene::Chunk& chunk = tables.chunks[i];
     const uint64_t candidates = wanted == Wanted::casters ? chunk.shown & chunk.casts : chunk.shown;
-    mask[i] = candidates == 0 ? 0 : cull_chunk(chunk, candidates, frustum);
+    mask[i] = candidates == 0 ? 0 : cull_chunk(chunk, candidates, frustum, planes);
     if (i < unbounded.size()) mask[i] |= candidates & unbounded[i];
     if (mask[i] != 0 && (chunk.common_layers & layers) == 0) mask[i] &= in_layers(chunk, layers);
   }

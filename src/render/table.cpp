@@ -1,5 +1,6 @@
 #include "render/table.hpp"
 
+#include "graph/passes.hpp"
 #include "render/services.hpp"
 
 namespace limn::render {
@@ -16,45 +17,50 @@ Result<engine::Shape> table_shape(const rhi::Device& device, std::string_view la
 Table::Table(Services& services, std::string_view label, TextureFormat format)
     : services_(services), label_(label), format_(format), texture_(services.engine()) {}
 
-bool Table::holds(size_t bytes) const {
-  return services_.ledger.stands(uploaded_) && texture_.shape().content_bytes() >= bytes;
+Result<> Table::make_room(size_t bytes) {
+  if (texture_ && texture_.shape().content_bytes() >= bytes) return succeed();
+  const rhi::Device& device = services_.engine().device();
+  LIMN_LET(engine::Shape shape, table_shape(device, label_, bytes, format_));
+  shape.height = std::min(shape.height + shape.height / 4, device.adapter().limits.texture_size);
+  using enum rhi::Usage;
+  uploaded_ = 0;
+  return texture_.create({std::string(label_), shape, sampled | copy_source | copy_target});
 }
 
-graph::Texture Table::upload_whole(std::span<const std::byte> bytes) {
-  graph::Graph& graph = services_.graph;
-  if (!texture_ || texture_.shape().content_bytes() < bytes.size()) {
-    const rhi::Device& device = graph.engine().device();
-    const auto create = [&](engine::Shape shape) {
-      using enum rhi::Usage;
-      shape.height = std::min(shape.height + shape.height / 4, device.adapter().limits.texture_size);
-      return texture_.create({std::string(label_), shape, sampled | copy_source | copy_target});
-    };
-    if (!services_.check(table_shape(device, label_, bytes.size(), format_).and_then(create))) return {};
-    previous_ = {};
-  }
-  const engine::Shape shape = texture_.shape();
-  const std::span<std::byte> padded = graph.arena().make_array<std::byte>(shape.content_bytes());
-  std::ranges::copy(bytes, padded.begin());
-  const graph::Patch* all = graph.arena().make<graph::Patch>(rhi::Rect{0, 0, width, shape.height}, padded);
-  uploaded_ = services_.ledger.now();
-  return add_upload(graph, {label_}, graph.import(texture_.id()), {all, 1});
-}
-
-/// A range is the end of a row, some whole rows, and the start of another.
-void Table::add_patches(std::span<const std::byte> bytes, size_t start, size_t end) {
-  // The scene may change again before the frame is submitted.
-  auto* copy = static_cast<std::byte*>(services_.graph.arena().allocate(end - start, texel_bytes));
-  std::memcpy(copy, bytes.data() + start, end - start);
+/// Copies a range at once, since the scene may change again before the frame is submitted. It is the end of a row, some
+/// whole rows, and the start of another.
+Result<> Table::stage(std::span<const std::byte> bytes, size_t start, size_t end) {
+  constexpr size_t most_rows = 64;
   while (start < end) {
     const size_t column = start % row_bytes;
-    const size_t rows = column == 0 ? std::max<size_t>((end - start) / row_bytes, 1) : 1;
-    const size_t length = std::min(end - start, row_bytes - column);
-    patches_.push_back({{static_cast<uint32_t>(column / texel_bytes), static_cast<uint32_t>(start / row_bytes),
-                         static_cast<uint32_t>(length / texel_bytes), static_cast<uint32_t>(rows)},
-                        {copy, rows * length}});
-    copy += rows * length;
-    start += rows * length;
+    const auto rows =
+        static_cast<uint32_t>(column == 0 ? std::clamp<size_t>((end - start) / row_bytes, 1, most_rows) : 1);
+    const auto length = static_cast<uint32_t>(std::min(end - start, row_bytes - column));
+    LIMN_LET(const rhi::Slice slice, services_.engine().device().uploads().allocate(rows * length));
+    std::memcpy(slice.data, &bytes[start], size_t{rows} * length);
+    const rhi::Rect rect{static_cast<uint32_t>(column / texel_bytes), static_cast<uint32_t>(start / row_bytes),
+                         length / uint32_t{texel_bytes}, rows};
+    patches_.push_back({rect, {slice.buffer, slice.offset, rhi::padded_row_bytes(format_, rect.width)}});
+    start += size_t{rows} * length;
   }
+  return succeed();
+}
+
+graph::Texture Table::upload(graph::Mode mode) {
+  graph::Graph& graph = services_.graph;
+  const graph::Texture target = graph.import(texture_.id());
+  if (std::exchange(uploaded_, services_.ledger.now()) != uploaded_) {
+    previous_ = {};
+    if (graph.holds(target))
+      previous_ = add_copy(graph, {"keep last frame's"}, target, graph.create_texture(label_, texture_.shape()));
+  }
+  graph::CopyPass pass = graph.add_copy_pass({label_});
+  pass.run(
+      [target](graph::Preparer& preparer) { return preparer.use<graph::CopyTarget>(target); },
+      [patches = graph.arena().copy<Patch>(patches_)](graph::CopyCommands& commands, const graph::CopyTarget& texture) {
+        for (const Patch& patch : patches) commands.write(texture, patch.rect, patch.rows);
+      });
+  return pass.write(target, rhi::Usage::copy_target, mode);
 }
 
 graph::Texture Table::fill(std::span<const std::byte> bytes) {
@@ -64,27 +70,19 @@ graph::Texture Table::fill(std::span<const std::byte> bytes) {
 
 graph::Texture Table::mirror(std::span<const std::byte> bytes, size_t chunk_bytes,
                              std::span<const scene::Revision> changed, scene::Revision revision) {
-  graph::Graph& graph = services_.graph;
-  const bool whole = !holds(bytes.size());
+  if (!services_.check(make_room(bytes.size()))) return {};
   const scene::Revision known = std::exchange(revision_, revision);
   patches_.clear();
-  for (size_t chunk = 0; !whole && known != revision && chunk < changed.size(); ++chunk) {
+  if (!services_.ledger.stands(uploaded_))
+    return services_.check(stage(bytes, 0, bytes.size())) ? upload(graph::Mode::overwrite) : graph::Texture();
+  for (size_t chunk = 0; known != revision && chunk < changed.size(); ++chunk) {
     const size_t first = chunk;
     while (chunk < changed.size() && changed[chunk] > known) ++chunk;
-    const size_t end = std::min(chunk * chunk_bytes, bytes.size());
-    if (first * chunk_bytes < end) add_patches(bytes, first * chunk_bytes, end);
+    if (chunk > first &&
+        !services_.check(stage(bytes, first * chunk_bytes, std::min(chunk * chunk_bytes, bytes.size()))))
+      return {};
   }
-  const graph::Texture texture = texture_ ? graph.import(texture_.id()) : graph::Texture();
-  if (!whole && patches_.empty()) return texture;
-
-  if (uploaded_ != services_.ledger.now()) {
-    previous_ = graph.holds(texture)
-                    ? add_copy(graph, {"keep last frame's"}, texture, graph.create_texture(label_, texture_.shape()))
-                    : graph::Texture();
-  }
-  if (whole) return upload_whole(bytes);
-  uploaded_ = services_.ledger.now();
-  return add_upload(graph, {label_}, texture, graph.arena().copy<graph::Patch>(patches_));
+  return patches_.empty() ? services_.graph.import(texture_.id()) : upload(graph::Mode::modify);
 }
 
 graph::Texture Table::previous() const {

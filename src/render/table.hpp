@@ -1,6 +1,5 @@
 #pragma once
 
-#include "graph/passes.hpp"
 #include "render/ledger.hpp"
 #include "render/owned.hpp"
 #include "scene/tables.hpp"
@@ -32,11 +31,16 @@ class Table {
   graph::Texture previous() const;
 
  private:
+  struct Patch {
+    rhi::Rect rect;
+    rhi::BufferRows rows;
+  };
+
   graph::Texture mirror(std::span<const std::byte> bytes, size_t chunk_bytes, std::span<const scene::Revision> changed,
                         scene::Revision revision);
-  graph::Texture upload_whole(std::span<const std::byte> bytes);
-  void add_patches(std::span<const std::byte> bytes, size_t start, size_t end);
-  bool holds(size_t bytes) const;
+  Result<> make_room(size_t bytes);
+  Result<> stage(std::span<const std::byte> bytes, size_t start, size_t end);
+  graph::Texture upload(graph::Mode mode);
 
   Services& services_;
   std::string_view label_;
@@ -45,7 +49,7 @@ class Table {
   scene::Revision revision_ = 0;
   Stamp uploaded_ = 0;
   graph::Texture previous_;  ///< Good during the transaction `uploaded_`.
-  std::vector<graph::Patch> patches_;
+  std::vector<Patch> patches_;
 };
 
 /// The shape of a table of so many bytes, or the error that the device has no room for it.

@@ -79,6 +79,7 @@ void Device::inject(InjectedFault fault, uint32_t after) { state_->driver.inject
 const Adapter& Device::adapter() const { return state_->adapter; }
 bool Device::can_store(TextureFormat format) const { return adapter().stored_formats[static_cast<size_t>(format)]; }
 Ring& Device::uniforms() { return state_->uniforms; }
+Ring& Device::uploads() { return state_->uploads; }
 Serial Device::submitted() const { return state_->submitted; }
 std::chrono::steady_clock::duration Device::waited() const { return state_->waited; }
 WorkCounts Device::encoded() const { return state_->encoded; }

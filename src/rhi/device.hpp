@@ -120,6 +120,8 @@ class Device {
   Result<> begin_frame();
   /// The arena for uniform blocks. It needs no encoder and no transitions. Slices last until the transaction ends.
   Ring& uniforms();
+  /// The same, for bytes that commands copy from.
+  Ring& uploads();
   /// Opens the one encoder. It lasts until the transaction ends.
   Result<Encoder*> begin_commands();
   /// Gives the encoder's first error, if it met one. After any error, all is as after `abandon`.
