@@ -16,7 +16,7 @@ class RendererPrograms final : public Follower {
         programs(core_->engine, core_->definitions.shaders(), core_->jobs.get(), core_->on_diagnostic) {}
 
   void follow(bool wait) override {
-    if (std::exchange(revision_, core_->definitions.revision()) != revision_) {
+    if (const uint64_t latest = core_->definitions.revision(); std::exchange(revision_, latest) != latest) {
       programs.offer(core_->definitions.shaders());
       programs.use_offer_for_new();
     }

@@ -172,7 +172,7 @@ void Host::join_transaction() {
   self_ = shared_from_this();
   engine::Engine& engine = services_.engine();
   engine.add_hook(*this);
-  if (std::exchange(generation_, engine.generation()) != generation_) services_.ledger.lose_all();
+  if (std::exchange(generation_, engine.generation()) != engine.generation()) services_.ledger.lose_all();
   if (services_.ledger.now() % sweep_interval == 0) sweep();
 }
 

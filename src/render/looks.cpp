@@ -77,8 +77,12 @@ Result<> Look::supply(Services& services, Inputs& inputs) const {
   for (size_t slot = 0; slot < base_slot_count; ++slot) {
     const MaterialTexture& texture = material->textures[slot];
     if (!texture.picture) continue;
-    inputs.add({map_names[slot][0], texture.picture});
-    inputs.add(map_names[slot][1], texture.sampler);
+    LIMN_LET(const graph::Texture map, services.pictures.texture(texture.picture));
+    Sampler sampler = texture.sampler;
+    // With no smaller level to fall back on, llvmpipe's anisotropic filter reads every texel that a pixel covers.
+    if (services.graph.shape(map).mips == 1) sampler.anisotropy = 1;
+    inputs.add(map_names[slot][0], map);
+    inputs.add(map_names[slot][1], sampler);
   }
   for (const Value& value : material->arguments.values()) {
     if (!services.programs.is_parameter(material->surface, value.name.text()))

@@ -44,7 +44,7 @@ Mirror::Mirror(Services& services)
 Result<> Mirror::update(const scene::Tables& tables) {
   tables_ = &tables;
   const bool new_looks = tables.materials_changed > revision_ && update_materials();
-  const bool new_sources = std::exchange(sources_, services_.programs.sources()) != sources_;
+  const bool new_sources = std::exchange(sources_, services_.programs.sources()) != services_.programs.sources();
   const bool rebatches =
       new_looks || new_sources || tables.groups_changed > revision_ || !services_.ledger.stands(batched_);
   const bool recounts = rebatches || tables.members_changed > revision_;

@@ -3,6 +3,7 @@
 #include "render/environment.hpp"
 #include "render/services.hpp"
 #include "render/shadows.hpp"
+#include "render/sky.hpp"
 
 namespace limn::render {
 
@@ -33,7 +34,7 @@ Result<const Inputs*> Sight::lighting(Environment& environment) {
   if (std::exchange(is_lit_, true)) return &lighting_;
   const scene::Tables& tables = mirror_->tables();
   lighting_.clear();
-  LIMN_TRY(environment.supply(tables.sky, lighting_));
+  LIMN_TRY(environment.supply(sky_of(tables), lighting_));
 
   lights_.clear();
   int32_t shadows = 0;

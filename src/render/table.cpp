@@ -49,7 +49,7 @@ Result<> Table::stage(std::span<const std::byte> bytes, size_t start, size_t end
 graph::Texture Table::upload(graph::Mode mode) {
   graph::Graph& graph = services_.graph;
   const graph::Texture target = graph.import(texture_.id());
-  if (std::exchange(uploaded_, services_.ledger.now()) != uploaded_) {
+  if (const Stamp now = services_.ledger.now(); std::exchange(uploaded_, now) != now) {
     previous_ = {};
     if (graph.holds(target))
       previous_ = add_copy(graph, {"keep last frame's"}, target, graph.create_texture(label_, texture_.shape()));

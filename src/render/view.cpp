@@ -2,6 +2,7 @@
 
 #include "render/environment.hpp"
 #include "render/services.hpp"
+#include "render/sky.hpp"
 #include "scene/world.hpp"
 
 namespace limn::render {
@@ -176,7 +177,7 @@ Result<> View::draw(DrawList handle, Values values) {
 }
 
 Result<> View::draw_sky() {
-  const Sky& sky = request_->scene.sky();
+  const Sky sky = sky_of(world_of(*request_).tables());
   if (!sky.visible) return succeed();
   scratch_.clear();
   LIMN_TRY(environment_.supply(sky, scratch_));

@@ -182,6 +182,20 @@ TEST(GpuForward, ShowsTheBackgroundOrTheSky) {
   EXPECT_EQ(set.map(renderer), "rggg gggg gggg gggg");
 }
 
+TEST(GpuForward, TheStudioMakesWayForASun) {
+  Set set;
+  set.tile(0, 0, {});
+  const Renderer renderer = set.renderer(forward());
+  const int alone = set.pixels(renderer)[0][1];
+  const Node sun = set.scene.add(Light{.intensity = 3});
+  const int lit = set.pixels(renderer)[0][1];
+  sun.look_at({0, 0, 1});
+  const int shaded = set.pixels(renderer)[0][1];
+  EXPECT_GT(alone, 180);
+  EXPECT_GT(lit, shaded + 80);
+  EXPECT_GT(shaded, 60);
+}
+
 TEST(Prepass, RunsOnlyWhileItsNodeCanBeSeen) {
   Set set("", On::null);
   set.tile(0, 0, flat_color(pure_red));
