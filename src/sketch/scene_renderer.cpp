@@ -13,7 +13,8 @@ SceneRenderer::~SceneRenderer() {
   if (host_) context_.executor.drop();
 }
 
-void SceneRenderer::aim(Ref target, const Camera& camera) {
+void SceneRenderer::aim(Ref target, const Camera& camera, uint64_t call_path) {
+  call_path_ = call_path;
   target_ = target;
   camera_ = camera;
 }
@@ -40,6 +41,7 @@ void SceneRenderer::nodes(Ref list, std::vector<Node>& nodes) {
 Result<> SceneRenderer::use(const std::shared_ptr<const Shaders>& shaders) {
   if (std::exchange(shaders_, shaders) == shaders && host_) return succeed();
   if (host_) {
+    keys_.hand_over(context_.senses.environment().frame);
     if (std::exchange(offered_, nullptr) != shaders) host_->embedder().programs->offer(shaders);
     host_->embedder().programs->adopt();
     return {};
@@ -76,7 +78,7 @@ Result<> SceneRenderer::draw(const SceneRecord& record, const std::shared_ptr<co
                                     .target = executor.recorder().target(*target, false),
                                     .displays = false,
                                     .time = context_.senses.environment().time,
-                                    .key = target_};
+                                    .key = keys_.key_for(call_path_, context_.senses.environment().frame)};
   host_->record(request, [&](RenderContext& context) { recorded = runner.record_planned(context); });
   target->staged.note_write();  // A material that shows the target may have made its mips.
   target->staged.depth = DepthConvention::none;

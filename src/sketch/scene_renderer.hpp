@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "features/runner.hpp"
+#include "sketch/view_keys.hpp"
 
 namespace limn {
 class Shaders;
@@ -24,7 +25,7 @@ class SceneRenderer final : public features::SceneValues {
   SceneRenderer& operator=(const SceneRenderer&) = delete;
   ~SceneRenderer();
 
-  void aim(Ref target, const Camera& camera);
+  void aim(Ref target, const Camera& camera, uint64_t call_path);
   /// `shaders` and `runner` are those of the program that asks.
   Result<> draw(const SceneRecord& record, const std::shared_ptr<const Shaders>& shaders, features::Runner& runner);
 
@@ -46,6 +47,8 @@ class SceneRenderer final : public features::SceneValues {
   std::shared_ptr<render::Host> host_;
   Ref target_ = 0;
   Camera camera_;
+  uint64_t call_path_ = 0;
+  ViewKeys keys_;
 };
 
 }  // namespace limn::sketch

@@ -6,6 +6,7 @@
 #include "render/pictures.hpp"
 #include "scene/model.hpp"
 #include "sites/recorder.hpp"
+#include "sites/request.hpp"
 #include "sketch/scene_records.hpp"
 
 namespace limn::sketch {
@@ -36,6 +37,7 @@ class Stock::TexturePicture final : public render::DevicePicture {
     if (const Picture still = stock_.still_of(texture_)) return stock_.texture_for(still);
     sites::Recorder& recorder = stock_.executor_.recorder();
     sites::Texture& texture = *stock_.executor_.store().texture(texture_);
+    if (texture.loan == sites::Loan::ended) return sites::refuse_loan(texture, {});
     // Levels that the program once made must not be sampled stale.
     if (!texture.lent && graph.shape(recorder.contents(texture)).mips > 1) recorder.make_mips(texture);
     return recorder.contents(texture);

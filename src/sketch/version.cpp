@@ -231,7 +231,7 @@ Result<> Version::call(Primitive primitive, const Word* arguments, Word* result)
       return context_.scenes.node_changed(arguments[0], static_cast<NodeMember>(arguments[1]));
     case Primitive::material_changed: return context_.scenes.stock.material_changed(arguments[0], arguments[1]);
     case Primitive::scene_aim:
-      context_.renderer.aim(arguments[0], camera_of(record_at<CameraRecord>(arguments + 1)));
+      context_.renderer.aim(arguments[0], camera_of(record_at<CameraRecord>(arguments + 1)), machine().call_path());
       return {};
     case Primitive::scene_draw:
       return context_.renderer.draw(record_at<SceneRecord>(arguments), shaders_, runner_.value());

@@ -100,14 +100,14 @@ TEST_F(FeatureSketch, EffectsTakeArgumentsAndStateAndShareAPass) {
     fn frame() {
       column = env.frame;
       ink.clear(vec3f(0, 1, 0));
-      if (env.frame == 2) { render(scene, camera, features: [same()]); return; }
+      if (env.frame >= 2) { render(scene, camera, features: [same()]); return; }
       render(scene, camera, features: [line(1, ink), turn(), line(row: 2, map: ink)]);
     })");
   EXPECT_EQ(map(), "g... b... g... ....");
   frames();
   const uint32_t passes = sketch->executor().counts().passes;
   EXPECT_EQ(map(), "g... .b.. .g.. ....");
-  frames();
+  frames(2);
   EXPECT_EQ(sketch->executor().counts().passes, passes - 1);  // The clear of `ink`.
 }
 
@@ -159,6 +159,25 @@ TEST_F(FeatureSketch, HistoryIsKeptForEachCallAndViewAndThroughSaves) {
   EXPECT_EQ(frames(), "late false\nloop0 true\nloop1 false\n");
   EXPECT_EQ(save(stage + "\nfn more() {}" + source),
             "late true\nloop0 true\nloop1 true\nlate false\nloop0 false\nloop1 false\n");
+}
+
+TEST_F(FeatureSketch, AViewIsItsCallWhateverItsTargetAndWhateverCameBefore) {
+  EXPECT_EQ(begin(R"(
+    @feature fn note(view: View, name: string) {
+      let past = view.history();
+      print(name, past.valid);
+      past.next.clear();
+    }
+    fn frame() {
+      if (env.frame == 1) { render(scene, camera, into: texture(4, 4), features: [note("once")]); }
+      for (i in 0..2) {
+        render(scene, camera, into: texture(4, 4), features: [note("turn{i}")]);
+        gpu.sync();
+      }
+    })",
+                  null),
+            "turn0 false\nturn1 false\n");
+  EXPECT_EQ(frames(), "once false\nturn0 true\nturn1 true\n");
 }
 
 TEST_F(FeatureSketch, AFeatureSharesVariablesAndGarbageWithItsCaller) {

@@ -246,7 +246,7 @@ TEST_F(Scenes, ShowAModelAndReloadItsFiles) {
     fn frame() { render(scene, camera); })",
        drawing);
   EXPECT_EQ(columns(), "..rrrr..");
-  EXPECT_EQ(resolver.frame_reads, 3);
+  EXPECT_EQ(resolver.frame_reads + resolver.other_reads, 4);  // The source, and each of the model's files once.
   save("paint.png", png_of(blue));
   EXPECT_EQ(columns(), "..bbbb..");
 }
