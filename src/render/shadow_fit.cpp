@@ -141,13 +141,13 @@ ShadowFit ShadowFitter::fit_cascades(glm::vec3 direction) const {
   const scene::Box casters = caster_bounds(to_light);
   if (!glm::all(glm::lessThan(casters.low, casters.high))) return {};
   ShadowFit fit;
-  const auto add = [&](glm::vec2 middle, float radius) {
-    fit.tiles[fit.count++] = {cascade(to_light, casters, middle, radius), full_size_};
+  const auto add = [&](const scene::Box& box, glm::vec2 middle, float radius) {
+    fit.tiles[fit.count++] = {cascade(to_light, box, middle, radius), full_size_};
   };
   if (!perspective_) {
     const scene::Box seen = seen_without_perspective(to_light);
     const glm::vec2 half = glm::vec2(seen.high - seen.low) / 2.0F;
-    add(glm::vec2(seen.low) + half, std::max(half.x, half.y));
+    add(casters, glm::vec2(seen.low) + half, std::max(half.x, half.y));
     return fit;
   }
 
@@ -159,12 +159,18 @@ ShadowFit ShadowFitter::fit_cascades(glm::vec3 direction) const {
   const float far = farthest(tables_.bounds, eye_);
   const float whole = std::max(casters.high.x - casters.low.x, casters.high.y - casters.low.y) / 2;
   // The near plane is the best hint there is of how close things come.
-  const float closest =
-      std::max(nearest(tables_.bounds, eye_), std::clamp(std::isfinite(near_) ? 30 * near_ : 0, far / 1000, far / 16));
+  const float hint = std::isfinite(near_) ? 30 * near_ : 0;
+  // It may be far too near, but one distant object must not stretch the first cascade either.
+  const float least = std::min(far / 1000, std::max(hint, 1.0F));
+  const float closest = std::max(nearest(tables_.bounds, eye_), std::clamp(hint, least, far / 16));
   fit.first_split = round_up(closest, ShadowFit::cascade_ratio);
   for (float end = fit.first_split;; end *= ShadowFit::cascade_ratio) {
     if (fit.count + 1 == ShadowFit::most_tiles) end = std::max(end, round_up(far, ShadowFit::cascade_ratio));
-    add(to_light * (eye_ + axis_ * (ahead * end)), radius * end);
+    const glm::vec3 middle = to_light * (eye_ + axis_ * (ahead * end));
+    // What lies far beyond a cascade shades nothing in it, and would only cost its depth precision.
+    scene::Box within = casters;
+    within.low.z = std::max(casters.low.z, std::min(middle.z, casters.high.z) - 256 * radius * end);
+    add(within, middle, radius * end);
     if (end >= far || radius * end >= whole || fit.count == ShadowFit::most_tiles) return fit;
   }
 }

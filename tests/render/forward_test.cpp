@@ -69,7 +69,7 @@ TEST(Forward, SplitsTheSceneOnlyWhenAsked) {
   EXPECT_EQ(passes(set, set.renderer(plain({Feature::of(Hook::after_opaque, {.split = true}, [](FeatureView&) {})}))),
             3);
 
-  const auto runtime = std::make_shared<Sometimes>();
+  auto runtime = std::make_shared<Sometimes>();
   const Renderer renderer =
       set.renderer(plain({{Hook::after_opaque, {}, [&](const PipelineSetup&) { return runtime; }}}));
   for (const auto& [needs, count] :

@@ -186,6 +186,14 @@ TEST(GpuShadows, LookTheSameAtAnyScale) {
   EXPECT_LE(differing(usual, picture(1e4, true), 100), 4);
 }
 
+TEST(GpuShadows, AreNotSpoiltByOneDistantObject) {
+  const Yard set;
+  set.scene.add(Light{.intensity = 3, .shadows = true}).look_at({-1, -1, 0.5});
+  const std::vector<Rgba> usual = set.pixels(set.renderer());
+  set.scene.add(must(Mesh::cube())).set_position({0, -1e6, 0});
+  EXPECT_LE(differing(usual, set.pixels(set.renderer()), 100), 4);
+}
+
 TEST(GpuShadows, KeptTilesEqualThoseDrawnAfresh) {
   Yard set;
   std::mt19937 random(3);
