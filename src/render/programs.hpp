@@ -75,13 +75,10 @@ class Programs {
   bool ready();
   /// For between frames: puts the offer in force, whole. A program that no longer links goes on as it was, and warns.
   void adopt();
-  void withdraw() { offer_.reset(); }
   /// Advances with each `adopt` that changes any program, so that what was drawn and kept can be drawn again.
   uint64_t revision() const { return revision_; }
   /// Advances whenever `is_parameter` or `moves_vertices` may answer otherwise.
   uint64_t sources() const { return sources_; }
-  /// Counts the pipelines that it has begun to build.
-  uint64_t builds() const { return builds_; }
 
  private:
   struct Code;
