@@ -1,15 +1,21 @@
 #include "blueprint/source.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cstring>
-#include <string_view>
 
 #include "base/utf8.hpp"
 
 namespace limn {
 
-Source::Source(std::string name, std::string text, bool standard)
-    : name_(std::move(name)), text_(std::move(text)), standard_(standard), line_starts_{0} {
+Place Origin::place() const { return file ? file->place_in_line(line) : Place{}; }
+
+Source::Source(std::string name, std::string text, bool standard, std::vector<Origin> origins)
+    : name_(std::move(name)),
+      text_(std::move(text)),
+      standard_(standard),
+      line_starts_{0},
+      origins_(std::move(origins)) {
   if (text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
   const char* bytes = text_.c_str();
   line_starts_.reserve(text_.size() / 32);
@@ -19,11 +25,32 @@ Source::Source(std::string name, std::string text, bool standard)
   }
 }
 
+std::string_view Source::line_from(uint32_t start) const {
+  const std::string_view rest = std::string_view(text_).substr(start);
+  return rest.substr(0, rest.find_first_of("\r\n"));
+}
+
+Place Source::place_in_line(uint32_t line, std::string_view word) const {
+  if (line == 0) return {.file = name_};
+  const uint32_t start = line_starts_[std::min<size_t>(line, line_starts_.size()) - 1];
+  const std::string_view text = line_from(start);
+  const auto in_name = [&](size_t at) {
+    return at < text.size() && (std::isalnum(uint8_t(text[at])) || text[at] == '_');
+  };
+  for (size_t at = text.find(word); !word.empty() && at != std::string_view::npos; at = text.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if (!(in_name(at - 1) && in_name(at)) && !(in_name(end - 1) && in_name(end))) return place(start + at, word.size());
+  }
+  const size_t indent = std::min(text.find_first_not_of(" \t"), text.size());
+  return place(start + indent, text.size() - indent);
+}
+
 Place Source::place(uint32_t offset, uint32_t length) const {
   const auto next_line = std::ranges::upper_bound(line_starts_, offset);
+  if (!origins_.empty())
+    return origins_[std::min<size_t>(next_line - line_starts_.begin(), origins_.size()) - 1].place();
   const uint32_t start = *(next_line - 1);
-  std::string_view line = std::string_view(text_).substr(start);
-  line = line.substr(0, line.find_first_of("\r\n"));
+  const std::string_view line = line_from(start);
   const size_t column = std::min<size_t>(offset - start, line.size());
   return {.file = name_,
           .line = static_cast<uint32_t>(next_line - line_starts_.begin()),
