@@ -12,16 +12,15 @@ void lower(Module& module, Function& function, std::span<const Lowering* const> 
     const Instruction* instruction;
     const Lowering* lowering;
   };
-  uint64_t watched = 0;
-  for (const Lowering* each : lowerings) watched |= each->ops;
+  OpSet watched;
+  for (const Lowering* each : lowerings) watched.add(each->ops);
 
   std::vector<Work> work;
   for (const Instruction& instruction : function.code) {
-    const uint64_t op = op_set(instruction.op);
-    if ((watched & op) == 0) continue;
+    if (!watched.has(instruction)) continue;
     const Use use{module, function, instruction, function.operands_of(instruction)};
     const auto found = std::ranges::find_if(
-        lowerings, [&](const Lowering* each) { return (each->ops & op) != 0 && each->applies(use); });
+        lowerings, [&](const Lowering* each) { return each->ops.has(instruction) && each->applies(use); });
     if (found != lowerings.end()) work.push_back({&instruction, *found});
   }
   if (work.empty()) return;

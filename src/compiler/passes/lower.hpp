@@ -31,15 +31,32 @@ struct Use {
   }
 };
 
+/// Kinds of instruction. Most are an `Op::scalar`, so those go by their `ScalarOp`.
+struct OpSet {
+  uint64_t ops = 0;
+  uint64_t scalar_ops = 0;
+
+  constexpr void add(ir::Op op) { ops |= uint64_t{1} << static_cast<unsigned>(op); }
+  constexpr void add(ScalarOp op) { scalar_ops |= uint64_t{1} << static_cast<unsigned>(op); }
+  constexpr void add(OpSet other) { *this = {ops | other.ops, scalar_ops | other.scalar_ops}; }
+
+  bool has(const ir::Instruction& instruction) const {
+    if (instruction.op != ir::Op::scalar) return (ops >> static_cast<unsigned>(instruction.op) & 1U) != 0;
+    return instruction.immediate < 64 && (scalar_ops >> instruction.immediate & 1U) != 0;
+  }
+};
+
 template <class... Ops>
-constexpr uint64_t op_set(Ops... ops) {
-  return ((uint64_t{1} << static_cast<unsigned>(ops)) | ...);
+consteval OpSet op_set(Ops... ops) {
+  OpSet set;
+  (set.add(ops), ...);
+  return set;
 }
 
 /// Replaces instructions that a target lacks, or gives another meaning, with ones that it has.
 struct Lowering {
   std::string_view name;
-  uint64_t ops;  ///< The `op_set` that `applies` is asked about.
+  OpSet ops;  ///< Those that `applies` is asked about.
   bool (*applies)(const Use& use);
   ir::ValueId (*replace)(ir::Builder& build, const Use& use);
 };

@@ -17,7 +17,7 @@ bool has_safe_divisor(const Use& use) {
 bool applies(const Use& use) {
   const ScalarKind kind = use.instruction.type->scalar;
   if (use.scalar_op() == ScalarOp::divide) return !is_float(kind) && !has_safe_divisor(use);
-  return use.scalar_op() == ScalarOp::remainder && (kind != ScalarKind::u32 || !has_safe_divisor(use));
+  return kind != ScalarKind::u32 || !has_safe_divisor(use);
 }
 
 /// `b`, or 1 where dividing by it has no result.
@@ -48,6 +48,6 @@ ValueId replace(Builder& build, const Use& use) {
 
 }  // namespace
 
-const Lowering lower_division{"division", op_set(Op::scalar), applies, replace};
+const Lowering lower_division{"division", op_set(ScalarOp::divide, ScalarOp::remainder), applies, replace};
 
 }  // namespace limn::passes

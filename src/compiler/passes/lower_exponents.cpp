@@ -12,7 +12,7 @@ using enum ScalarOp;
 constexpr int fraction_bits = 23;
 constexpr int bias = 127;
 
-bool applies(const Use& use) { return use.scalar_op() >= times_power && use.scalar_op() <= exponent; }
+bool applies(const Use& /*use*/) { return true; }
 
 class Bits {
  public:
@@ -71,6 +71,6 @@ ValueId replace(Builder& build, const Use& use) {
 
 }  // namespace
 
-const Lowering lower_exponents{"exponents", op_set(Op::scalar), applies, replace};
+const Lowering lower_exponents{"exponents", op_set(times_power, significand, exponent), applies, replace};
 
 }  // namespace limn::passes

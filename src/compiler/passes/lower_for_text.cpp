@@ -32,8 +32,8 @@ bool has_constant_index(const Use& use) {
 
 }  // namespace
 
-const Lowering lower_unordered_ranges{"unordered ranges", op_set(Op::scalar), may_be_unordered,
-                                      replace_as<&lower_ranges>};
+const Lowering lower_unordered_ranges{"unordered ranges", op_set(ScalarOp::clamp, ScalarOp::smoothstep),
+                                      may_be_unordered, replace_as<&lower_ranges>};
 const Lowering lower_base_samples{"base samples", op_set(Op::native), samples_base, replace_as<&lower_images>};
 const Lowering lower_constant_indices{"constant indices", op_set(Op::element, Op::element_pointer), has_constant_index,
                                       replace_as<&lower_indexing>};

@@ -12,9 +12,7 @@ bool has_rising_edges(const Use& use) {
   return !low.empty() && std::ranges::equal(low, use.constant(1), [](Scalar a, Scalar b) { return a.real < b.real; });
 }
 
-bool applies(const Use& use) {
-  return use.scalar_op() == ScalarOp::clamp || (use.scalar_op() == ScalarOp::smoothstep && !has_rising_edges(use));
-}
+bool applies(const Use& use) { return use.scalar_op() == ScalarOp::clamp || !has_rising_edges(use); }
 
 ValueId replace(Builder& build, const Use& use) {
   using enum ScalarOp;
@@ -32,6 +30,6 @@ ValueId replace(Builder& build, const Use& use) {
 
 }  // namespace
 
-const Lowering lower_ranges{"ranges", op_set(Op::scalar), applies, replace};
+const Lowering lower_ranges{"ranges", op_set(ScalarOp::clamp, ScalarOp::smoothstep), applies, replace};
 
 }  // namespace limn::passes

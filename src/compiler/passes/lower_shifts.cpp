@@ -10,8 +10,7 @@ using namespace ir;
 constexpr int64_t count_mask = 31;
 
 bool applies(const Use& use) {
-  return (use.scalar_op() == ScalarOp::shift_left || use.scalar_op() == ScalarOp::shift_right) &&
-         !use.is_safe_constant(1, [](int64_t count) { return count <= count_mask; });
+  return !use.is_safe_constant(1, [](int64_t count) { return count <= count_mask; });
 }
 
 ValueId replace(Builder& build, const Use& use) {
@@ -21,6 +20,6 @@ ValueId replace(Builder& build, const Use& use) {
 
 }  // namespace
 
-const Lowering lower_shifts{"shifts", op_set(Op::scalar), applies, replace};
+const Lowering lower_shifts{"shifts", op_set(ScalarOp::shift_left, ScalarOp::shift_right), applies, replace};
 
 }  // namespace limn::passes
