@@ -1,14 +1,12 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { parseArgs } from "node:util";
 import { PNG } from "pngjs";
-import { difference, median, type Difference } from "./difference.js";
+import { builtLimn, readCall, root } from "../common/command.js";
+import { difference, median, type Difference } from "../common/difference.js";
 import { limn } from "./limn.js";
 import type { Scenario } from "./scenario.js";
 import { withThree } from "./three.js";
-
-const build = join(import.meta.dirname, "../../../build");
 
 const usage = `Compares Limn's pictures of the views in CORPUS/scenarios.json with those of three.js.
 
@@ -18,22 +16,6 @@ bench/fidelity/compare CORPUS [NAME...]
   --pictures DIR    compare these, as NAME.png, in place of running Limn
   --limn PROGRAM    (build/release/limn)
   --backend NAME    vulkan or gles (vulkan)`;
-
-function readCall() {
-  try {
-    const text = { type: "string" } as const;
-    const { values, positionals } = parseArgs({
-      allowPositionals: true,
-      options: { out: text, references: text, pictures: text, limn: text, backend: text },
-    });
-    const [corpus, ...names] = positionals;
-    if (corpus === undefined) throw new Error("no corpus is named");
-    return { corpus, names, ...values };
-  } catch (error) {
-    console.error(`${String(error)}\n\n${usage}`);
-    return process.exit(2);
-  }
-}
 
 function fileOf(folder: string, scenario: Scenario): string {
   return join(folder, `${scenario.name}.png`);
@@ -51,18 +33,18 @@ function printRow(name: string, ...cells: (number | string)[]): void {
   console.log(name.padEnd(30) + texts.join(""));
 }
 
-const call = readCall();
-const scenarios = await readScenarios(call.corpus, call.names);
-const backend = call.backend ?? "vulkan";
-const out = call.out ?? join(build, "fidelity");
-const references = call.references ?? join(out, "three");
-const pictures = call.pictures ?? join(out, backend);
-const sheets = join(out, call.pictures === undefined ? `${backend}-sheets` : "sheets");
-const drawWithLimn = limn(call.limn ?? join(build, "release/limn"), backend, call.corpus);
+const { folder: corpus, names, options } = readCall(usage, "out", "references", "pictures", "limn", "backend");
+const scenarios = await readScenarios(corpus, names);
+const backend = options.backend ?? "vulkan";
+const out = options.out ?? join(root, "build/fidelity");
+const references = options.references ?? join(out, "three");
+const pictures = options.pictures ?? join(out, backend);
+const sheets = join(out, options.pictures === undefined ? `${backend}-sheets` : "sheets");
+const drawWithLimn = limn(options.limn ?? builtLimn, backend, corpus);
 
 async function compare(scenario: Scenario): Promise<Difference> {
   const picture = fileOf(pictures, scenario);
-  if (call.pictures === undefined) {
+  if (options.pictures === undefined) {
     await rm(picture, { force: true });
     await drawWithLimn(scenario, picture);
   }
@@ -76,7 +58,7 @@ for (const folder of [references, pictures, sheets]) await mkdir(folder, { recur
 
 const missing = scenarios.filter((scenario) => !existsSync(fileOf(references, scenario)));
 if (missing.length > 0) {
-  await withThree(call.corpus, async (draw) => {
+  await withThree(corpus, async (draw) => {
     for (const scenario of missing) await draw(scenario, fileOf(references, scenario));
   });
 }
