@@ -244,6 +244,7 @@ Result<std::unique_ptr<Sketch>> Sketch::create(rhi::Device& device, Resolver& re
   LIMN_LET(auto executor, sites::Executor::create(*engine, {.offline = options.offline,
                                                             .kernels_on_vm = options.kernels_on_vm,
                                                             .jobs = &jobs,
+                                                            .least_pixels_as_compute = options.least_pixels_as_compute,
                                                             .on_notice = options.on_diagnostic}));
   auto loop = std::make_unique<Loop>(std::move(engine), std::move(executor), resolver, jobs, std::move(options));
   LIMN_TRY(loop->check_settings());

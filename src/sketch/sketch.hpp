@@ -36,6 +36,8 @@ struct SketchOptions {
   /// Time steps are taken as they are given, and frames wait for snapshots, so that a run repeats.
   bool offline = false;
   bool kernels_on_vm = false;  ///< Even if the device has compute.
+  /// A `shade` or a `feedback` onto fewer pixels is always drawn.
+  uint64_t least_pixels_as_compute = sites::ExecutorOptions::many_pixels;
   /// `name=value` for widget variables. A value takes effect each time its variable is initialised.
   std::vector<std::string> settings;
   /// A path for the resolver. Its files `render/*` and `effects*` stand in for those of `std/`.
