@@ -1,4 +1,5 @@
 find_package(tsl-robin-map REQUIRED)
+find_package(glslang CONFIG REQUIRED)
 
 file(GLOB_RECURSE standard_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/std/*.limn)
 add_custom_command(
@@ -10,4 +11,5 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 limn_layer(compiler ${sources} standard_library.cpp)
-target_link_libraries(limn_compiler PUBLIC tsl::robin_map)
+target_link_libraries(limn_compiler PUBLIC tsl::robin_map
+                      PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)

@@ -9,6 +9,7 @@
 #include "compiler/back/code.hpp"
 #include "compiler/passes/features.hpp"
 #include "compiler/passes/link.hpp"
+#include "compiler/passes/named_ports.hpp"
 #include "compiler/passes/tailoring.hpp"
 
 namespace limn {
@@ -68,13 +69,13 @@ Shaders::Shaders(std::unique_ptr<ir::Module> module, SourceMap sources, std::sha
       variables_.push_back({std::string(name), global.gpu.group});
       if (!block.empty()) variables_.push_back({fmt::format("{}.{}", block, name), global.gpu.group});
     };
-    const bool in_block = global.in_named_group && !global.type->is_handle() && !global.type->holds_references;
+    const bool in_block = global.kind != ir::GlobalKind::gpu && !global.type->holds_references;
     add(global.gpu.name, in_block ? named_groups[global.gpu.group] : "");
     if (global.type->holds_references) {
       const ir::TypeRef held = global.type->is(ir::TypeKind::box) ? global.type->element : global.type;
       for (const ir::Member& member : held->members) add(fmt::format("{}.{}", global.gpu.name, member.name));
     }
-    if (global.in_named_group || global.gpu.space != ir::AddressSpace::uniform) continue;
+    if (global.gpu.space != ir::AddressSpace::uniform) continue;
     for (const ir::Member& member : global.type->members) add(member.name, global.gpu.name);
   }
 }
@@ -106,8 +107,9 @@ Result<Blueprint> Shaders::link(std::span<const std::string> entry_points, CodeT
 
   const std::scoped_lock lock(mutex_);
   Diagnostics diagnostics(sources_);
-  passes::check_stages(*module_, stages, diagnostics);
   passes::Tailoring tailoring(*module_, variant.flags, chain, diagnostics);
+  passes::match_named_ports(*module_, stages);
+  passes::check_stages(*module_, stages, diagnostics);
   for (ir::Entry& stage : stages) tailoring.fit(stage);
   if (!diagnostics.failed()) {
     passes::ProgramInputs inputs = passes::inputs_for(*module_, stages, !chain.empty());

@@ -233,8 +233,10 @@ TEST(Modules, EveryPathThatMattersIsReportedFoundOrNot) {
   const Compilation missing = compile("import package::lib::a::f;");
   EXPECT_EQ(missing.diagnostics.at(0).id, "missing-file");
   EXPECT_NE(missing.diagnostics.at(0).message.find("lib/a.limn"), std::string::npos);
-  EXPECT_EQ(missing.paths,
-            (std::vector<std::string>{"main.limn", "lib/a.limn", "lib/a.wgsl", "lib/a/f.limn", "lib/a/f.wgsl"}));
+  std::vector<std::string> paths{"main.limn"};
+  for (const std::string stem : {"lib/a", "lib/a/f"})
+    for (const char* extension : {".limn", ".wgsl", ".glsl", ".vert", ".frag"}) paths.push_back(stem + extension);
+  EXPECT_EQ(missing.paths, paths);
   const auto hash = [](const char* text) { return compile("import package::a::f;", {{"a.limn", text}}).input_hash; };
   EXPECT_EQ(hash("fn f() {}"), hash("fn f() {}"));
   EXPECT_NE(hash("fn f() {}"), hash("fn f() { }"));

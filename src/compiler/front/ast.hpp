@@ -272,6 +272,7 @@ struct File {
   std::vector<Attribute> directives;  ///< `enable`, `requires` and `diagnostic`.
   std::vector<SyntaxError> errors;
   bool strict = false;      ///< It is a `.wgsl` file: it may import, but has no other addition to WGSL.
+  bool translated = false;  ///< From GLSL, so it may say two things that Limn cannot: a stride, and `@by_name`.
   bool lost_track = false;  ///< After an error, declarations may have been missed.
 };
 

@@ -30,7 +30,7 @@ SourceModule* Checker::open_entry() {
   prelude_ = open_module(std::array<std::string_view, 2>{"std", "prelude"});
   const std::string entry(inputs_.entry);
   const std::shared_ptr<const ast::File> file =
-      inputs_.resolver != nullptr ? read_file(entry, true) : inputs_.store.standard_file(entry);
+      inputs_.resolver != nullptr ? read_entry_file(entry) : inputs_.store.standard_file(entry);
   if (!file) return nullptr;
   std::vector<std::string_view> path{inputs_.resolver != nullptr ? "package" : "std"};
   std::string_view rest = inputs_.entry.substr(0, inputs_.entry.rfind('.'));
@@ -72,16 +72,25 @@ std::shared_ptr<const ast::File> Checker::read_standard_file(const std::string& 
   return inputs_.store.standard_file(path);
 }
 
-/// Null if the file is not there, which is an error only if it is `required`.
-std::shared_ptr<const ast::File> Checker::read_file(const std::string& path, bool required) {
+/// The compile depends on the path from then on, whether or not there is such a file.
+Result<std::shared_ptr<const Source>> Checker::read_source(const std::string& path) {
+  const auto [known, is_new] = read_.try_emplace(path);
+  if (!is_new) return known->second;
   inputs_.paths.push_back(path);
   const std::string name = inputs_.resolver->display_name(path);
   Result<std::string> bytes = inputs_.resolver->read(path);
   inputs_.hash = hash_text(bytes ? std::string_view(*bytes) : bytes.error().id, hash_text(path, inputs_.hash));
   if (bytes && bytes->size() > ModuleStore::max_source_bytes) bytes = tl::unexpected(too_large(name));
-  if (bytes) return inputs_.store.user_file(name, std::move(*bytes));
+  if (bytes) return known->second = std::make_shared<const Source>(name, std::move(*bytes), false);
   bytes.error().place.file = name;
-  if (required || bytes.error().id != "missing-file") diagnostics_.add(std::move(bytes.error()));
+  return known->second = tl::unexpected(std::move(bytes.error()));
+}
+
+/// Null if the file is not there, which is an error only if it is `required`.
+std::shared_ptr<const ast::File> Checker::read_file(const std::string& path, bool required) {
+  Result<std::shared_ptr<const Source>> source = read_source(path);
+  if (source) return inputs_.store.user_file(std::move(*source));
+  if (required || source.error().id != "missing-file") diagnostics_.add(std::move(source.error()));
   return nullptr;
 }
 
@@ -92,8 +101,11 @@ SourceModule* Checker::open_module(std::span<const std::string_view> path) {
   std::shared_ptr<const ast::File> file;
   if (path[0] == "std") {
     file = read_standard_file(stem + ".limn");
-  } else if (file = read_file(stem + ".limn", false); !file) {
-    file = read_file(stem + ".wgsl", false);
+  } else {
+    file = read_file(stem + ".limn", false);
+    if (!file) file = read_file(stem + ".wgsl", false);
+    if (!file) file = read_glsl_functions(stem + ".glsl");
+    if (!file) file = read_glsl_stages(stem);
   }
   return file ? add_module({path.begin(), path.end()}, std::move(file)) : nullptr;
 }
@@ -250,7 +262,7 @@ Meaning Checker::find_path(ast::List<ast::Identifier> qualifiers, ast::Identifie
     const std::string stem = parent_stem.empty() ? file_stem(path) : parent_stem;
     if (path[0] == "std") return fail(whole, "unknown-module", fmt::format("std has no module '{}'", stem));
     return fail(whole, "missing-file",
-                fmt::format("there is no file '{}', nor a '.wgsl' of that name",
+                fmt::format("there is no file '{}', nor a '.wgsl', '.glsl', '.vert' or '.frag' of that name",
                             inputs_.resolver->display_name(stem + ".limn")));
   }
   std::vector<std::string_view> known;

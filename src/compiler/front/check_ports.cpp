@@ -77,6 +77,7 @@ std::optional<Varying> Checker::port_of(ast::List<ast::Attribute> attributes, Ty
   require("interpolate", located, "@location");
   require("blend_src", located, "@location");
   require("invariant", builtin != nullptr && varying.port == Port::position, "@builtin(position)");
+  varying.by_name = attribute(attributes, "by_name") != nullptr;
   varying.invariant = attribute(attributes, "invariant") != nullptr;
   if (!good || type->is(TypeKind::error)) return Varying{.type = Value().type};
   return builtin != nullptr || located ? std::optional(varying) : std::nullopt;

@@ -132,6 +132,7 @@ TypeRef Checker::buffer_of(BufferKind kind, TypeRef element, Span span) {
 
 TypeRef Checker::array_type(const ast::Name& name) {
   const Span span = at(name.span);
+  if (name.templates.size() == 3 && scope_.module->file->translated) return strided_array_type(name);
   if (name.templates.empty() || name.templates.size() > 2)
     return error(span, "bad-type", "this type is written array<T, N>").type;
   const TypeRef element = type(*name.templates[0]);
@@ -147,6 +148,15 @@ TypeRef Checker::array_type(const ast::Name& name) {
                               ? last_override_->decl->name.span.start + last_override_->module->base
                               : span.start;
   return module_.types.overridden_array(element, *count, source);
+}
+
+/// `array<T, N, stride>`, for GLSL's blocks. With a length of zero it is unsized.
+TypeRef Checker::strided_array_type(const ast::Name& name) {
+  const std::optional<int64_t> stride = constant_size(*name.templates[2], 1, UINT32_MAX);
+  const std::optional<int64_t> count = constant_size(*name.templates[1], 0, ir::Types::max_bytes / stride.value_or(1));
+  if (!stride || !count) return Value().type;
+  const TypeRef plain = array_of(type(*name.templates[0]), *count, at(name.span));
+  return plain->is(TypeKind::error) ? plain : module_.types.array(plain->element, *count, *stride);
 }
 
 TypeRef Checker::pointer_type(const ast::Name& name) {

@@ -92,7 +92,7 @@ bool Checker::host_variable(const ast::Decl& decl, ir::Global& global) {
 
 bool Checker::gpu_variable(const ast::Decl& decl, TypeRef declared, ir::Global& global) {
   ir::GpuVariable& variable = global.gpu;
-  const bool may_be_named = variable.space == AddressSpace::handle && !strict();
+  const bool may_be_named = variable.is_bound() && !strict();
   allow_attributes(decl.attributes, may_be_named          ? "group binding uniform "
                                     : variable.is_bound() ? "group binding "
                                                           : "");

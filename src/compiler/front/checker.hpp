@@ -12,6 +12,10 @@
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/images.hpp"
 
+namespace limn::glsl {
+struct Context;
+}
+
 namespace limn::front {
 
 using ir::TypeKind;
@@ -259,6 +263,7 @@ class Checker {
   // check_modules.cpp: files, imports and names.
   SourceModule* open_entry();
   SourceModule* open_module(std::span<const std::string_view> path);
+  Result<std::shared_ptr<const Source>> read_source(const std::string& path);
   std::shared_ptr<const ast::File> read_file(const std::string& path, bool required);
   void open_additions();
   void open_wanted_modules();
@@ -277,6 +282,13 @@ class Checker {
   [[gnu::cold]] void unknown_name(const ast::Name& name);
   Entity* standard(std::string_view module, std::string_view name);
   std::string_view full_name(const Entity& entity);
+
+  // check_foreign.cpp: files in other languages. Each gives null if there is no such file.
+  using Translate = FunctionRef<std::shared_ptr<const Source>(glsl::Context&)>;
+  std::shared_ptr<const ast::File> translated(const std::string& key, Translate translate);
+  std::shared_ptr<const ast::File> read_entry_file(const std::string& path);
+  std::shared_ptr<const ast::File> read_glsl_functions(const std::string& path);
+  std::shared_ptr<const ast::File> read_glsl_stages(const std::string& stem, std::string_view required = {});
 
   // check_attributes.cpp: attributes and directives.
   const ast::Attribute* attribute(ast::List<ast::Attribute> attributes, std::string_view name) const;
@@ -361,6 +373,7 @@ class Checker {
   TypeRef builtin_type(const Builtin& builtin, const ast::Name& name);
   TypeRef buffer_of(BufferKind kind, TypeRef element, Span span);
   TypeRef array_type(const ast::Name& name);
+  TypeRef strided_array_type(const ast::Name& name);
   TypeRef pointer_type(const ast::Name& name);
   TypeRef image_type(ir::Image image, const ast::Name& name);
   struct Memory {
@@ -570,6 +583,8 @@ class Checker {
   Diagnostics& diagnostics_;
   Arena& arena_;
 
+  std::map<std::string, Result<std::shared_ptr<const Source>>>
+      read_;  ///< So that a compile sees one state of each file.
   std::deque<SourceModule> modules_;
   std::map<std::string, SourceModule*> modules_by_path_;
   SourceModule* entry_ = nullptr;

@@ -4,9 +4,20 @@
 
 namespace limn::front {
 
-std::shared_ptr<const ast::File> ModuleStore::user_file(const std::string& name, std::string text) {
-  auto source = std::make_shared<const Source>(name, std::move(text), false);
-  std::shared_ptr<const ast::File>& file = user_[name];
+std::shared_ptr<const ast::File> ModuleStore::parse_translation(std::shared_ptr<const Source> text) {
+  std::shared_ptr<ast::File> file = parser_.parse(std::move(text));
+  file->translated = true;
+  return file;
+}
+
+std::shared_ptr<const ast::File> ModuleStore::broken_file() {
+  auto file = std::make_shared<ast::File>(std::make_shared<const Source>("", "", false));
+  file->lost_track = true;
+  return file;
+}
+
+std::shared_ptr<const ast::File> ModuleStore::user_file(std::shared_ptr<const Source> source) {
+  std::shared_ptr<const ast::File>& file = user_[source->name()];
   if (!file || file->source->text() != source->text()) file = parser_.parse(std::move(source));
   return file;
 }

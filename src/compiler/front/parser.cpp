@@ -8,7 +8,7 @@ namespace limn::front {
 
 using namespace ast;
 
-std::shared_ptr<const File> Parser::parse(std::shared_ptr<const Source> source) {
+std::shared_ptr<File> Parser::parse(std::shared_ptr<const Source> source) {
   auto file = std::make_shared<File>();
   file_ = file.get();
   file->source = std::move(source);

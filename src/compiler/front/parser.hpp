@@ -18,7 +18,7 @@ class Parser {
 
   explicit Parser(Symbols& symbols) : symbols_(symbols) {}
 
-  std::shared_ptr<const ast::File> parse(std::shared_ptr<const Source> source);
+  std::shared_ptr<ast::File> parse(std::shared_ptr<const Source> source);
 
  private:
   /// Restores the nesting count when its rule returns.

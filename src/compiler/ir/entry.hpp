@@ -49,6 +49,7 @@ struct Varying {
   bool invariant = false;
   bool per_vertex = false;  ///< There is one for each vertex of the patch or primitive, and the instruction says which.
   bool blended = false;     ///< It has a `@blend_src`.
+  bool by_name = false;     ///< Linking gives it the location of the output that has its name.
   std::string_view name;
   TypeRef declared = nullptr;  ///< What the author wrote. Null for the second location of a wide vertex input.
   Span span;

@@ -19,7 +19,9 @@ bool interpolated_alike(const Varying& a, const Varying& b) {
 void check_input(const Entry& giver, const Entry& taker, const Varying& input, Diagnostics& diagnostics) {
   const bool located = input.port >= Port::location;
   if (!located && !input.per_vertex) return;
-  const std::string port = located ? fmt::format("@location({})", location_of(input.port)) : "@builtin(position)";
+  const std::string port = input.by_name ? fmt::format("'{}'", input.name)
+                           : located     ? fmt::format("@location({})", location_of(input.port))
+                                         : "@builtin(position)";
   const auto output = std::ranges::find(giver.outputs, input.port, &Varying::port);
   if (output == giver.outputs.end() ||
       (giver.stage == ShaderStage::tess_control && output->per_vertex != input.per_vertex)) {

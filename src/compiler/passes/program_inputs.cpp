@@ -17,7 +17,7 @@ ProgramInputs::ProgramInputs(Module& module, std::span<const uint32_t> globals, 
     if (!global.in_named_group) continue;
     const PathId path = paths_.intern({.op = Op::global, .immediate = each, .type = global.type}, global.span);
     Group& group = groups_[global.gpu.group];
-    if (global.type->is_handle() || global.type->holds_references) {
+    if (global.kind == GlobalKind::gpu || global.type->holds_references) {
       group.handles.push_back(path);
     } else {
       add_value(group, path);

@@ -1,0 +1,130 @@
+#define SPV_ENABLE_UTILITY_CODE
+#include "compiler/glsl/spirv.hpp"
+
+#include <algorithm>
+
+#include "compiler/diagnostics.hpp"
+
+namespace limn::glsl {
+namespace {
+
+constexpr size_t header_words = 5;
+constexpr size_t bound_word = 3;
+constexpr uint32_t first_vulkan_version = 450;
+
+std::optional<Spirv> compile_by_rules(const Unit& unit, bool vulkan, Wanted wanted, Context& context) {
+  const std::optional<Tokens> tokens = preprocess(unit, vulkan, context);
+  if (!tokens) return std::nullopt;
+  Result<Marked> marked = mark(*tokens);
+  if (!marked) {
+    context.diagnostics.push_back(std::move(marked.error()));
+    return std::nullopt;
+  }
+  std::vector<library::Error> errors;
+  std::optional<std::vector<uint32_t>> words =
+      library::compile({marked->text, unit.stage, vulkan}, wanted == Wanted::every_function, errors);
+  if (words && (marked->has_main || wanted == Wanted::every_function))
+    return Spirv(std::move(*words), std::move(*marked), vulkan);
+
+  if (errors.empty()) errors.push_back({.message = words ? "there is no 'void main()'" : "glslang refuses this"});
+  // After its first error in a line, the others mostly follow from that one.
+  errors.erase(std::ranges::unique(errors, {}, &library::Error::line).begin(), errors.end());
+  errors.resize(std::min(errors.size(), Diagnostics::max_errors));
+  for (const library::Error& each : errors)
+    context.diagnostics.push_back(
+        to_diagnostic(each, marked->lines[std::min<size_t>(each.line, marked->lines.size() - 1)]));
+  return std::nullopt;
+}
+
+}  // namespace
+
+Spirv::Spirv(std::vector<uint32_t> words, Marked source, bool for_vulkan)
+    : words_(std::move(words)),
+      source_(std::move(source)),
+      instructions_(1),
+      facts_(words_[bound_word]),
+      for_vulkan_(for_vulkan) {
+  uint32_t line = 0;
+  for (size_t at = header_words; at < words_.size(); at += words_[at] >> spv::WordCountShift) {
+    Instruction made{.op = static_cast<spv::Op>(words_[at] & spv::OpCodeMask), .line = line};
+    bool has_id = false;
+    bool has_type = false;
+    spv::HasResultAndType(made.op, &has_id, &has_type);
+    size_t next = at + 1;
+    if (has_type) made.type = words_[next++];
+    if (has_id) made.id = words_[next++];
+    made.operands = std::span(words_).subspan(next, at + (words_[at] >> spv::WordCountShift) - next);
+    const auto index = static_cast<uint32_t>(instructions_.size());
+    switch (made.op) {
+      case spv::OpLine: line = made.operands[1]; continue;
+      case spv::OpEntryPoint: main_ = made.operands[1]; break;
+      case spv::OpName:
+      case spv::OpMemberName:
+      case spv::OpDecorate:
+      case spv::OpMemberDecorate: facts_[made.operands[0]].notes.push_back(index); break;
+      default:
+        if (has_id) facts_[made.id].instruction = index;
+    }
+    instructions_.push_back(made);
+  }
+}
+
+Id Spirv::part(Id type, uint32_t index) const {
+  const Instruction& composite = (*this)[type];
+  return composite.operands[composite.op == spv::OpTypeStruct ? index : 0];
+}
+
+std::string_view Spirv::name(Id id, uint32_t member) const {
+  for (const uint32_t index : facts_[id].notes) {
+    const Instruction& note = instructions_[index];
+    if (member == whole ? note.op == spv::OpName : note.op == spv::OpMemberName && note.operands[1] == member) {
+      // That of a function goes on with the types of its parameters.
+      const std::string_view text = reinterpret_cast<const char*>(&note.operands[member == whole ? 1 : 2]);
+      return text.substr(0, text.find('('));
+    }
+  }
+  return {};
+}
+
+std::optional<uint32_t> Spirv::decoration(Id id, spv::Decoration which, uint32_t member) const {
+  for (const uint32_t index : facts_[id].notes) {
+    const Instruction& note = instructions_[index];
+    if (member == whole ? note.op != spv::OpDecorate : note.op != spv::OpMemberDecorate || note.operands[1] != member)
+      continue;
+    const std::span<const uint32_t> rest = note.operands.subspan(member == whole ? 1 : 2);
+    if (rest[0] == which) return rest.size() > 1 ? rest[1] : 0;
+  }
+  return std::nullopt;
+}
+
+std::string_view Spirv::declared_name(Id variable) const {
+  return name(variable).empty() ? name(held_by(variable).id) : name(variable);
+}
+
+size_t Spirv::position_of(Id variable) const {
+  return std::ranges::find(source_.globals, declared_name(variable), &Marked::Name::text) - source_.globals.begin();
+}
+
+const Origin& Spirv::origin_of(Id variable) const {
+  const size_t position = position_of(variable);
+  if (position < source_.globals.size()) return source_.globals[position].origin;
+  const auto first_use = std::ranges::find_if(instructions_, [&](const Instruction& each) {
+    return (each.op == spv::OpLoad || each.op == spv::OpStore || each.op == spv::OpAccessChain) &&
+           each.operands[0] == variable;
+  });
+  return origin(first_use != instructions_.end() ? first_use->line : 0);
+}
+
+/// A version from 4.50 on may be meant for Vulkan or for OpenGL. If it is good for neither, the nearer one is reported.
+std::optional<Spirv> compile(const Unit& unit, Wanted wanted, Context& context) {
+  if (version_of(unit).number < first_vulkan_version) return compile_by_rules(unit, false, wanted, context);
+  Context vulkan{context.read, context.flags};
+  Context opengl{context.read, context.flags};
+  if (std::optional<Spirv> result = compile_by_rules(unit, true, wanted, vulkan)) return result;
+  if (std::optional<Spirv> result = compile_by_rules(unit, false, wanted, opengl)) return result;
+  std::ranges::move((opengl.diagnostics.size() < vulkan.diagnostics.size() ? opengl : vulkan).diagnostics,
+                    std::back_inserter(context.diagnostics));
+  return std::nullopt;
+}
+
+}  // namespace limn::glsl

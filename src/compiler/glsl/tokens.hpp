@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/glsl/glslang.hpp"
+#include "compiler/glsl/unit.hpp"
+
+namespace limn::glsl {
+
+/// A unit after the preprocessor. Brackets, braces, commas and semicolons are tokens; all else is parted by spaces.
+struct Tokens {
+  struct Token {
+    uint32_t start;
+    uint32_t length;
+    uint32_t file;
+    uint32_t line;
+  };
+
+  std::string text;
+  std::vector<Token> tokens;  ///< A directive is one.
+  std::vector<std::shared_ptr<const Source>> files;
+  std::shared_ptr<const Source> blamed;  ///< For what is wrong in a file of ours, or in none.
+
+  /// Empty past either end.
+  std::string_view operator[](size_t index) const {
+    return index < tokens.size() ? std::string_view(text).substr(tokens[index].start, tokens[index].length) : "";
+  }
+  Origin origin(uint32_t file, uint32_t line) const {
+    return line == 0 || file >= files.size() || files[file]->standard() ? Origin{blamed} : Origin{files[file], line};
+  }
+};
+
+struct Version {
+  std::string text;  ///< What follows `#version`.
+  uint32_t number = 0;
+};
+Version version_of(const Unit& unit);
+
+std::optional<Tokens> preprocess(const Unit& unit, bool vulkan, Context& context);
+
+Diagnostic to_diagnostic(const library::Error& error, const Origin& origin);
+
+}  // namespace limn::glsl
