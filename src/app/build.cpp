@@ -102,7 +102,7 @@ Result<Status> build(const BuildOptions& options) {
     return fail("bad-call", "cannot write '{}': give either a name that ends in .limnpack, or --emit and a folder",
                 options.output);
   }
-  CompileOptions compile_options;
+  CompileOptions compile_options{.toy = options.toy};
   for (const std::string& setting : options.settings) {
     LIMN_LET(compile_options.overrides.emplace_back(), parse_override(setting));
   }

@@ -39,8 +39,8 @@ Result<Status> check(const CheckOptions& options) {
   std::vector<Diagnostic> all;
   for (const std::string& path : options.files) {
     LIMN_TRY(check_standard_folder(path, options.standard_folder));
-    ShaderFile file =
-        ShaderFile::compile(compiler, path, options.targets, {.standard_folder = options.standard_folder});
+    ShaderFile file = ShaderFile::compile(compiler, path, options.targets,
+                                          {.standard_folder = options.standard_folder, .toy = options.toy});
     std::ranges::move(file.diagnostics, std::back_inserter(all));
   }
   if (options.json) {

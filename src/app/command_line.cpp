@@ -1,6 +1,5 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
-#include <cmath>
 #include <cstdio>
 #include <filesystem>
 
@@ -9,6 +8,7 @@
 #include "app/signals.hpp"
 #include "app/viewer.hpp"
 #include "base/fail.hpp"
+#include "base/numbers.hpp"
 #include "base/srgb.hpp"
 
 namespace limn::app {
@@ -16,9 +16,9 @@ namespace {
 
 constexpr uint32_t longest_side = 32768;
 
-std::optional<uint32_t> parse_number(std::string_view digits, uint32_t most, int base = 10) {
+std::optional<uint32_t> parse_number(std::string_view digits, uint32_t most) {
   uint32_t value = 0;
-  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   if (error != std::errc() || stop != digits.data() + digits.size() || value > most) return std::nullopt;
   return value;
 }
@@ -43,33 +43,20 @@ std::optional<FrameRange> parse_range(std::string_view text) {
 std::optional<Background> parse_background(std::string_view text) {
   if (text == "transparent") return Background{.transparent = true};
   if (text == "sky") return Background{.sky = true};
-  if (text.size() != 7 || text[0] != '#') return std::nullopt;
-  const std::optional<uint32_t> bytes = parse_number(text.substr(1), 0xFFFFFF, 16);
-  if (!bytes) return std::nullopt;
-  const auto channel = [&](unsigned shift) { return decode_srgb((*bytes >> shift & 0xFFU) / 255.F); };
-  return Background{.color = {channel(16), channel(8), channel(0)}};
-}
-
-/// Numbers parted by commas, or none if one is not a number.
-std::vector<float> parse_list(std::string_view text) {
-  std::vector<float> values;
-  for (const char* at = text.begin();; ++at) {
-    const auto [stop, error] = std::from_chars(at, text.end(), values.emplace_back());
-    if (error != std::errc() || !std::isfinite(values.back()) || (stop != text.end() && *stop != ',')) return {};
-    if (stop == text.end()) return values;
-    at = stop;
-  }
+  const std::vector<float> color = parse_hex_color(text);
+  if (color.size() != 3) return std::nullopt;
+  return Background{.color = {decode_srgb(color[0]), decode_srgb(color[1]), decode_srgb(color[2])}};
 }
 
 std::optional<Orbit> parse_orbit(std::string_view text) {
-  const std::vector<float> values = parse_list(text);
+  const std::vector<float> values = parse_numbers(text);
   if (values.size() == 2) return Orbit{values[0], values[1]};
   if (values.size() == 3 && values[2] >= 0) return Orbit{values[0], values[1], values[2]};
   return std::nullopt;
 }
 
 std::optional<std::array<float, 3>> parse_point(std::string_view text) {
-  const std::vector<float> values = parse_list(text);
+  const std::vector<float> values = parse_numbers(text);
   return values.size() == 3 ? std::optional(std::array{values[0], values[1], values[2]}) : std::nullopt;
 }
 
@@ -113,6 +100,27 @@ void add_standard_folder(CLI::App& command, std::string& folder) {
   command.add_option_function<std::string>("--std", choose, "Its files stand in for the renderer's shaders in std/")
       ->check(CLI::ExistingDirectory.description(""))
       ->type_name("DIR");
+}
+
+void add_toy(CLI::App& command, toys::Options& options) {
+  const auto choose = [&options](const std::vector<std::string>& choices) {
+    for (const std::string& each : choices) {
+      const size_t equals = each.find('=');
+      const std::optional<uint32_t> index = parse_number(each.substr(0, equals), options.channels.size() - 1);
+      if (!index || equals >= each.size() - 1)
+        throw CLI::ValidationError("--channel", "give N=FILE, with N from 0 to 3");
+      options.channels[*index] = each.substr(equals + 1);
+    }
+  };
+  command.option_defaults()->group("For a Shadertoy, glslViewer or ISF file");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--channel", choose,
+          "What iChannelN shows: a file, cube:FILE, keyboard, camera or microphone; can be repeated")
+      ->type_name("N=FILE")
+      ->allow_extra_args(false);
+  command.add_flag("--stand-ins", options.stand_ins, "Generates textures in place of media that are missing");
+  command.option_defaults()->group("Options");
 }
 
 constexpr const char* model_group = "For a .gltf or .glb model";
@@ -160,14 +168,18 @@ void refuse_model_options(const CLI::App& command, const SessionOptions& options
 }
 
 void add_session(CLI::App& command, SessionOptions& options) {
-  command.add_option("FILE", options.file, "A .limn sketch, a .limnpack, or a .gltf or .glb model")
+  command
+      .add_option("FILE", options.file,
+                  "A .limn sketch, a .limnpack, a .glsl, .frag, .fs or .json shader, or a .gltf or .glb model")
       ->required()
       ->type_name("");
   add_parsed(command, "--size", options.size, parse_size, "Of the picture",
              fmt::format("give WIDTHxHEIGHT, each from 1 to {}", longest_side))
       ->type_name("WxH")
       ->default_str(fmt::format("{}x{}", options.size.width, options.size.height));
-  command.add_option("--set", options.settings, "Sets a @slider, @toggle or @color variable; can be repeated")
+  command
+      .add_option("--set", options.settings,
+                  "Sets a @slider, @toggle or @color variable, or a shader's input; can be repeated")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
   command.add_option("--compute", options.compute, "What runs each parallel for")
@@ -187,6 +199,7 @@ void add_session(CLI::App& command, SessionOptions& options) {
              "transparent or '#rrggbb' behind a model or under a render; sky behind a model",
              "give sky, transparent or '#rrggbb'")
       ->type_name("COLOR");
+  add_toy(command, options.toy);
   add_model(command, options.model);
   command.callback([&] { refuse_model_options(command, options); });
 }
@@ -262,7 +275,9 @@ CLI::App* add_profile(CLI::App& app, ProfileOptions& options) {
 
 CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   CLI::App* command = app.add_subcommand("check", "Compiles files without a device, and reports their errors");
-  command->add_option("FILE", options.files, ".limn, .wgsl, .limnpack, .gltf or .glb files")->required()->type_name("");
+  command->add_option("FILE", options.files, ".limn, .wgsl, .limnpack, .glsl, .frag, .fs, .json, .gltf or .glb files")
+      ->required()
+      ->type_name("");
   const auto choose = [&options](const std::vector<std::string>& names) {
     options.targets.clear();
     for (const std::string& name : names) options.targets.push_back(target_names.at(name));
@@ -274,6 +289,7 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
       ->allow_extra_args(false);
   add_standard_folder(*command, options.standard_folder);
   command->add_flag("--json", options.json, "Writes the diagnostics to standard output, as JSON");
+  add_toy(*command, options.toy);
   return command->footer("Example: limn check --target webgl2 *.limn");
 }
 
@@ -281,7 +297,9 @@ CLI::App* add_build(CLI::App& app, BuildOptions& options) {
   static const std::map<std::string, Emit> forms{
       {"wgsl", Emit::wgsl}, {"spirv", Emit::spirv}, {"glsl", Emit::glsl}, {"blueprints", Emit::blueprints}};
   CLI::App* command = app.add_subcommand("build", "Writes a .limnpack, or a file's shaders for other tools");
-  command->add_option("FILE", options.file, "A .limn, .wgsl or .limnpack file")->required()->type_name("");
+  command->add_option("FILE", options.file, "A .limn, .wgsl, .limnpack, .glsl, .frag, .fs or .json file")
+      ->required()
+      ->type_name("");
   command->add_option("-o,--output", options.output, "out.limnpack, or with --emit the folder to write into")
       ->required()
       ->type_name("OUT");
@@ -297,6 +315,7 @@ CLI::App* add_build(CLI::App& app, BuildOptions& options) {
       ->needs("--emit")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
+  add_toy(*command, options.toy);
   return command->footer(
       "Examples: limn build waves.limn -o waves.limnpack\n"
       "          limn build blur.wgsl -o out --emit spirv,glsl --set radius=4");

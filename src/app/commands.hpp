@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/toys/options.hpp"
 #include "limn/result.hpp"
 #include "rhi/adapter.hpp"
 #include "rhi/types.hpp"
@@ -53,6 +54,7 @@ struct SessionOptions {
   std::string standard_folder;
   std::optional<Background> background;
   ModelOptions model;
+  toys::Options toy;
 };
 
 struct RunOptions {
@@ -82,6 +84,7 @@ struct CheckOptions {
   std::vector<Target> targets{Target::vulkan, Target::webgpu};
   std::string standard_folder;
   bool json = false;
+  toys::Options toy;
 };
 
 enum class Emit : uint8_t { wgsl, spirv, glsl, blueprints };
@@ -91,6 +94,7 @@ struct BuildOptions {
   std::string output;
   std::set<Emit> forms;  ///< With none, the output is a pack.
   std::vector<std::string> settings;
+  toys::Options toy;
 };
 
 // A command that returns a status has said why. An error is its caller's to report.

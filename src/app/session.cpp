@@ -7,6 +7,7 @@
 #include "app/viewer.hpp"
 #include "assets/pack.hpp"
 #include "base/fail.hpp"
+#include "compiler/toys/toys.hpp"
 
 namespace limn::app {
 
@@ -21,11 +22,17 @@ Result<EntryFile> EntryFile::open(const SessionOptions& options) {
     }
     file.viewer = write_viewer(file.name, options.model, options.background);
     if (!options.model.environment.empty()) LIMN_TRY(FileResolver("").read(options.model.environment));
-  } else if (whole.extension() != ".limn" && !assets::is_pack(path)) {
-    return fail("unknown-file-kind", "cannot open '{}': its name must end in .limn, .limnpack, .gltf or .glb", path);
+  } else if (whole.extension() != ".limn" && !assets::is_pack(path) && !toys::is_toy(path)) {
+    return fail("unknown-file-kind",
+                "cannot open '{}': its name must end in .limn, .limnpack, .glsl, .frag, .fs, .json, .gltf or .glb",
+                path);
   }
   LIMN_TRY(check_standard_folder(path, options.standard_folder));
-  LIMN_TRY(FileResolver(file.folder).read(file.name));
+  LIMN_LET(const std::string bytes, FileResolver(file.folder).read(file.name));
+  file.is_toy =
+      toys::is_toy(assets::is_pack(path) ? assets::decode_pack(bytes, path).value_or(assets::Pack()).entry : path);
+  if (!file.is_toy && (options.toy.stand_ins || options.toy.has_channels()))
+    return fail("bad-call", "--channel and --stand-ins are for a Shadertoy, glslViewer or ISF file");
   return file;
 }
 
@@ -66,7 +73,10 @@ Result<std::unique_ptr<Session>> Session::create(const EntryFile& file, const Se
   console.media = &session->media_;
   console.offline = offline;
   console.kernels_on_vm = options.compute == "vm";
-  console.settings = options.settings;
+  std::error_code unknown;
+  console.toy = options.toy;
+  console.toy.folder = std::filesystem::current_path(unknown);
+  (file.is_toy ? console.toy.settings : console.settings) = options.settings;
   console.time_limit = std::chrono::duration<double>(options.time_limit);
   console.loop_budget = options.loop_budget;
   LIMN_LET(session->sketch_,

@@ -17,7 +17,8 @@ struct EntryFile {
 
   std::string folder;
   std::string name;
-  std::string viewer;  ///< For a model: the source of the sketch that shows it.
+  std::string viewer;   ///< For a model: the source of the sketch that shows it.
+  bool is_toy = false;  ///< Or a pack of one.
 };
 
 Result<> check_standard_folder(const std::string& file, const std::string& folder);

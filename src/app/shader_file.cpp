@@ -8,6 +8,7 @@
 #include "app/viewer.hpp"
 #include "assets/gltf.hpp"
 #include "base/fail.hpp"
+#include "compiler/toys/toys.hpp"
 #include "sketch/sources.hpp"
 
 namespace limn::app {
@@ -104,9 +105,12 @@ Result<> check_readable(const std::filesystem::path& path, Resolver& resolver) {
     LIMN_TRY(assets::load_prefab(resolver, path.filename().string(), jobs));
     return {};
   }
-  if (path.extension() != ".limn" && path.extension() != ".wgsl" && !assets::is_pack(path.string())) {
-    return fail("unknown-file-kind", "cannot open '{}': its name must end in .limn, .wgsl, .limnpack, .gltf or .glb",
-                path.string());
+  if (path.extension() != ".limn" && path.extension() != ".wgsl" && !assets::is_pack(path.string()) &&
+      !toys::is_toy(path.string())) {
+    return fail(
+        "unknown-file-kind",
+        "cannot open '{}': its name must end in .limn, .wgsl, .limnpack, .glsl, .frag, .fs, .json, .gltf or .glb",
+        path.string());
   }
   LIMN_TRY(resolver.read(path.filename().string()));
   return {};

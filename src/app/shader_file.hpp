@@ -15,7 +15,7 @@ struct NamedBlueprint {
   Blueprint blueprint;
 };
 
-/// All the GPU code of a `.limn`, `.wgsl` or `.limnpack` file, or of a model's viewer, as `check` and `build` want it.
+/// All the GPU code of a source file or a pack, or of a model's viewer, as `check` and `build` want it.
 struct ShaderFile {
   /// Writes each target's code, and holds it to that target's limits.
   static ShaderFile compile(Compiler& compiler, const std::string& path, std::span<const Target> targets,

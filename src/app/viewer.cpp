@@ -2,21 +2,13 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <filesystem>
+
+#include "base/extension.hpp"
+#include "compiler/literal.hpp"
 
 namespace limn::app {
 namespace {
-
-/// A literal of the language that stands for exactly this text.
-std::string literal(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    if (std::string_view("\"\\{}\n").find(letter) != std::string_view::npos) quoted += '\\';
-    quoted += letter == '\n' ? 'n' : letter;
-  }
-  return quoted + '"';
-}
 
 std::string angle(float degrees) { return fmt::format("radians({:.8e})", degrees); }
 std::string vector(const std::array<float, 3>& parts) { return fmt::format("vec3f({:.8e})", fmt::join(parts, ", ")); }
@@ -29,8 +21,7 @@ std::string backdrop(const Background& background) {
 }  // namespace
 
 bool is_model(std::string_view path) {
-  std::string extension = std::filesystem::path(path).extension();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string extension = extension_of(path);
   return extension == ".gltf" || extension == ".glb";
 }
 

@@ -14,7 +14,7 @@ using codecs::Encoded;
 using codecs::Header;
 
 const Codec* codec_for(std::string_view bytes) {
-  for (const Codec* codec : {&codecs::png, &codecs::jpeg, &codecs::webp, &codecs::hdr, &codecs::exr}) {
+  for (const Codec* codec : {&codecs::png, &codecs::jpeg, &codecs::webp, &codecs::hdr, &codecs::exr, &codecs::volume}) {
     if (bytes.starts_with(codec->signature)) return codec;
   }
   return nullptr;

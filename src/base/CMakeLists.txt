@@ -3,7 +3,8 @@ find_package(glm REQUIRED)
 find_package(tl-expected REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-limn_layer(base arena.cpp arguments.cpp check.cpp diagnostic.cpp files.cpp gpu_types.cpp hash.cpp jobs.cpp resolver.cpp)
+limn_layer(base arena.cpp arguments.cpp check.cpp diagnostic.cpp files.cpp gpu_types.cpp hash.cpp jobs.cpp
+           numbers.cpp resolver.cpp)
 target_include_directories(limn_base PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(limn_base PUBLIC fmt::fmt glm::glm tl::expected Threads::Threads PRIVATE PkgConfig::xxhash)
 # The module that holds libav links to it.

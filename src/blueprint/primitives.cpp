@@ -44,7 +44,7 @@ std::span<const HostEnum> host_enums() {
   static constexpr auto filters = names("linear", "nearest");
   static constexpr auto wraps = names("clamp", "repeat", "mirror");
   static constexpr auto shapes = names("cube", "sphere", "plane", "torus");
-  static constexpr auto stops = names("assertion", "argument");
+  static constexpr auto stops = names("assertion", "argument", "missing_file");
   static constexpr auto buffers = names("buffer", "workspace", "atomics", "append_list");
   static constexpr auto atomics =
       names("add", "sub", "min", "max", "bit_and", "bit_or", "bit_xor", "exchange", "compare_exchange");

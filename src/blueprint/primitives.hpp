@@ -45,7 +45,7 @@ std::span<const HostEnum> host_enums();
 
 // Each record below has the words of the struct in `std/` that it is named after. A bool is a word that is 0 or 1.
 
-enum class StopReason : Word { assertion, argument };
+enum class StopReason : Word { assertion, argument, missing_file };
 
 struct Environment {
   float time;

@@ -7,6 +7,7 @@
 
 #include "blueprint/program.hpp"
 #include "compiler/shaders.hpp"
+#include "compiler/toys/options.hpp"
 #include "limn/resolver.hpp"
 #include "limn/result.hpp"
 
@@ -31,6 +32,7 @@ struct CompileOptions {
   std::vector<std::string> modules;
   /// A path for the resolver. Its files `render/*` and `effects*` stand in for those of `std/`.
   std::string standard_folder;
+  toys::Options toy;  ///< For an entry file that is Shadertoy's, glslViewer's or ISF.
 };
 
 struct Compilation {

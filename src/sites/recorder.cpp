@@ -41,6 +41,13 @@ void Recorder::make_mips(Texture& texture) {
   texture.forget_cpu_mips();
 }
 
+void Recorder::copy_faces(Texture& cube, const std::array<Texture*, 6>& faces) {
+  const graph::Texture whole = target(cube, true);
+  std::array<graph::Strip, 6> strips;
+  for (uint32_t i = 0; i < strips.size(); ++i) strips[i] = {.source = contents(*faces[i]), .first_layer = i};
+  add_copy(graph_, {"copy faces"}, strips, whole);
+}
+
 /// An image's mips are made once, when a texture that shows them is first used.
 graph::Texture Recorder::shared_contents(const Texture& texture) {
   if (!texture.has_mips()) return graph_.import(texture.image->plain);

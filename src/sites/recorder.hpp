@@ -37,6 +37,8 @@ class Recorder {
   void clear(Texture& texture, const Color& color);
   void write(Texture& texture, Position at, const Color& color);
   void make_mips(Texture& texture);
+  /// The faces have the side and the format of the cube.
+  void copy_faces(Texture& cube, const std::array<Texture*, 6>& faces);
   /// The texture with all that has been recorded for it.
   graph::Texture contents(Texture& texture);
   /// For a pass of another's, which is about to draw into it. With `replaces`, what it holds is of no account.

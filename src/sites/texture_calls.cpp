@@ -63,6 +63,7 @@ Result<> TextureCalls::use(Texture& texture, Primitive primitive, const Word* ar
   switch (primitive) {
     case Primitive::texture_clear: recorder_.clear(texture, color_at(arguments + 1)); return {};
     case Primitive::mips_make: recorder_.make_mips(texture); return {};
+    case Primitive::faces_copy: return copy_faces(texture, arguments + 1);
     case Primitive::texture_read: return read(texture, position_in(arguments, false), 0, result);
     case Primitive::layered_read: return read(texture, position_in(arguments, true), 0, result);
     case Primitive::mips_read: return read(texture, position_in(arguments, true), arguments[4], result);
@@ -74,6 +75,19 @@ Result<> TextureCalls::use(Texture& texture, Primitive primitive, const Word* ar
       return succeed();
     }
   }
+}
+
+Result<> TextureCalls::copy_faces(Texture& cube, const Word* refs) {
+  const engine::Shape wanted = engine::texture_shape({cube.shape.width, cube.shape.height}, cube.shape.format);
+  std::array<Texture*, 6> faces{};
+  for (size_t i = 0; i < faces.size(); ++i) {
+    faces[i] = store_.texture(refs[i]);
+    if (!faces[i]) return no_resource("the face");
+    if (faces[i]->shape != wanted)
+      return fail("bad-argument", "a face must be {}, and this is {}", to_string(wanted), to_string(faces[i]->shape));
+  }
+  recorder_.copy_faces(cube, faces);
+  return {};
 }
 
 Result<> TextureCalls::read(Texture& texture, Position at, uint32_t level, Word* result) {

@@ -24,6 +24,7 @@ class TextureCalls {
  private:
   Result<Ref> make(Primitive primitive, const Word* arguments);
   Result<> use(Texture& texture, Primitive primitive, const Word* arguments, Word* result);
+  Result<> copy_faces(Texture& cube, const Word* refs);
   Result<> read(Texture& texture, Position at, uint32_t level, Word* result);
 
   Store& store_;

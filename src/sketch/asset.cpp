@@ -65,6 +65,11 @@ Result<AssetContent> load_media(Asset& asset, MediaKind kind, Resolver& resolver
   return {};
 }
 
+AssetContent look_for(const Asset& asset, Resolver& resolver) {
+  const Result<std::string> bytes = resolver.read(asset.name);
+  return {.found = bytes || bytes.error().id != "missing-file"};
+}
+
 Result<AssetContent> load_content(Asset& asset, Resolver& resolver, Jobs& jobs) {
   switch (asset.kind) {
     case AssetKind::color_image:
@@ -74,6 +79,7 @@ Result<AssetContent> load_content(Asset& asset, Resolver& resolver, Jobs& jobs) 
     case AssetKind::shape: return make_shape(asset.name).map(holding);
     case AssetKind::video: return load_media(asset, MediaKind::video, resolver);
     case AssetKind::sound: return load_media(asset, MediaKind::sound, resolver);
+    case AssetKind::presence: return look_for(asset, resolver);
   }
   LIMN_UNREACHABLE();
 }

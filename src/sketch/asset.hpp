@@ -9,7 +9,7 @@
 
 namespace limn::sketch {
 
-enum class AssetKind : uint8_t { color_image, data_image, mesh, model, shape, video, sound };
+enum class AssetKind : uint8_t { color_image, data_image, mesh, model, shape, video, sound, presence };
 
 /// `name` is a path, or the bytes of a `ShapeRecord`.
 struct AssetKey {
@@ -22,6 +22,7 @@ struct AssetKey {
 struct AssetContent {
   std::optional<scene::Geometry> mesh;
   std::vector<Picture> pictures;  ///< An image, or those of a model that its materials have as textures.
+  bool found = true;              ///< A `presence` is no more than this.
   // These are only of a model.
   assets::LoadedPrefab file;
   Box bounds;

@@ -5,6 +5,7 @@
 #include "base/check.hpp"
 #include "base/fail.hpp"
 #include "blueprint/primitive_table.hpp"
+#include "sketch/calendar.hpp"
 #include "sketch/panel.hpp"
 #include "sketch/records.hpp"
 
@@ -55,6 +56,7 @@ Result<> Context::serve(Primitive primitive, const Word* arguments, Word* result
     case Primitive::other_buttons:
       return give(std::array<Word, 2>{senses.input().right_down, senses.input().middle_down}, result);
     case Primitive::pinch: return give(senses.pinch(), result);
+    case Primitive::calendar: return give(options.offline ? fixed_date(senses.time()) : local_date(), result);
     case Primitive::ui_control: return give(show_control(form, heap, record_at<ControlRecord>(arguments)), result);
     case Primitive::ui_text: return give(show_text(form, heap, arguments[0], arguments[1]), result);
     case Primitive::ui_plot: show_plot(form, heap, arguments[0], arguments[1], {number(2), number(3)}); return {};

@@ -75,6 +75,11 @@ Result<const Library::Slots::value_type*> Library::use(AssetKey key) {
   return &*entry;
 }
 
+Result<bool> Library::finds(std::string_view path) {
+  LIMN_LET(const auto* entry, use({AssetKind::presence, path}));
+  return entry->first->content->found;
+}
+
 Result<Ref> Library::texture(AssetKey key) {
   LIMN_LET(const auto* entry, use(key));
   return entry->second.upload->fresh_texture(entry->second.upload->asset().content->pictures.front());

@@ -29,6 +29,8 @@ class Library {
   void drop_unwanted();
   void end_frame();
 
+  /// The answer counts as a load, so what was built on it is reset when the file comes or goes.
+  Result<bool> finds(std::string_view path);
   Result<Ref> texture(AssetKey key);
   Result<Ref> mesh(AssetKey key);
   Result<Ref> model(std::string_view path);

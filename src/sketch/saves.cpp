@@ -47,13 +47,15 @@ CodeTargets targets_for(const Context& context) {
 
 Saves::Saves(Context& context)
     : context_(context),
-      reloader_(
-          context.resolver, context.jobs,
-          {context.options.entry, targets_for(context), context.options.interactive, context.options.standard_folder}) {
+      reloader_(context.resolver, context.jobs,
+                {context.options.entry, targets_for(context), context.options.interactive,
+                 context.options.standard_folder, context.options.toy}) {
   advance(nullptr);
 }
 
-const Program* Saves::next_program() const { return next_ && next_->version ? &next_->version->program() : nullptr; }
+const Compilation* Saves::next_compilation() const {
+  return next_ && next_->version ? &next_->save.sources->compilation : nullptr;
+}
 
 bool Saves::drops_definitions(const Sources& sources) const {
   return sources.compilation.program && in_force_ && sources.definitions.size() < in_force_->definitions.size();

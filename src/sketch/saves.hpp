@@ -22,8 +22,8 @@ class Saves {
   explicit Saves(Context& context);
 
   Reloader& reloader() { return reloader_; }
-  /// The program of the save that is next, if it compiled.
-  const Program* next_program() const;
+  /// Of the save that is next, if it compiled.
+  const Compilation* next_compilation() const;
   bool waiting() const { return next_.has_value(); }
   bool busy() const { return waiting() || typed_ || reloader_.busy(); }
 

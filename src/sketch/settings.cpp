@@ -7,6 +7,7 @@
 
 #include "base/check.hpp"
 #include "base/fail.hpp"
+#include "base/numbers.hpp"
 #include "base/srgb.hpp"
 
 namespace limn::sketch {
@@ -14,16 +15,10 @@ namespace {
 
 using Words = std::optional<std::vector<Word>>;
 
-std::string_view trim(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  return text;
-}
-
-template <class Number, class... Base>
-std::optional<Number> parse_number(std::string_view text, Base... base) {
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
   Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number)) return std::nullopt;
   return number;
 }
@@ -42,33 +37,13 @@ Words parse_toggle(std::string_view text) {
   return std::nullopt;
 }
 
-Words parse_hex_channels(std::string_view digits) {
-  std::vector<Word> channels;
-  for (; digits.size() >= 2; digits.remove_prefix(2)) {
-    const std::optional<uint8_t> byte = parse_number<uint8_t>(digits.substr(0, 2), 16);
-    if (!byte) return std::nullopt;
-    const float value = static_cast<float>(*byte) / 255;
-    channels.push_back(std::bit_cast<Word>(channels.size() < 3 ? decode_srgb(value) : value));
-  }
-  return digits.empty() ? Words(channels) : std::nullopt;
-}
-
-Words parse_listed_channels(std::string_view text) {
-  std::vector<Word> channels;
-  for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find(',', start), text.size());
-    const std::optional<float> value = parse_number<float>(trim(text.substr(start, end - start)));
-    if (!value) return std::nullopt;
-    channels.push_back(std::bit_cast<Word>(*value));
-    start = end + 1;
-  }
-  return channels;
-}
-
 Words parse_color(std::string_view text, uint32_t count) {
-  Words channels = text.starts_with('#') ? parse_hex_channels(text.substr(1)) : parse_listed_channels(text);
-  if (channels && channels->size() == 3) channels->resize(count, std::bit_cast<Word>(1.F));
-  return channels && channels->size() == count ? channels : std::nullopt;
+  const bool is_hex = text.starts_with('#');
+  std::vector<Word> channels;
+  for (const float value : is_hex ? parse_hex_color(text) : parse_numbers(text))
+    channels.push_back(std::bit_cast<Word>(is_hex && channels.size() < 3 ? decode_srgb(value) : value));
+  if (channels.size() == 3) channels.resize(count, std::bit_cast<Word>(1.F));
+  return channels.size() == count ? Words(channels) : std::nullopt;
 }
 
 Result<std::vector<Word>> parse_value(const Variable& variable, std::string_view text) {

@@ -31,9 +31,12 @@ class Sketch::Loop {
   }
 
   Result<> check_settings() const {
-    const Program* program = saves_.next_program();
-    if (!program) return {};
-    for (const std::string& setting : context_.options.settings) LIMN_TRY(parse_setting(*program, setting));
+    const Compilation* first = saves_.next_compilation();
+    if (!first) return {};
+    for (const std::string& setting : context_.options.settings) LIMN_TRY(parse_setting(*first->program, setting));
+    for (const Diagnostic& each : first->diagnostics) {
+      if (each.id == "unknown-setting" || each.id == "bad-setting") return fail(each.id, "{}", each.message);
+    }
     return {};
   }
 

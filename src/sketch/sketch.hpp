@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/jobs.hpp"
+#include "compiler/toys/options.hpp"
 #include "limn/resolver.hpp"
 #include "sites/executor.hpp"
 #include "sketch/input.hpp"
@@ -42,6 +43,7 @@ struct SketchOptions {
   std::vector<std::string> settings;
   /// A path for the resolver. Its files `render/*` and `effects*` stand in for those of `std/`.
   std::string standard_folder;
+  toys::Options toy;  ///< Its settings are held to the same errors as `settings`.
   /// For one call of `frame`, `setup` or an initialiser. Zero means no limit.
   std::chrono::duration<double> time_limit{5};
   /// The turns of loops that one GPU invocation may take. Zero means no limit. By default there is one unless

@@ -125,7 +125,7 @@ CompiledFile compile_file(Compiler& compiler, Resolver& resolver, std::string_vi
 }
 
 Sources SourceCompiler::compile(Texts texts, std::vector<Addition> definitions, const Addition* statements) {
-  CompileOptions options{.targets = options_.targets, .standard_folder = options_.standard_folder};
+  CompileOptions options{.targets = options_.targets, .standard_folder = options_.standard_folder, .toy = options_.toy};
   options.additions = definitions;
   if (statements) options.additions.push_back(*statements);
   // A program that does not name the canvas has no variable for it, and one that gains that variable starts from black.

@@ -34,6 +34,7 @@ struct SourceOptions {
   CodeTargets targets;
   bool interactive = false;
   std::string standard_folder;
+  toys::Options toy;
 };
 
 /// Compiles what is new together with what is in force, which may be nothing. One thread may use it at a time.

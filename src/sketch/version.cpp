@@ -211,6 +211,7 @@ Result<> Version::call(Primitive primitive, const Word* arguments, Word* result)
     case Primitive::shape_create:
       return library_.mesh({AssetKind::shape, {reinterpret_cast<const char*>(arguments), sizeof(ShapeRecord)}})
           .map(give);
+    case Primitive::file_found: return library_.finds(text()).map([&](bool found) { *result = found; });
     case Primitive::image_load:
       return library_.texture({arguments[1] != 0 ? AssetKind::data_image : AssetKind::color_image, text()}).map(give);
     case Primitive::media_open:

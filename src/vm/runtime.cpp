@@ -242,9 +242,10 @@ bool Runtime::call_primitive(Primitive primitive, const Word* arguments, Word* r
     case Primitive::suspend: return false;
     case Primitive::node_moved: return put_off_move(arguments[0]);
     case Primitive::kernel_fork: return call_host(primitive, arguments, result) && *result == 0;
-    case Primitive::stop:
-      if (static_cast<StopReason>(arguments[0]) == StopReason::assertion) return stop(fail("assertion", "{}", text(1)));
-      return stop(fail("bad-argument", "{}", text(1)));
+    case Primitive::stop: {
+      static constexpr std::array ids{"assertion", "bad-argument", "missing-file"};  // By `StopReason`.
+      return stop(fail(ids.at(arguments[0]), "{}", text(1)));
+    }
     default: return call_host(primitive, arguments, result);
   }
 }

@@ -40,6 +40,7 @@ extern const Codec jpeg;
 extern const Codec webp;
 extern const Codec hdr;
 extern const Codec exr;
+extern const Codec volume;
 
 /// Turns the image that a JPEG file holds as its EXIF data asks.
 scene::Image turn_upright(const scene::Image& stored, Encoded file);

@@ -9,6 +9,7 @@
   X(touches, 0, 1, query)                 /* () -> list<TouchRecord> */                                          \
   X(other_buttons, 0, 2, query)           /* () -> vec2<bool>: right, middle */                                  \
   X(pinch, 0, 6, query)                   /* () -> PinchRecord */                                                \
+  X(calendar, 0, 4, query)                /* () -> vec4f: year, month and day from 1, seconds of the day */      \
   X(ui_control, 12, 4, acts)              /* (ControlRecord) -> vec4u: its value, or what the user made it */    \
   X(ui_text, 2, 1, acts)                  /* (label, string) -> string */                                        \
   X(ui_plot, 4, 0, acts)                  /* (label, list<f32>, range: vec2f) */                                 \

@@ -13,6 +13,7 @@
   X(layered_size, 1, 3, query)            /* (any) -> vec3i */                                                   \
   X(layered_read, 4, 4, acts)             /* (any, vec3i) -> vec4f */                                            \
   X(layered_write, 8, 0, writes)          /* (any, vec3i, vec4f) */                                              \
+  X(faces_copy, 7, 0, writes)             /* (CubeTexture, array<Texture, 6> of its side and format) */          \
   X(mips_make, 1, 0, writes)              /* (any) */                                                            \
   X(mips_valid, 1, 1, reads)              /* (any) -> bool: nothing has written it since */                      \
   X(mips_read, 5, 4, acts)                /* (any, vec3i, level) -> vec4f, or zero if there is no such texel */

@@ -1,0 +1,133 @@
+#include <algorithm>
+
+#include "compiler/toys/formats.hpp"
+#include "compiler/toys/inputs.hpp"
+#include "compiler/toys/words.hpp"
+
+namespace limn::toys {
+namespace {
+
+using Variable = glsl::Variable;
+
+/// How many numbers a type has, or zero unless it is a `bool`, an `i32`, an `f32` or a vector of `f32`.
+size_t width_of(const Variable& variable) {
+  const std::string& type = variable.type;
+  if (variable.length != 0) return 0;
+  if (type == "vec2f" || type == "vec3f" || type == "vec4f") return type[3] - '0';
+  return type == "f32" || type == "i32" || type == "bool" ? 1 : 0;
+}
+
+/// Authors declare these as they see fit, so each is a `vec4f`, of which they get the first numbers.
+std::optional<std::string> known_value(std::string_view name) {
+  static const std::map<std::string_view, std::string> values{{"u_resolution", "vec4f(env.size, 1, 0)"},
+                                                              {"iResolution", "vec4f(env.size, 1, 0)"},
+                                                              {"u_time", "vec4f(env.time)"},
+                                                              {"iTime", "vec4f(env.time)"},
+                                                              {"u_delta", "vec4f(env.delta)"},
+                                                              {"iTimeDelta", "vec4f(env.delta)"},
+                                                              {"u_frame", "vec4f(f32(env.frame))"},
+                                                              {"iFrame", "vec4f(f32(env.frame))"},
+                                                              {"u_date", "shadertoy::date()"},
+                                                              {"iDate", "shadertoy::date()"},
+                                                              {"u_mouse", "vec4f(toy::pointer(), 0, 0)"},
+                                                              {"iMouse", "shadertoy::mouse"},
+                                                              {"u_pixelDensity", "vec4f(1)"},
+                                                              {"v_texcoord", "vec4f(at / env.size, 0, 1)"}};
+  const auto found = values.find(name);
+  return found != values.end() ? std::optional(found->second) : std::nullopt;
+}
+
+Value narrowed(const Variable& variable, const std::string& four) {
+  return {fmt::format("{}({}.{})", variable.type, four, std::string_view("xyzw", width_of(variable)))};
+}
+
+class Writer {
+ public:
+  explicit Writer(Draft& draft) : draft_(draft) {}
+
+  Result<> run() {
+    Words words;
+    words.add(draft_.file->text());
+    // This version takes the most of what is written with none: `varying` and `in`, with `precision` or without.
+    const glsl::Unit unit{.version = "130", .pieces = {draft_.file}, .prefix = "fs_"};
+    const std::string header(words.declares("dFdy") ? "" : flipped_derivative);
+    LIMN_LET(const Stage stage,
+             draft_.add_stage(unit, header, "main", [&](const Variable& variable) { return supply(variable); }));
+    const auto is_color = [](const Variable& each) { return each.type == "vec4f" || each.type == "vec3f"; };
+    const auto color = std::ranges::find_if(stage.outputs, is_color);
+    if (color == stage.outputs.end()) return at(stage.origin.place(), fail("no-color", "this shader writes no colour"));
+
+    draft_.updates.line("shadertoy::follow_pointer();");
+    add_inputs();
+    glsl::Text& text = draft_.passes;
+    text.origin = stage.origin;
+    text.append(stage.uniforms);
+    text.line("shade (p, blend: .replace) {{ let at = toy::from_bottom(p, env.size);");
+    text.append(stage.inputs);
+    text.line("{}(); return toy::shown({}{}.rgb); }}", stage.main, stage.name_of(color->name),
+              color->length != 0 ? "[0]" : "");
+    return {};
+  }
+
+ private:
+  Result<Value> supply(const Variable& variable) {
+    constexpr std::string_view of_size = "Resolution";
+    const std::string& name = variable.name;
+    if (variable.kind == Variable::Kind::sampler) {
+      const auto starts = [&](std::string_view start) { return name.starts_with(start); };
+      if (std::ranges::any_of(std::array{"u_buffer", "u_doubleBuffer", "u_pyramid", "u_flood", "u_scene"}, starts))
+        return fail("unsupported", "'{}' is drawn by another of glslViewer's passes, which Limn does not run", name);
+      if (variable.type != "Texture" || variable.length != 0)
+        return fail("unsupported", "'{}' must be one sampler2D, for Limn to give it a picture", name);
+      return Value{fmt::format("samplers::Mipmapped({})", picture(name)), "samplers::Mipmapped"};
+    }
+    if (width_of(variable) == 0)
+      return fail("unsupported", "Limn has no value for '{}', which is a {}", name, type_of(variable));
+    if (const std::optional<std::string> known = known_value(name)) return narrowed(variable, *known);
+    if (variable.kind == Variable::Kind::input)
+      return fail("unsupported", "there is no vertex shader to give '{}'; only v_texcoord is given", name);
+    if (name.starts_with("u_tex") && name.ends_with(of_size)) {
+      return narrowed(
+          variable, fmt::format("vec4f(vec2f({}.size), 1, 0)", picture(name.substr(0, name.size() - of_size.size()))));
+    }
+    const Input::Kind kind = variable.type == "bool"  ? Input::Kind::toggle
+                             : variable.type == "i32" ? Input::Kind::integer
+                                                      : Input::Kind::number;
+    inputs_.push_back({.kind = kind, .name = name, .value = std::vector<double>(width_of(variable))});
+    return Value{inputs_.back().variable()};
+  }
+
+  std::string picture(const std::string& name) {
+    if (std::ranges::count(inputs_, name, &Input::name) == 0) {
+      const std::string wanted =
+          fmt::format("{0} has nothing to show; give a file with --set {0}=FILE, or use --stand-ins", name);
+      inputs_.push_back({.kind = Input::Kind::medium,
+                         .name = name,
+                         .medium = {.kind = Medium::Kind::picture, .mips = true, .wanted = wanted}});
+    }
+    return Input{.name = name}.variable();
+  }
+
+  void add_inputs() {
+    std::vector<std::string> settings;
+    for (size_t i = 0; i < Options::channel_count; ++i) {
+      if (draft_.options.channels[i].empty()) continue;
+      const std::string shadertoys = fmt::format("iChannel{}", i);
+      const bool is_shadertoys = std::ranges::count(inputs_, shadertoys, &Input::name) != 0;
+      settings.push_back(
+          fmt::format("{}={}", is_shadertoys ? shadertoys : fmt::format("u_tex{}", i), draft_.options.channels[i]));
+    }
+    apply_settings(draft_, inputs_, settings);
+    apply_settings(draft_, inputs_, draft_.options.settings);
+    for (const Input& input : inputs_) add_input(draft_, input);
+  }
+
+  Draft& draft_;
+  std::vector<Input> inputs_;
+};
+
+}  // namespace
+
+Result<> write_plain(Draft& draft) { return Writer(draft).run(); }
+
+}  // namespace limn::toys
