@@ -8,6 +8,6 @@ function(limn_bench name)
   target_link_libraries(${name}_bench PRIVATE benchmark::benchmark)
 endfunction()
 
-foreach(name IN ITEMS compile compute cpu draws field graph live load paint save)
+foreach(name IN ITEMS compile compute cpu draws field graph live load paint save shadertoy)
   add_subdirectory(${name})
 endforeach()
