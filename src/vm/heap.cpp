@@ -1,5 +1,6 @@
 #include "vm/heap.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace limn::vm {
@@ -11,6 +12,13 @@ constexpr size_t max_spare_bytes = size_t{128} << 20U;
 constexpr size_t max_inherited_bytes = size_t{64} << 10U;
 /// What a resource counts as, so that a call which makes many gives them back as it goes.
 constexpr size_t resource_bytes = size_t{1} << 20U;
+/// A search of this cost is worth making for any garbage at all.
+constexpr size_t cheap_search = 1024;
+/// Buffers up to this many words or letters are provided all alike, so that it does not matter which object gets which.
+constexpr size_t small_buffer = 32;
+
+/// What a search gains by finding so much garbage, in the units of its cost.
+size_t gain_of(size_t objects, size_t bytes) { return objects * 16 + bytes / 256; }
 
 }  // namespace
 
@@ -19,16 +27,18 @@ void Heap::Object::trim() {
   if (text.size() < text.capacity() / 4) text.shrink_to_fit();
 }
 
+void Heap::add_slots(size_t count) {
+  objects_.resize(objects_.size() + count);
+  free_.reserve(objects_.capacity());
+  unscanned_.reserve(objects_.capacity());
+  free_.insert(free_.begin(), count, 0);
+  for (size_t i = 0; i < count; ++i) free_[i] = static_cast<uint32_t>(objects_.size() - 1 - i);
+}
+
 Ref Heap::make(Kind kind) {
-  auto slot = static_cast<uint32_t>(objects_.size());
-  if (free_.empty()) {
-    objects_.emplace_back();
-    free_.reserve(objects_.capacity());
-    unscanned_.reserve(objects_.capacity());
-  } else {
-    slot = free_.back();
-    free_.pop_back();
-  }
+  if (free_.empty()) add_slots(1);
+  const uint32_t slot = recent_.emplace_back(free_.back());
+  free_.pop_back();
   objects_[slot].kind = kind;
   objects_[slot].young = true;
   ++made_;
@@ -61,11 +71,56 @@ Ref Heap::make_resource(ResourceKind kind, uint64_t key) {
   return ref;
 }
 
+Ref Heap::make_borrowed(uint64_t key) {
+  const Ref ref = make(Kind::borrowed);
+  rebind(ref, key);
+  return ref;
+}
+
 void Heap::tidy() {
+  const bool repeats = !recent_.empty() && recent_.size() == pattern_.size();
+  if (!recent_.empty()) pattern_.clear();
+  for (const uint32_t slot : recent_) pattern_.push_back({objects_[slot].words.size(), objects_[slot].text.size()});
+
   // A small heap is searched after every frame that adds to it, so the next frame finds the same buffers free.
-  const size_t search_cost = objects_.size() + searched_words_ / 8;
-  const size_t gain = made_ * 16 + grown_bytes_ / 256;
-  if (made_resource_ || crowded() || (made_ > 0 && search_cost <= gain + 1024)) collect();
+  const bool worth_it = made_ > 0 && search_cost() <= gain_of(made_, grown_bytes_) + cheap_search;
+  const bool must = made_resource_ || crowded();
+  if (repeats && !must && (worth_it || made_ + pattern_.size() > provided_) && frames_per_search() > 0) {
+    collect_and_provide();
+  } else if (must || worth_it) {
+    collect();
+  }
+  recent_.clear();
+}
+
+size_t Heap::frames_per_search() const {
+  size_t bytes = 0;
+  for (const Room& room : pattern_) bytes += room.words * sizeof(Word) + room.text;
+  return (std::max(search_cost(), cheap_search) - cheap_search) / gain_of(pattern_.size(), bytes);
+}
+
+/// Gives the free slots, in the order that they are handed out, the buffers that frames like the last will ask of them.
+void Heap::collect_and_provide() {
+  Room least;
+  for (const Room& room : pattern_) {
+    least = {std::max(least.words, std::min(room.words, small_buffer)),
+             std::max(least.text, std::min(2 * room.text, small_buffer))};
+  }
+  const auto provide = [&](uint32_t slot, const Room& room) {
+    objects_[slot].words.reserve(std::max(room.words, least.words));
+    objects_[slot].text.reserve(std::max(room.text, least.text));
+  };
+  for (const uint32_t slot : recent_) provide(slot, least);  // Those that live on now are among the free next time.
+
+  const size_t before = provided_;
+  collect();
+  const size_t wanted = std::min(frames_per_search() * pattern_.size(), survivors_ + crowd);
+  // The new slots make the search a little dearer, which must not call for yet more.
+  provided_ = wanted > before + before / 4 ? wanted : std::min(wanted, before);
+  provided_ = std::min(provided_, max_objects - survivors_);
+  if (free_.size() < provided_) add_slots(provided_ - free_.size());
+
+  for (size_t i = 0; i < provided_; ++i) provide(free_[free_.size() - 1 - i], pattern_[i % pattern_.size()]);
 }
 
 void Heap::mark(std::span<const Word> words) {
@@ -138,6 +193,8 @@ void Heap::sweep() {
     free_.push_back(slot);
   }
   survivors_ = live_objects();
+  recent_.clear();
+  provided_ = 0;
   made_ = 0;
   grown_bytes_ = 0;
   made_resource_ = false;

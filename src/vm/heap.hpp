@@ -58,6 +58,9 @@ class Heap {
   Ref make_list(std::span<const Word> words, bool holds_references);
   /// `key` is the owner's name for the resource.
   Ref make_resource(ResourceKind kind, uint64_t key);
+  /// Names a resource that the owner frees by itself, so it costs no more than any garbage and is never released.
+  Ref make_borrowed(uint64_t key);
+  void rebind(Ref borrowed, uint64_t key) { objects_[index(borrowed)].key = key; }
 
   // These last until the next object is made. Only `string` accepts none.
   std::string_view string(Ref ref) const { return ref == 0 ? std::string_view() : objects_[index(ref)].text; }
@@ -79,10 +82,11 @@ class Heap {
   void add_roots(const Roots& roots) { roots_.push_back(&roots); }
   void remove_roots(const Roots& roots) { std::erase(roots_, &roots); }
 
-  /// For the end of a frame: collects if the frame made enough, or any resource, to be worth the search.
+  /// For the end of a frame: collects if the frame made enough, or any resource, to be worth the search. If not, and
+  /// frames repeat, it allocates at once for all of them up to the next collection.
   void tidy();
   /// Whether so much was made since the last collection that the next should not wait for the frame to end.
-  bool crowded() const { return made_ > survivors_ + 4096 || grown_bytes_ > surviving_bytes_ + (size_t{64} << 20U); }
+  bool crowded() const { return made_ > survivors_ + crowd || grown_bytes_ > surviving_bytes_ + (size_t{64} << 20U); }
   /// Whether another object, and `bytes` more, are within the limits. Garbage counts until it is collected.
   bool has_room(size_t bytes) const {
     return live_objects() < max_objects && surviving_bytes_ + grown_bytes_ + bytes <= max_bytes;
@@ -102,7 +106,7 @@ class Heap {
   size_t live_objects() const { return objects_.size() - free_.size(); }
 
  private:
-  enum class Kind : uint8_t { free, string, list, list_of_references, resource };
+  enum class Kind : uint8_t { free, string, list, list_of_references, resource, borrowed };
 
   struct Object {
     std::vector<Word> words;
@@ -118,10 +122,22 @@ class Heap {
     void trim();
   };
 
+  /// What an object needs of its buffers.
+  struct Room {
+    size_t words = 0;
+    size_t text = 0;
+  };
+
   /// References are signalling NaNs when read as floats and huge when read as integers, so few numbers look like one.
   static constexpr Word first_ref = 0x7F800001;
+  static constexpr size_t crowd = 4096;
 
   Ref make(Kind kind);
+  void add_slots(size_t count);
+  size_t search_cost() const { return objects_.size() + searched_words_ / 8; }
+  /// How many frames like the last make enough garbage to be worth a search, less one.
+  size_t frames_per_search() const;
+  void collect_and_provide();
   void mark_from_roots();
   void mark(std::span<const Word> words);
   void mark_through_lists();
@@ -133,6 +149,9 @@ class Heap {
   std::vector<uint32_t> unscanned_;
   std::vector<const Roots*> roots_;
   std::vector<Ref*> weak_;
+  std::vector<uint32_t> recent_;  ///< Made since `tidy` or a collection.
+  std::vector<Room> pattern_;     ///< Of the last frame that made anything.
+  size_t provided_ = 0;           ///< How many objects the last collection set buffers aside for.
   size_t made_ = 0;
   size_t survivors_ = 0;
   size_t grown_bytes_ = 0;

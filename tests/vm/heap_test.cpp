@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <random>
 
 #include "support/allocations.hpp"
 
@@ -103,6 +104,43 @@ TEST_F(Heaps, StopAllocatingWhenFramesRepeat) {
               for (int i = 0; i < 100; ++i) frame();
             }),
             0);
+}
+
+TEST_F(Heaps, StopAllocatingSoonHoweverSeldomTheyAreSearched) {
+  for (int i = 0; i < 50000; ++i) roots.push_back(heap.make_string("ballast"));
+  const std::vector<Word> words(500);
+  const std::string letters(30, 'x');
+  size_t collections = 0;
+  heap.on_collected = [&] { return ++collections == 0; };
+  const auto frames = [&](size_t count) {
+    for (size_t i = 0; i < count; ++i) {
+      heap.make_string(std::string_view(letters).substr(i % 9));
+      heap.make_list(words, false);
+      heap.make_borrowed(i);
+      heap.tidy();
+    }
+  };
+  frames(3);
+  collections = 0;
+  EXPECT_EQ(test::count_allocations([&] { frames(5000); }), 0);
+  EXPECT_GE(collections, 2);
+  EXPECT_LE(collections, 10);
+  EXPECT_TRUE(released.empty());
+}
+
+TEST_F(Heaps, KeepWhatIsReachedAndStaySmallWhateverFramesMake) {
+  std::mt19937 random(5);
+  std::vector<std::string> texts(5000, "ballast");
+  for (const std::string& text : texts) roots.push_back(heap.make_string(text));
+  for (int frame = 0; frame < 20000; ++frame) {
+    for (size_t left = random() % 4; left > 0; --left) {
+      const size_t at = random() % texts.size();
+      roots[at] = heap.make_string(texts[at] = std::string(random() % 99, static_cast<char>('a' + frame % 26)));
+      ASSERT_LT(Heap::index(roots[at]), 2 * texts.size());
+    }
+    heap.tidy();
+  }
+  for (size_t i = 0; i < texts.size(); ++i) ASSERT_EQ(heap.string(roots[i]), texts[i]);
 }
 
 TEST_F(Heaps, DoNotLetASmallSurvivorKeepALargeBuffer) {
