@@ -1,6 +1,7 @@
 #include "features/runner.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <glm/matrix.hpp>
 
@@ -27,6 +28,13 @@ struct ViewRecord {
   Word is_auxiliary;
   Word lease;
 };
+
+/// Never zero. A variable may keep a lease through a save, so each version of a program does not count for itself.
+uint32_t next_lease() {
+  static std::atomic<uint32_t> last = 0;
+  const uint32_t lease = ++last;
+  return lease != 0 ? lease : ++last;
+}
 
 ViewRecord describe(const RenderContext& context, glm::uvec2 size, uint32_t lease) {
   const Camera camera = context.camera();
@@ -120,7 +128,7 @@ Result<> Runner::share_state(RenderContext& context) {
   words_.resize(machine_.program().bytecode.functions[*shared_].result_words);
   LIMN_TRY(machine_.call(*shared_, {}, words_));
   return view_of(context).map(
-      [&](render::View* view) { view->set_values(textures_.values(features_.shared, words_)); });
+      [&](render::View* view) { view->set_values(textures_.variables(features_.shared, words_)); });
 }
 
 Result<> Runner::record_planned(RenderContext& context) {
@@ -165,7 +173,7 @@ Result<> Runner::run(const Call& call, FeatureView& view) {
     return enter(call, view.context(), &view);
   }
   LIMN_TRY(share_state(view.context()));
-  view.apply({call.function->name, textures_.values(call.function->parameters, call.arguments)});
+  view.apply({call.function->name, textures_.arguments(call)});
   return {};
 }
 
@@ -174,7 +182,7 @@ Result<> Runner::enter(const Call& call, RenderContext& context, FeatureView* fe
   LIMN_TRY(check_device(*call.function, [&](ShaderFeature wanted) {
     return context.supports(wanted) && (wanted != ShaderFeature::compute || !executor_.store().buffers().on_vm());
   }));
-  Open open{++leases_, context, feature, call.key};
+  Open open{next_lease(), context, feature, call.key};
   const ViewRecord view = describe(context, feature ? feature->size() : context.size(), open.lease);
   words_.resize(words_of<ViewRecord>);
   std::memcpy(words_.data(), &view, sizeof view);

@@ -85,7 +85,6 @@ class Runner final : vm::Roots {
 
   std::array<Word, 1 + words_of<CallRecord>> plan_{};  ///< The list of features, and the pipeline.
   Open* open_ = nullptr;
-  uint32_t leases_ = 0;
   uint32_t depth_ = 0;
   std::optional<Diagnostic> error_;
   std::vector<Ref> held_;

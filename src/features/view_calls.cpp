@@ -247,7 +247,7 @@ class Runner::Serving {
     for (size_t i = 0; i < calls.size(); ++i) {
       const Callable& function = *calls[i].function;
       LIMN_TRY(check_kind(function, CallKind::pixel_effect));
-      effects[i] = {function.name, runner_.textures_.values(function.parameters, calls[i].arguments)};
+      effects[i] = {function.name, runner_.textures_.arguments(calls[i])};
     }
     LIMN_TRY(runner_.share_state(context_));
     const auto encoding = static_cast<Encoding>(given[1]);

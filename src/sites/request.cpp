@@ -124,11 +124,16 @@ Failure no_resource(std::string_view what) {
   return fail("no-resource", "{} was never given a value; make one and assign it first", what);
 }
 
+Failure expired(std::string_view what) {
+  return fail("expired",
+              "{} was a view's, and lasted only until its feature or pipeline returned; keep a `history`, "
+              "or draw it into a texture of your own",
+              what);
+}
+
 Failure refuse_loan(const Texture& texture, std::string_view use) {
   if (texture.loan == Loan::surface) return fail("write-only", "the surface can only be drawn onto");
-  if (texture.loan == Loan::ended) {
-    return fail("expired", "this texture was lent to a feature or a pipeline that has returned; keep a `history`");
-  }
+  if (texture.loan == Loan::ended) return expired("this texture");
   return fail("lent-texture", "this texture ({}) is a view's, and cannot {}", to_string(texture.shape), use);
 }
 
@@ -146,7 +151,8 @@ Result<> check_binding(Store& store, const Binding& binding, const Word* argumen
   if (*given == 0) return no_resource(fmt::format("`{}`", binding.name));
   if (binding.kind == BindingKind::storage_buffer) return {};
   const Texture& texture = *store.texture(*given);
-  if (texture.loan == Loan::ended || texture.loan == Loan::surface || texture.shape.samples > 1)
+  if (texture.loan == Loan::ended) return expired(fmt::format("the texture `{}`", binding.name));
+  if (texture.loan == Loan::surface || texture.shape.samples > 1)
     return refuse_loan(texture, "be read until a pass resolves it");
   if (binding.is_written()) LIMN_TRY(check_writable(texture));
   const bool as_array =

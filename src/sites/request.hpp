@@ -29,6 +29,8 @@ Result<> check_binding(Store& store, const Binding& binding, const Word* argumen
 
 /// For a reference that is none.
 Failure no_resource(std::string_view what);
+/// For a stand-in whose loan has ended.
+Failure expired(std::string_view what);
 /// For any other use of a stand-in than as a target.
 /// For what a stand-in is not good for.
 Failure refuse_loan(const Texture& texture, std::string_view use);

@@ -49,6 +49,7 @@ Store::Store(engine::Engine& engine, rhi::Extent canvas_size, bool kernels_on_vm
   use_canvas(add_blank(engine::texture_shape(canvas_size, canvas_format), 1, opaque_black));
   canvas_ref_ = refer_to(canvas_slot_);
   heap_.pin(canvas_ref_);
+  textures_.items[ended_slot_].loan = Loan::ended;
 }
 
 Store::~Store() {
@@ -179,14 +180,21 @@ void Store::lend(Ref stand_in, graph::Texture target, const engine::Shape& shape
   lent.staged = lent.committed = {.clear = Color{}};
 }
 
-void Store::lend(Ref stand_in, graph::Texture target, const engine::Shape& shape, Loan loan) {
+Ref Store::lend(graph::Texture target, const engine::Shape& shape, Loan loan) {
+  const Ref stand_in = heap_.make_borrowed(textures_.take());
+  heap_.pin(stand_in);
   lend(stand_in, target, shape);
   Texture& lent = *texture(stand_in);
   lent.loan = loan;
   lent.staged = lent.committed = {.mips = shape.mips > 1};
+  return stand_in;
 }
 
-void Store::end_loan(Ref stand_in) { texture(stand_in)->loan = Loan::ended; }
+void Store::end_loan(Ref stand_in) {
+  release(vm::ResourceKind::texture, heap_.resource(stand_in));
+  heap_.rebind(stand_in, ended_slot_);
+  heap_.unpin(stand_in);
+}
 
 Result<> Store::check_mesh(std::span<const VertexRecord> vertices, std::span<const uint32_t> indices) const {
   if (const size_t bytes = std::max(vertices.size_bytes(), indices.size_bytes()); bytes > limits_.buffer_bytes) {

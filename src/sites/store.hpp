@@ -25,7 +25,7 @@ struct Image {
 /// What a stand-in is good for. Only the GPU can use one.
 enum class Loan : uint8_t {
   none,      ///< It is no stand-in.
-  ended,     ///< Nothing, until it is lent again.
+  ended,     ///< Nothing. All references whose loans have ended lead to one such texture.
   surface,   ///< To be drawn onto.
   readable,  ///< To be read.
   drawable,  ///< Both. What kernels write is copied into it.
@@ -121,8 +121,8 @@ class Store final : vm::ResourceOwner {
   Ref make_stand_in();
   /// Until the transaction ends, drawing onto the stand-in replaces what is in `target`.
   void lend(Ref stand_in, graph::Texture target, const engine::Shape& shape);
-  /// Until `end_loan`, the stand-in is `target`, and has what that holds, or else zeros.
-  void lend(Ref stand_in, graph::Texture target, const engine::Shape& shape, Loan loan);
+  /// A stand-in that is `target` until `end_loan`, and never anything else. It has what that holds, or else zeros.
+  Ref lend(graph::Texture target, const engine::Shape& shape, Loan loan);
   void end_loan(Ref stand_in);
   Result<Ref> make_mesh(std::span<const VertexRecord> vertices, std::span<const uint32_t> indices);
   Result<> refill(Mesh& mesh, std::span<const VertexRecord> vertices, std::span<const uint32_t> indices);
@@ -196,6 +196,7 @@ class Store final : vm::ResourceOwner {
   Ref canvas_ref_ = 0;
   Texture* canvas_ = nullptr;
   uint32_t canvas_slot_ = 0;
+  uint32_t ended_slot_ = textures_.take();
   std::optional<uint32_t> replaced_canvas_;
 };
 

@@ -34,6 +34,7 @@ Result<> TextureCalls::call(Primitive primitive, const Word* arguments, Word* re
   }
   Texture* texture = store_.texture(arguments[0]);
   if (!texture) return no_resource("the texture");
+  if (texture->loan == Loan::ended) return expired("this texture");
   switch (primitive) {
     case Primitive::layered_size: result[2] = texture->shape.layers; [[fallthrough]];
     case Primitive::texture_size:
