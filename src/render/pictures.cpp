@@ -52,6 +52,11 @@ const DevicePicture* on_device(const Picture& picture) {
   return state->image.pixels ? nullptr : static_cast<const DevicePicture*>(state);
 }
 
+Picture as_still(const Picture& picture) {
+  const Picture still = on_device(picture) ? on_device(picture)->still() : Picture();
+  return still ? still : picture;
+}
+
 }  // namespace
 
 Pictures::Pictures(Services& services) : services_(services), copier_(services.graph, services.programs.targets()) {}
@@ -89,6 +94,10 @@ Result<graph::Texture> Pictures::texture(const Picture& picture) {
 
 Result<graph::Texture> Pictures::layers(std::span<const Picture> pictures, TextureFormat format) {
   graph::Graph& graph = services_.graph;
+  std::array<Picture, texture_slot_count> settled;
+  LIMN_CHECK(pictures.size() <= settled.size());
+  std::ranges::transform(pictures, settled.begin(), as_still);
+  pictures = std::span(settled).first(pictures.size());
   Entry& entry = entry_for(pictures, 1 + static_cast<uint64_t>(format));
   // What a texture holds may change at any time.
   const bool lasts = entry.filled == services_.ledger.now() || std::ranges::none_of(pictures, on_device);

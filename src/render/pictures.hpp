@@ -16,6 +16,8 @@ struct Services;
 struct DevicePicture : scene::PictureState {
   /// It may declare passes, such as a clear that is due.
   virtual Result<graph::Texture> import(graph::Graph& graph) const = 0;
+  /// A picture of pixels that is the same, for as long as there is one.
+  virtual Picture still() const { return {}; }
 };
 
 /// Keeps pictures of pixels on the device, with their mips, for as long as they live.

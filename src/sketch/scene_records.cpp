@@ -36,6 +36,7 @@ MaterialRecord record_of(const Pbr& pbr) {
                         .blended = pbr.alpha_mode == AlphaMode::blend,
                         .attenuation_distance = endless_as_zero(pbr.attenuation_distance)};
   copy_factors(pbr, record);
+  record.uv_transforms.fill(glm::mat3x2(1));
   return record;
 }
 

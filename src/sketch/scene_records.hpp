@@ -43,14 +43,14 @@ struct MaterialRecord {
   glm::vec2 iridescence_thickness;
   float anisotropy;
   float anisotropy_rotation;
-  std::array<Ref, base_slot_count> textures;
-  std::array<glm::mat3x2, base_slot_count> uv_transforms;
+  std::array<Ref, texture_slot_count> textures;
+  std::array<glm::mat3x2, texture_slot_count> uv_transforms;
   Ref name;
   CallRecord surface;
 };
 /// The members before the textures.
 inline constexpr uint32_t material_factor_count = 27;
-inline constexpr uint32_t material_surface_member = material_factor_count + 2 * base_slot_count + 1;
+inline constexpr uint32_t material_surface_member = material_factor_count + 2 * texture_slot_count + 1;
 
 struct PartRecord {
   Ref mesh;

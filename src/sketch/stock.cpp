@@ -1,5 +1,6 @@
 #include "sketch/stock.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "features/calls.hpp"
@@ -33,11 +34,18 @@ class Stock::TexturePicture final : public render::DevicePicture {
   TexturePicture& operator=(const TexturePicture&) = delete;
   ~TexturePicture() override { heap_.unpin(texture_); }
 
+  void show(Ref texture) {
+    heap_.pin(texture);
+    heap_.unpin(std::exchange(texture_, texture));
+  }
+
+  Picture still() const override { return stock_.still_of(texture_); }
+
   Result<graph::Texture> import(graph::Graph& graph) const override {
-    if (const Picture still = stock_.still_of(texture_)) return stock_.texture_for(still);
+    if (const Picture pixels = still()) return stock_.texture_for(pixels);
     sites::Recorder& recorder = stock_.executor_.recorder();
     sites::Texture& texture = *stock_.executor_.store().texture(texture_);
-    if (texture.loan == sites::Loan::ended) return sites::refuse_loan(texture, {});
+    if (texture.loan == sites::Loan::ended) return sites::expired("a texture of a material or of the sky");
     // Levels that the program once made must not be sampled stale.
     if (!texture.lent && graph.shape(recorder.contents(texture)).mips > 1) recorder.make_mips(texture);
     return recorder.contents(texture);
@@ -74,6 +82,16 @@ Picture Stock::picture_of(Ref texture) {
   return Access::wrap<Picture>(std::move(state));
 }
 
+/// Each loan is a new texture, and a material that had a new picture for each would be sorted and batched anew.
+Picture Stock::picture_at(MaterialEntry& entry, size_t place, Ref texture) {
+  if (texture == 0 || executor_.store().texture(texture)->loan == sites::Loan::none) return picture_of(texture);
+  scene::lengthen(entry.loans, place + 1);
+  std::shared_ptr<TexturePicture>& own = entry.loans[place];
+  if (!own) own = std::make_shared<TexturePicture>(*this, texture);
+  own->show(texture);
+  return Access::wrap<Picture>(own);
+}
+
 Picture Stock::still_of(Ref texture) {
   const sites::Texture* source = executor_.store().texture(texture);
   if (!source || !source->shares_image()) return {};
@@ -94,30 +112,39 @@ Result<Material> Stock::material_of(Ref material) {
   const auto record = read_box<MaterialRecord>(heap_, material);
   const Material made = entry->source ? scene::make_material(*entry->source) : Material();
   made.set_pbr(pbr_of(record));
-  for (size_t i = 0; i < base_slot_count; ++i) {
-    made.set_texture(static_cast<TextureSlot>(i), texture_of(record, static_cast<TextureSlot>(i), entry->source.get()));
+  for (size_t i = 0; i < texture_slot_count; ++i) {
+    made.set_texture(static_cast<TextureSlot>(i), texture_of(*entry, record, static_cast<TextureSlot>(i)));
   }
-  LIMN_TRY(set_surface(made, record.surface));
+  LIMN_TRY(set_surface(*entry, made, record.surface));
   material_refs_[Access::state(made).get()] = {material, Access::state(made)};
   return entry->material.emplace(made);
 }
 
 Ref Stock::ref_of(const Material& material) const { return material_refs_.at(Access::state(material).get()).first; }
 
+Ref Stock::blank_material() {
+  if (blank_ == 0) heap_.pin(blank_ = heap_.make_list(to_words(record_of(Pbr())), true));
+  return blank_;
+}
+
 Result<> Stock::material_changed(Ref material, uint32_t member) {
-  const MaterialEntry* entry = materials_.find(material);
+  if (material == blank_) {
+    write_box(heap_, material, record_of(Pbr()));
+    return {};
+  }
+  MaterialEntry* entry = materials_.find(material);
   if (!entry || !entry->material) return {};
   const auto record = read_box<MaterialRecord>(heap_, material);
   if (member < material_factor_count) {
     entry->material->set_pbr(pbr_of(record));
-  } else if (member < material_factor_count + 2 * base_slot_count) {
-    const auto slot = static_cast<TextureSlot>((member - material_factor_count) % base_slot_count);
-    entry->material->set_texture(slot, texture_of(record, slot, entry->source.get()));
+  } else if (member < material_factor_count + 2 * texture_slot_count) {
+    const auto slot = static_cast<TextureSlot>((member - material_factor_count) % texture_slot_count);
+    entry->material->set_texture(slot, texture_of(*entry, record, slot));
   }
-  return member == material_surface_member ? set_surface(*entry->material, record.surface) : Result<>();
+  return member == material_surface_member ? set_surface(*entry, *entry->material, record.surface) : Result<>();
 }
 
-Result<> Stock::set_surface(const Material& material, const CallRecord& record) {
+Result<> Stock::set_surface(MaterialEntry& entry, const Material& material, const CallRecord& record) {
   if (heap_.string(record.function).empty() || !callables) {
     Access::state(material)->arguments = {};
     material.set_surface({});
@@ -130,24 +157,27 @@ Result<> Stock::set_surface(const Material& material, const CallRecord& record) 
   if (!std::ranges::equal(kept.values(), call.function->parameters, {}, name_of, &NamedValue::name)) kept = {};
   if (Access::state(material)->surface != call.function->name) material.set_surface(call.function->name);
   std::span<const Word> words = call.arguments;
+  size_t place = texture_slot_count;
   for (const NamedValue& each : call.function->parameters) {
     if (each.is_texture && words[0] == 0) return sites::no_resource(fmt::format("`{}`", each.name));
-    each.is_texture ? material.set({{each.name, picture_of(words[0])}})
+    each.is_texture ? material.set({{each.name, picture_at(entry, place++, words[0])}})
                     : material.set({{each.name, Raw(each.type, std::as_bytes(words.first(each.words)))}});
     words = words.subspan(each.words);
   }
   return {};
 }
 
-/// A neutral texture stands for what the file has there: nothing, or a texture on uvs that parts lack.
-MaterialTexture Stock::texture_of(const MaterialRecord& record, TextureSlot slot, const scene::PrefabMaterial* source) {
-  MaterialTexture texture = source ? source->texture(slot) : MaterialTexture();
-  const Ref ref = record.textures[static_cast<size_t>(slot)];
+/// A neutral texture stands for what the file has there: nothing, or a texture on uvs that parts lack. In the slots of
+/// extensions, none stands for it.
+MaterialTexture Stock::texture_of(MaterialEntry& entry, const MaterialRecord& record, TextureSlot slot) {
+  const auto index = static_cast<size_t>(slot);
+  MaterialTexture texture = entry.source ? entry.source->texture(slot) : MaterialTexture();
+  const Ref ref = record.textures[index];
   const Picture still = still_of(ref);
-  if (!still || Access::state(still)->image.pixels != Access::state(neutral_picture(slot))->image.pixels) {
-    texture.picture = picture_of(ref);
-  }
-  texture.uv_transform = record.uv_transforms[static_cast<size_t>(slot)];
+  const bool is_neutral =
+      still && Access::state(still)->image.pixels == Access::state(neutral_picture(slot))->image.pixels;
+  if (index < base_slot_count ? !is_neutral : ref != 0) texture.picture = picture_at(entry, index, ref);
+  texture.uv_transform = record.uv_transforms[index];
   return texture;
 }
 
@@ -164,8 +194,8 @@ Result<Ref> Stock::open_material(const Upload& upload, const scene::PrefabMateri
     const bool fits = texture.picture && source.fits_parts(texture);
     LIMN_LET(record.textures[slot],
              upload.fresh_texture(fits ? texture.picture : neutral_picture(static_cast<TextureSlot>(slot))));
-    record.uv_transforms[slot] = texture.uv_transform;
   }
+  std::ranges::transform(source.textures, record.uv_transforms.begin(), &MaterialTexture::uv_transform);
   record.name = heap_.make_string(source.name);
   const Ref material = heap_.make_list(to_words(record), true);
   materials_.attach(material, {{upload.asset().content->file.prefab, &source}});

@@ -32,6 +32,8 @@ class Stock final : vm::Roots {
   Result<Material> material_of(Ref material);
   /// For one that `material_of` gave.
   Ref ref_of(const Material& material) const;
+  /// That of every node with no mesh. It has the defaults, and assignments do not change them.
+  Ref blank_material();
   /// Follows an assignment.
   Result<> material_changed(Ref material, uint32_t member);
 
@@ -55,6 +57,7 @@ class Stock final : vm::Roots {
   struct MaterialEntry {
     std::shared_ptr<const scene::PrefabMaterial> source;  ///< If it is a model's.
     std::optional<Material> material;
+    std::vector<std::shared_ptr<TexturePicture>> loans;  ///< By `place`.
   };
 
   struct Still {
@@ -64,8 +67,10 @@ class Stock final : vm::Roots {
 
   /// A material that a node has stays, since the program can ask the node for it.
   void visit_roots(FunctionRef<void(std::span<const Word>)> visit) const override;
-  MaterialTexture texture_of(const MaterialRecord& record, TextureSlot slot, const scene::PrefabMaterial* source);
-  Result<> set_surface(const Material& material, const CallRecord& record);
+  /// For one of a material's places: its slots, and then its surface's textures.
+  Picture picture_at(MaterialEntry& entry, size_t place, Ref texture);
+  MaterialTexture texture_of(MaterialEntry& entry, const MaterialRecord& record, TextureSlot slot);
+  Result<> set_surface(MaterialEntry& entry, const Material& material, const CallRecord& record);
   Result<Ref> open_material(const Upload& upload, const scene::PrefabMaterial& source);
   Result<Ref> material_at(Ref list, size_t index);
   /// A list of what `record_for` gives for each item.
@@ -79,6 +84,7 @@ class Stock final : vm::Roots {
   Attached<MaterialEntry> materials_;
   std::unordered_map<const scene::MaterialState*, std::pair<Ref, std::weak_ptr<const void>>> material_refs_;
   Attached<std::shared_ptr<Upload>> models_;
+  Ref blank_ = 0;
   std::vector<Word> words_;
 };
 
