@@ -156,9 +156,12 @@ Value Checker::member_of(Value object, ast::Identifier name, Span span) {
   if (object.form == Form::record) {
     if (const std::optional<Value> field = stage_field(word, span)) return *field;
   }
-  const Value target = through_pointer(object.form == Form::record ? load(object) : object);
+  // A property takes the reference itself, which may be none.
+  const bool is_property =
+      object.type->is(TypeKind::box) && std::ranges::count(object.type->element->members, word, &ir::Member::name) == 0;
+  const Value target = is_property ? object : through_pointer(object.form == Form::record ? load(object) : object);
   if (target.failed()) return {};
-  const std::span<const ir::Member> members = target.type->members;
+  const std::span<const ir::Member> members = (is_property ? target.type->element : target.type)->members;
   if (const auto found = std::ranges::find(members, word, &ir::Member::name); found != members.end()) {
     return part(target, found - members.begin(), span);
   }
