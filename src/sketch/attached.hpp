@@ -26,12 +26,19 @@ class Attached {
 
   std::span<const Ref> owners() const { return owners_; }
 
+  void detach_if(auto goes) {
+    std::erase_if(owners_, [&](Ref ref) {
+      if (!goes(ref, *find(ref))) return false;
+      items_[vm::Heap::index(ref)].reset();
+      return true;
+    });
+  }
+
   /// Shows each item to `last_look` before it goes.
   void sweep(const vm::Heap& heap, auto last_look) {
-    std::erase_if(owners_, [&](Ref ref) {
+    detach_if([&](Ref ref, const Item& item) {
       if (heap.is_live(ref)) return false;
-      last_look(*find(ref));
-      items_[vm::Heap::index(ref)].reset();
+      last_look(item);
       return true;
     });
   }

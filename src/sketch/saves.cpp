@@ -62,7 +62,7 @@ bool Saves::drops_definitions(const Sources& sources) const {
 }
 
 bool Saves::is_news(const Save& save) const {
-  return !sources_ || drops_definitions(*save.sources) ||
+  return !sources_ || (next_ && next_->met_loss) || drops_definitions(*save.sources) ||
          save.sources->compilation.input_hash != sources_->compilation.input_hash ||
          std::ranges::any_of(save.assets, [&](const SharedAsset& asset) { return superseded(*asset, assets_); });
 }
@@ -141,6 +141,20 @@ Candidate Saves::take() {
 void Saves::settle(SharedSources in_force) {
   if (in_force) in_force_ = in_force;
   reloader_.settle(std::move(in_force));
+}
+
+void Saves::put_back(Save save, const Version* running) {
+  next_ = judge(std::move(save), running);
+  next_->met_loss = true;
+}
+
+void Saves::prepare_again(const Version* running) {
+  if (!next_ || !next_->version) return;
+  Candidate old = *std::exchange(next_, std::nullopt);
+  old.version.reset();
+  next_ = old.save.sources->typed ? judge_typed(std::move(old.save), running) : judge(std::move(old.save), running);
+  next_->met_loss = old.met_loss;
+  if (old.met_loss) next_->warnings.clear();  // They have been reported.
 }
 
 bool Saves::update_paths(Version* running) {

@@ -14,6 +14,7 @@ struct Candidate {
   std::vector<Diagnostic> warnings;
   /// Set if the save looks like a file that is still being written. It waits until then for a better one.
   std::optional<Clock::time_point> doubted_until;
+  bool met_loss = false;  ///< The device was lost while it was being taken in.
 };
 
 /// Decides, on the frame's thread, which save is next and when, and which files matter.
@@ -35,6 +36,10 @@ class Saves {
   /// The save that is due. `settle` must follow, with the sources that are in force if they are others.
   Candidate take();
   void settle(SharedSources in_force);
+  /// In place of `settle`, for a save that a lost device has failed. It is next again.
+  void put_back(Save save, const Version* running);
+  /// After a recovery: starts the pipelines of the save that is next afresh.
+  void prepare_again(const Version* running);
 
   /// Names the assets that a rejected save needs, so that it is tried again when they change. `take` forgets them.
   void wait_for(AssetSet assets) { wanted_ = std::move(assets); }

@@ -8,9 +8,14 @@
 
 namespace limn::sketch {
 
-/// A host keeps itself alive to the end of a transaction.
-SceneRenderer::~SceneRenderer() {
-  if (host_) context_.executor.drop();
+SceneRenderer::~SceneRenderer() { forget(); }
+
+void SceneRenderer::forget() {
+  if (!host_) return;
+  context_.executor.drop();  // A host keeps itself alive to the end of a transaction.
+  host_.reset();
+  offered_.reset();
+  keys_ = {};
 }
 
 void SceneRenderer::aim(Ref target, const Camera& camera, uint64_t call_path) {

@@ -34,6 +34,9 @@ class SceneRenderer final : public features::SceneValues {
   /// Whether that would not wait.
   bool ready(const std::shared_ptr<const Shaders>& shaders) const;
 
+  /// For a lost device. The next `draw` starts from nothing, as the program does.
+  void forget();
+
   Camera camera(const Word* record) override;
   Result<Material> material(Ref material) override;
   void nodes(Ref list, std::vector<Node>& nodes) override;

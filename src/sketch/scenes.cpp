@@ -20,8 +20,20 @@ Scenes::~Scenes() { heap_.on_collected = nullptr; }
 
 bool Scenes::sweep() {
   bool let_go = false;
-  views_.sweep(heap_, [&](const View& view) { let_go |= view.views.use_count() == 1; });
+  views_.sweep(heap_, [&](const View& view) {
+    view.views->has_ended |= ending_ && view.node == view.views->root;
+    let_go |= view.views.use_count() == 1 || view.views->has_ended;
+  });
+  if (ending_) views_.detach_if([](Ref, const View& view) { return view.views->has_ended; });
   return stock.sweep() || let_go;
+}
+
+void Scenes::end_scenes_with(FunctionRef<void()> let_go) {
+  if (!views_.owners().empty()) heap_.collect();  // A root that was garbage already is not theirs.
+  let_go();
+  ending_ = true;
+  heap_.collect();
+  ending_ = false;
 }
 
 Node Scenes::node_of(Ref node) {
@@ -43,7 +55,7 @@ NodeRecord Scenes::record_of(const Node& node, Ref name) {
           .visible = node.visible(),
           .layers = node.layers(),
           .casts_shadows = node.casts_shadows(),
-          .material = material ? stock.ref_of(*material) : 0,
+          .material = material ? stock.ref_of(*material) : stock.blank_material(),
           .light = sketch::record_of(node.light()),
           .name = name};
 }

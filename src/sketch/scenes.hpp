@@ -33,6 +33,10 @@ class Scenes {
   Node node_of(Ref node);
   Result<Scene> scene_of(Ref root);
 
+  /// For letting go of a program's variables. A scene whose root only they held ends: no node of it exists any more.
+  /// It also collects the heap.
+  void end_scenes_with(FunctionRef<void()> let_go);
+
   Stock stock;
 
  private:
@@ -40,6 +44,7 @@ class Scenes {
     Scene scene;
     Node root = scene.add();
     std::vector<Ref> by_index;  ///< Hints, each of which may since have become another object.
+    bool has_ended = false;
   };
 
   struct View {
@@ -62,6 +67,7 @@ class Scenes {
 
   vm::Heap& heap_;
   Attached<View> views_;
+  bool ending_ = false;  ///< Within `end_scenes_with`.
 };
 
 }  // namespace limn::sketch

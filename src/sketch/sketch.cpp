@@ -50,7 +50,10 @@ class Sketch::Loop {
   }
 
   Result<> recover() {
+    context_.renderer.forget();
     LIMN_TRY(executor_->recover());
+    saves_.prepare_again(version_.get());
+    state_lost_ = version_ != nullptr;
     Diagnostic verdict = losses_.count_loss();
     restart_wanted_ = verdict.severity == Severity::warning;
     if (restart_wanted_) {
@@ -69,7 +72,8 @@ class Sketch::Loop {
     LIMN_TRY(hear_gpu(restart_wanted_));
     context_.senses.freeze(input, executor_->canvas_size(), context_.options.offline);
     if (Result<> fed = context_.feeds.refresh(); !fed && running()) stop(std::move(fed.error()));
-    if (saves_.advance(version_.get())) take_in(saves_.take(), report);
+    // A save keeps state, so what was lost is built again first.
+    if (saves_.advance(version_.get()) && !(state_lost_ && restart_wanted_)) take_in(saves_.take(), report);
     if (version_ && context_.options.panel) context_.options.panel->exchange_variables(version_->machine());
     const bool restarts = std::exchange(restart_wanted_, false) && version_;
     if (restarts) start_again();
@@ -115,13 +119,17 @@ class Sketch::Loop {
   /// A frame is open before and after.
   void take_in(Candidate candidate, FrameReport& report) {
     Result<> started = hear_gpu(true);  // The old program's faults are not the new one's.
-    const SharedSources sources = candidate.save.sources;
+    const Save save = candidate.save;
+    const SharedSources& sources = save.sources;
     const std::optional<TypedCode>& typed = sources->typed;
     if (started && candidate.version) started = start(candidate);
     if (!started) candidate.problems = {std::move(started.error())};
     const bool accepted = candidate.problems.empty();
     if (typed) report.accepted = accepted;
-    if (!accepted) {
+    // A save that meets a loss twice is taken to be its cause.
+    if (!accepted && !typed && engine_->device().lost() && !candidate.met_loss) {
+      saves_.put_back(save, version_.get());
+    } else if (!accepted) {
       reject(std::move(candidate));
       saves_.settle(nullptr);
     } else if (typed && !typed->is_definition() && version_) {
@@ -169,11 +177,13 @@ class Sketch::Loop {
 
   /// Returns whether it replaced a program.
   bool adopt(std::unique_ptr<Version> version, bool typed) {
-    const bool reloaded = std::exchange(version_, std::move(version)) != nullptr;
+    std::unique_ptr<Version> old = std::exchange(version_, std::move(version));
+    const bool reloaded = old != nullptr;
     if (reloaded) {
       context_.senses.note_reload();
-      executor_->heap().collect();  // What the old program alone held may be large, however few its objects.
+      context_.scenes.end_scenes_with([&] { old.reset(); });
     }
+    restart_wanted_ |= state_lost_ && reloaded;
     context_.senses.start_clock();
     // Typing does not mend a file that is broken.
     errors_.resize(typed && reloaded ? errors_.size() - (stopped_ ? 1 : 0) : 0);
@@ -195,6 +205,7 @@ class Sketch::Loop {
 
   void start_again() {
     if (std::exchange(stopped_, false)) errors_.pop_back();
+    state_lost_ = false;
     context_.senses.rewind();
     version_->forget_state();
     if (Result<> fed = context_.feeds.catch_up(); !fed) stop(std::move(fed.error()));
@@ -238,6 +249,7 @@ class Sketch::Loop {
   Losses losses_;
   bool stopped_ = false;
   bool restart_wanted_ = false;
+  bool state_lost_ = false;         ///< With the device, and the program has not started again since.
   std::vector<Diagnostic> errors_;  ///< While the program is stopped, the last says why.
 };
 

@@ -89,6 +89,18 @@ TEST_F(Nodes, AreHarmlessOnceRemoved) {
             "false false 0 false (0, 0, 0)\n");
 }
 
+TEST_F(Nodes, WithNoMeshHaveAMaterialThatTakesNoChanges) {
+  EXPECT_EQ(run(R"(
+      let missing = scene.find("none");
+      missing.material.color.r = 0;
+      let group = scene.add();
+      group.material.roughness = 1;
+      group.layers = 2;
+      print(missing.material.color.r, missing.material.metallic, group.material.roughness, Node().material.ior);
+      print(scene.add(cube(), missing.material).material.color_transform[1]);)"),
+            "1 0 0.5 1.5\n(0, 1)\n");
+}
+
 TEST_F(Nodes, ReportMistakesWhereTheyAreMade) {
   write_rig();
   for (const auto& [statements, error] : std::vector<std::pair<std::string, std::string>>{
@@ -159,6 +171,36 @@ TEST_F(Nodes, AreResetWithWhateverWritesThem) {
   EXPECT_EQ(save(source("ball.material.metallic += 0.5;", "")), "1 (1, 0, 0) 0.5\n");
   EXPECT_EQ(save(source("ball.remove(); assert(false);", "")), "1 (2, 0, 0) 0.5\n");
   EXPECT_EQ(save(source("", "")), "1 (1, 0, 0) 0\n");
+}
+
+TEST_F(Nodes, ThatAFrameKeptEndWithTheSceneThatASaveResets) {
+  const auto source = [](std::string_view setup, std::string_view spare = "Node()") {
+    return fmt::format(R"(
+      var scene = Scene();
+      let other = Scene();
+      let rootless = Scene().add();
+      var ball: Node;
+      var loose: Node;
+      var bystander: Node;
+      var spare = {};
+      fn setup() {{ {} }}
+      fn frame() {{
+        print(ball.exists, loose.exists, bystander.exists, rootless.exists, scene.root.children.len);
+        if (ball.exists) {{ return; }}
+        if (env.frame > 0) {{ ball.position.x = 1; ball.material.metallic = 1; }}
+        ball = scene.add(sphere());
+        loose = scene.add();
+        loose.detach();
+        bystander = other.add();
+        spare = other.root;
+      }})",
+                       spare, setup);
+  };
+  EXPECT_EQ(start(source("scene.add();")), "false false false true 1\n");
+  EXPECT_EQ(save(source("scene.add();", "Node().parent")), "true true true true 2\n");
+  EXPECT_EQ(save(source("scene.clear(); assert(false);")), "true true true true 2\n");
+  EXPECT_EQ(save(source("scene.clear();")), "false false true true 0\n");
+  EXPECT_EQ(frames(), "true true true true 1\n");
 }
 
 /// A camera that sees from -2 to 2 across and from -1 to 1 down, and a square that fills half of that.
@@ -248,6 +290,31 @@ TEST_F(Scenes, ShowAModelAndReloadItsFiles) {
   EXPECT_EQ(columns(), "..rrrr..");
   EXPECT_EQ(resolver.frame_reads + resolver.other_reads, 4);  // The source, and each of the model's files once.
   save("paint.png", png_of(blue));
+  EXPECT_EQ(columns(), "..bbbb..");
+}
+
+TEST_F(Scenes, TakeTexturesForTheirMaterialsExtensions) {
+  scratch.write("paint.png", png_of(green));
+  write_model("model");
+  show(R"(
+    let ink = image("paint.png");
+    let card = scene.add(model("model/square.gltf"));
+    fn setup() {
+      card.material.color = vec4f(0, 0, 0, 1);
+      card.material.metallic = 0;
+      card.material.specular_color = vec3f(20);
+      card.material.specular_color_texture = ink;
+    }
+    fn frame() {
+      if (env.frame == 2) { ink.clear(vec3f(0, 0, 1)); }
+      render(scene, camera);
+    })",
+       drawing);
+  frames();
+  const uint32_t passes = sketch->executor().counts().passes;
+  EXPECT_EQ(columns(), "..gggg..");
+  frames(2);
+  EXPECT_GT(sketch->executor().counts().passes, passes);  // An image is copied into its layer only once.
   EXPECT_EQ(columns(), "..bbbb..");
 }
 
