@@ -18,7 +18,7 @@ struct Camera {
   /// If above 0, there is no perspective, and the camera sees this much of y.
   float height = 0;
   float near = 0.05F;
-  float far = std::numeric_limits<float>::infinity();  ///< Without perspective it must be finite.
+  float far = std::numeric_limits<float>::infinity();  ///< Without perspective, infinity is 1,000 heights.
   /// In place of the four above. Depth is reversed: 1 at the near plane, and 0 at the far.
   std::optional<glm::mat4> projection;
   uint32_t layers = all_layers;  ///< It sees the nodes that are in any of these.

@@ -19,8 +19,10 @@ glm::mat4 Camera::projection_for(float aspect) const {
   matrix[0].x = focal / aspect;
   matrix[1].y = focal;
   if (height > 0) {
-    matrix[2].z = 1 / (far - near);
-    matrix[3] = {0, 0, far / (far - near), 1};
+    // Depth is linear, so it must end. This far, a float still tells apart a tenth of a pixel.
+    const float end = far == std::numeric_limits<float>::infinity() ? near + 1000 * height : far;
+    matrix[2].z = 1 / (end - near);
+    matrix[3] = {0, 0, end / (end - near), 1};
   } else {
     matrix[2] = {0, 0, near / (far - near), -1};
     matrix[3].z = near + near * matrix[2].z;

@@ -28,7 +28,7 @@ Result<Lens> Lens::of(const Camera& camera, float aspect) {
   if (ordered && is_finite(lens.view_projection) && is_finite(lens.inverse_view_projection)) return lens;
   return fail("bad-camera",
               "the camera sees nothing: its matrices must be finite and have inverses, `near` must be less than `far`, "
-              "in perspective `near` must be above 0, and without it `far` must be finite");
+              "and in perspective `near` must be above 0");
 }
 
 void Lens::supply(Inputs& inputs) const {

@@ -327,7 +327,7 @@ TEST(Context, MistakesHaveTheirOwnErrors) {
               c.fullscreen("again", target, {{"source", target}});
             }),
             "feedback-loop");
-  set.camera.far = INFINITY;
+  set.camera.far = set.camera.near;
   EXPECT_EQ(error([](RenderContext&) {}), "bad-camera");
 }
 
