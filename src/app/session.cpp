@@ -84,4 +84,10 @@ Result<std::unique_ptr<Session>> Session::create(const EntryFile& file, const Se
   return session;
 }
 
+Status Session::status() const {
+  if (sketch_->errors().empty()) return device_status();
+  const Diagnostic& error = sketch_->errors().front();
+  return shows_model_ && error.id == "unknown-animation" ? Status::bad_call : status_of(error);
+}
+
 }  // namespace limn::app

@@ -33,7 +33,8 @@ class Session {
   static Result<std::unique_ptr<Session>> create(const EntryFile& file, const SessionOptions& options, bool offline,
                                                  rhi::Window* window = nullptr,
                                                  sketch::SketchOptions console = plain_console());
-  Session(const EntryFile& file, bool audible) : inputs_(file.folder, file.viewer), media_({.audible = audible}) {}
+  Session(const EntryFile& file, bool audible)
+      : shows_model_(!file.viewer.empty()), inputs_(file.folder, file.viewer), media_({.audible = audible}) {}
 
   rhi::Device& device() { return *device_; }
   sketch::Sketch& sketch() { return *sketch_; }
@@ -42,10 +43,11 @@ class Session {
   /// By what the validation layer has said.
   Status device_status() const { return layer_spoke_ ? Status::system_failed : Status::ok; }
   /// By that, and by the errors that stand.
-  Status status() const { return sketch_->errors().empty() ? device_status() : status_of(sketch_->errors().front()); }
+  Status status() const;
 
  private:
   std::atomic<bool> layer_spoke_ = false;
+  bool shows_model_;
   InputFiles inputs_;
   NativeMedia media_;
   Jobs jobs_;

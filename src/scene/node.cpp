@@ -36,10 +36,12 @@ Result<uint32_t> find_named(const auto& items, std::string_view name, std::strin
   const auto found = std::ranges::find(items, name, name_of);
   if (found != items.end()) return static_cast<uint32_t>(found - items.begin());
   if (items.empty()) return fail(id, "there is no {} '{}': the model has none", what, name);
-  std::vector<std::string_view> names;
-  names.reserve(items.size());
-  for (const auto& item : items) names.emplace_back(std::invoke(name_of, item));
-  return fail(id, "there is no {} '{}': the model has '{}'", what, name, fmt::format("{}", fmt::join(names, "', '")));
+  std::vector<std::string> names;
+  for (const auto& item : items) {
+    const std::string_view own = std::invoke(name_of, item);
+    names.push_back(own.empty() ? fmt::format("number {}", names.size()) : fmt::format("'{}'", own));
+  }
+  return fail(id, "there is no {} '{}': the model has {}", what, name, fmt::format("{}", fmt::join(names, ", ")));
 }
 
 }  // namespace

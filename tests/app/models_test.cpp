@@ -120,8 +120,8 @@ TEST_F(Models, TheFirstAnimationPlaysUnlessAnotherIsChosen) {
   EXPECT_EQ(box_of(render_flat({"--animation=none"}))[0], 8);
   EXPECT_EQ(box_of(render_flat({"--animation=to the \"{right}\""}))[0], 16);
   EXPECT_EQ(box_of(render_flat({"--animation=1"}))[0], 16);
-  EXPECT_THAT(failure({"render", "square.gltf", "--backend=null", "--animation=up", "-o", "up.png"}, 1),
-              testing::AllOf(HasSubstr("'up'"), HasSubstr("left")));
+  EXPECT_THAT(failure({"render", "square.gltf", "--backend=null", "--animation=up", "-o", "up.png"}, 2),
+              testing::AllOf(HasSubstr("error[unknown-animation]"), HasSubstr("'up'"), HasSubstr("'left'")));
 }
 
 TEST_F(Models, ANameIsOnlyText) {
@@ -175,7 +175,7 @@ TEST_F(Models, AFrameIsExplainedAndAllocatesNothing) {
   Process explain = start({"explain", "square.gltf", "--backend=null"});
   EXPECT_EQ(explain.status(), 0) << explain.err();
   EXPECT_THAT(explain.out(), HasSubstr("scene depth"));
-  Process profile = start({"profile", "square.gltf", "--backend=null", "--warm-up=120", "--frames=120"});
+  Process profile = start({"profile", "square.gltf", "--backend=null", "--frames=120"});
   EXPECT_EQ(profile.status(), 0) << profile.err();
   EXPECT_THAT(profile.out(), HasSubstr(" 0 allocations\n"));
 }
