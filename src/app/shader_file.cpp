@@ -8,6 +8,7 @@
 #include "app/viewer.hpp"
 #include "assets/gltf.hpp"
 #include "base/fail.hpp"
+#include "blueprint/features.hpp"
 #include "compiler/toys/toys.hpp"
 #include "sketch/sources.hpp"
 
@@ -98,6 +99,16 @@ void add_shaders(ShaderFile& file, const Shaders& shaders, CodeTargets targets) 
   }
 }
 
+/// Other kernels fall back to the CPU, but not those that run while a view is recorded.
+void refuse_kernels(const Features& features, ShaderFile& file) {
+  for (const Callable& each : features.callables) {
+    if (!each.features.has(ShaderFeature::compute)) continue;
+    file.diagnostics.push_back(
+        {"target-lacks", fmt::format("webgl2 lacks 'compute', which the kernels of `{}` need; use `shade`", each.name),
+         each.place});
+  }
+}
+
 /// A model is loaded whole, since it has no code of its own in which to be wrong.
 Result<> check_readable(const std::filesystem::path& path, Resolver& resolver) {
   if (is_model(path.string())) {
@@ -138,6 +149,8 @@ ShaderFile ShaderFile::compile(Compiler& compiler, const std::string& path, std:
     file.blueprints.push_back({fmt::format("site-{}", file.blueprints.size()), site});
   }
   add_shaders(file, *compilation.shaders, options.targets);
+  if (const auto& features = compilation.program->features; features && wants(Target::webgl2))
+    refuse_kernels(*features, file);
   for (const NamedBlueprint& each : file.blueprints) {
     if (Result<> fit = check_limits(each.blueprint, targets); !fit) {
       fit.error().place = each.blueprint.place;

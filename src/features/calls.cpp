@@ -44,7 +44,13 @@ Result<> check_device(const Callable& function, FunctionRef<bool(ShaderFeature)>
   for (uint32_t bit = 0; bit < shader_feature_count; ++bit) {
     const auto feature = static_cast<ShaderFeature>(bit);
     if (!function.features.has(feature) || supports(feature)) continue;
-    Failure failure = fail("unsupported", "`{}` needs {}, which this device lacks", function.name, name_of(feature));
+    Failure failure =
+        feature == ShaderFeature::compute
+            ? fail("unsupported",
+                   "`{}` needs compute, and here kernels run on the CPU, which cannot "
+                   "reach a view's textures; use `shade`, or run the kernel outside the view",
+                   function.name)
+            : fail("unsupported", "`{}` needs {}, which this device lacks", function.name, name_of(feature));
     failure.value().place = function.place;
     return failure;
   }

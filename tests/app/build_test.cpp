@@ -143,6 +143,14 @@ TEST_F(Build, WritesNothingIfATargetLacksSomething) {
   EXPECT_THAT(failure({"check", "kernel.wgsl", "--target", "webgl2"}, 1), StartsWith("kernel.wgsl:4:"));
 }
 
+TEST_F(Build, CheckFindsAKernelThatCannotFallBackToTheCpu) {
+  folder.write("looks.limn", R"(fn fill(all: Texture) { parallel for (p in all) { all[p.xy] = vec4f(1); } }
+    @feature fn white(view: View) { fill(view.transient()); })");
+  succeed({"check", "looks.limn"});
+  EXPECT_THAT(failure({"check", "looks.limn", "--target", "webgl2"}, 1),
+              HasSubstr("looks.limn:2:17: error[target-lacks]: webgl2 lacks 'compute'"));
+}
+
 TEST_F(Build, CheckHoldsSitesToEachTarget) {
   save("fn frame() { shade (p) { return vec4f(f32(f64(p.uv.x))); } }");
   succeed({"check", "main.limn", "--target", "vulkan"});

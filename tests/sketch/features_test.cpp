@@ -281,6 +281,103 @@ TEST_F(FeatureSketch, AnErrorNamesItsLineAndASaveMendsIt) {
   EXPECT_EQ(error_of("", "pipeline: .forward"), "");
 }
 
+TEST_F(FeatureSketch, AViewsTextureThatIsKeptIsAnErrorWhereverItIsUsed) {
+  const auto error_of = [&](const std::string& keep, const std::string& use, const std::string& frame) {
+    begin(R"(
+      import std::render::screen::Screen;
+      var kept: Texture;
+      let mine = texture(4, 4);
+      let a = tile(0, 0, Pbr());
+      @pixel_effect fn given(color: vec4f, p: Pixel, map: Texture) -> vec4f { return map[p.xy]; }
+      @pixel_effect fn reads(color: vec4f, p: Pixel) -> vec4f { return kept[p.xy]; }
+      @surface fn paint(s: ptr<function, Surface>, map: Texture) { s.color = map.sample(s.uv); }
+      @feature fn keep(view: View) { kept = )" +
+              keep + R"(; }
+      @feature fn use(view: View) { let own = view.transient(); _ = view.color; )" +
+              use + R"( }
+      fn frame() { if (env.frame == 0) { render(scene, camera, features: [keep()]); } else { )" +
+              frame + " } }",
+          null);
+    EXPECT_EQ(errors(), "");
+    frames();
+    return sketch->errors().empty() ? "" : to_string(sketch->errors()[0]);
+  };
+  using testing::HasSubstr;
+  const std::string later = "render(scene, camera, features: [use()]);";
+  for (const char* keep : {"view.color", "view.depth", "view.history().next", "view.with_mips(mine)"})
+    EXPECT_THAT(error_of(keep, "shade (p in mine) { return kept[p.xy]; }", later), HasSubstr("[expired]")) << keep;
+  for (const char* use : {"shade (p in kept) { return vec4f(); }", "view.replace_color(kept);", "kept.clear();",
+                          "_ = view.with_mips(kept);", "print(kept.size);", "print(kept[vec2i()]);"}) {
+    EXPECT_THAT(error_of("view.transient()", use, later), HasSubstr("[expired]")) << use;
+  }
+  for (const auto& [frame, what] : std::vector<std::pair<std::string, std::string>>{
+           {"render(scene, camera, features: [keep(), use()]);", "the texture `kept`"},
+           {"parallel for (p in mine) { mine[p.xy] = kept[p.xy]; }", "the texture `kept`"},
+           {"render(scene, camera, into: kept);", "this texture"},
+           {"render(scene, camera, features: [given(kept)]);", "the texture `map` of `given`"},
+           {"render(scene, camera, features: [reads()]);", "the texture `kept`"},
+           {"a.material.color_texture = kept; render(scene, camera);", "a texture of a material"},
+           {"a.material.surface = paint(kept); render(scene, camera);", "a texture of a material"},
+           {"scene.environment = environment(kept); render(scene, camera);",
+            "a texture of a material or of the sky"}}) {
+    EXPECT_THAT(error_of("view.transient()", "shade (p in mine) { return kept[p.xy]; }", frame),
+                testing::AllOf(HasSubstr("main.limn:"), HasSubstr("[expired]"), HasSubstr(what)))
+        << frame;
+  }
+  EXPECT_THAT(error_of("mine", "", "render(scene, camera, features: [given(Texture())]);"),
+              HasSubstr("the texture `map` of `given` was never given a value"));
+  EXPECT_EQ(error_of("view.color", "kept = own; kept.clear();", later), "");
+}
+
+TEST_F(FeatureSketch, AViewThatIsKeptThroughASaveIsNotTheNextOne) {
+  const std::string rest = "var kept: View; fn frame() { render(scene, camera, features: [f()]); }";
+  begin("@feature fn f(view: View) { kept = view; }" + rest, null);
+  save(stage + "@feature fn f(view: View) { _ = kept.transient(); }" + rest);
+  EXPECT_THAT(errors(), testing::StartsWith("expired"));
+}
+
+TEST_F(FeatureSketch, AMaterialShowsAViewsTextureThatEachFrameGivesIt) {
+  const std::string source = R"(
+    let a = tile(0, 0, flat(vec3f(1)));
+    fn setup() { a.material.color_texture = texture(1, 1); }
+    @pipeline fn f(view: View) {
+      let ink = view.transient();
+      ink.clear(env.frame % 2 == 0 ? vec3f(1, 0, 0) : vec3f(0, 1, 0));
+      a.material.color_texture = ink;
+      view.forward();
+    }
+    fn frame() { render(scene, camera, pipeline: f); })";
+  begin(source);
+  for (const char* expected : {"r... .... .... ....", "g... .... .... ....", "r... .... .... ...."}) {
+    EXPECT_EQ(map(), expected);
+    frames();
+  }
+  begin(source, null);
+  frames(16);
+  EXPECT_EQ(count_allocations([&] { frames(100); }), 0);
+}
+
+TEST_F(FeatureSketch, ACameraWithoutPerspectiveNeedsNoFarPlane) {
+  begin(R"(
+    let near = tile(0, 0, flat(vec3f(1, 0, 0)));
+    let far = tile(0, 0, flat(vec3f(0, 1, 0)));
+    fn frame() {
+      far.position.z = -3000;
+      far.scale.x = 3;
+      render(scene, Camera(view: camera.view, height: 4), features: [same()]);
+    })");
+  EXPECT_EQ(map(), "rg.. .... .... ....");
+}
+
+TEST_F(FeatureSketch, AKernelThatWouldRunOnTheCpuIsRefusedWithTheReason) {
+  options.kernels_on_vm = true;
+  begin(R"(
+    @feature fn f(view: View) { let all = view.transient(); parallel for (p in all) { all[p.xy] = vec4f(1); } }
+    fn frame() { render(scene, camera, features: [f()]); })",
+        null);
+  EXPECT_THAT(map(), testing::ContainsRegex("unsupported.*`f` needs compute.*use `shade`"));
+}
+
 TEST_F(FeatureSketch, ASetupThatRendersRunsAgainWhenWhatItRunsChanges) {
   const auto source = [](const std::string& ink, const std::string& swizzle) {
     return "let ink = vec4f(" + ink + "); @pixel_effect fn fill(color: vec4f, p: Pixel) -> vec4f { return ink." +
@@ -323,17 +420,23 @@ TEST_F(FeatureSketch, AFileThatStandsInForStdIsSavedLikeAnyOther) {
 TEST_F(FeatureSketch, ASteadyFrameAllocatesNothing) {
   begin(R"(
     var gain = 1.0;
+    var label = "";
+    let many = list<Node>();
+    fn setup() { for (i in 0..2000) { many.push(scene.add()); } }
     @surface fn lift(s: ptr<function, Surface>, by = 1.0) { s.position.y += by * gain; }
     let a = tile(0, 0, Pbr(surface: lift()));
     @feature fn copy(view: View, by: f32) {
       let past = view.history();
       shade (p in past.next) { return view.color[p.xy] * by + past.previous[p.xy]; }
       view.replace_color(past.next);
+      label = "the view of frame {env.frame}";
     }
     fn frame() { render(scene, camera, features: [copy(env.time), same()]); })",
         null);
-  frames(3000);  // Until the heap has settled.
-  EXPECT_EQ(count_allocations([&] { frames(100); }), 0);
+  frames(16);
+  EXPECT_EQ(count_allocations([&] { frames(40); }), 0);
+  frames(512);  // The engine frees what only the first frames used.
+  EXPECT_EQ(count_allocations([&] { frames(2000); }), 0);
   EXPECT_EQ(errors(), "");
 }
 
