@@ -116,12 +116,12 @@ Result<> check_readable(const std::filesystem::path& path, Resolver& resolver) {
     LIMN_TRY(assets::load_prefab(resolver, path.filename().string(), jobs));
     return {};
   }
-  if (path.extension() != ".limn" && path.extension() != ".wgsl" && !assets::is_pack(path.string()) &&
-      !toys::is_toy(path.string())) {
-    return fail(
-        "unknown-file-kind",
-        "cannot open '{}': its name must end in .limn, .wgsl, .limnpack, .glsl, .frag, .fs, .json, .gltf or .glb",
-        path.string());
+  if (path.extension() != ".limn" && path.extension() != ".wgsl" && path.extension() != ".vert" &&
+      !assets::is_pack(path.string()) && !toys::is_toy(path.string())) {
+    return fail("unknown-file-kind",
+                "cannot open '{}': its name must end in .limn, .wgsl, .limnpack, .glsl, .vert, .frag, .fs, .json, "
+                ".gltf or .glb",
+                path.string());
   }
   LIMN_TRY(resolver.read(path.filename().string()));
   return {};

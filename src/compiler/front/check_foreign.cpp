@@ -3,6 +3,7 @@
 #include "base/hash.hpp"
 #include "compiler/front/checker.hpp"
 #include "compiler/glsl/modules.hpp"
+#include "compiler/toys/toys.hpp"
 
 namespace limn::front {
 namespace {
@@ -20,14 +21,16 @@ uint64_t hash_of(const Result<std::shared_ptr<const Source>>& source) {
 std::shared_ptr<const ast::File> Checker::translated(const std::string& key, Translate translate) {
   ModuleStore::Translation& kept = inputs_.store.translation(key);
   const auto is_same = [&](const auto& read) { return hash_of(read_source(read.first)) == read.second; };
-  if (!kept.file || !std::ranges::all_of(kept.reads, is_same)) {
-    kept = {};
+  const CompileOptions& options = inputs_.options;
+  if (!kept.file || kept.flags != options.flags || kept.toy != options.toy ||
+      !std::ranges::all_of(kept.reads, is_same)) {
+    kept = {.flags = options.flags, .toy = options.toy};
     const auto read = [&](const std::string& path) {
       Result<std::shared_ptr<const Source>> source = read_source(path);
       kept.reads.emplace_back(path, hash_of(source));
       return source;
     };
-    glsl::Context context{read, inputs_.options.flags};
+    glsl::Context context{read, options.flags};
     if (std::shared_ptr<const Source> text = translate(context))
       kept.file = inputs_.store.parse_translation(std::move(text));
     kept.diagnostics = std::move(context.diagnostics);
@@ -65,7 +68,15 @@ std::shared_ptr<const ast::File> Checker::read_entry_file(const std::string& pat
   // For a library, a fragment shader is a stage. For a command it is a program, as `limn run` has it.
   if (path.ends_with(".vert") || (path.ends_with(".frag") && inputs_.options.open_ended))
     return read_glsl_stages(path.substr(0, path.rfind('.')), path);
-  return read_file(path, true);
+  if (!toys::is_toy(path)) return read_file(path, true);
+  // The same file may also be imported, and is then translated otherwise.
+  return translated("entry " + inputs_.resolver->display_name(path),
+                    [&](glsl::Context& context) -> std::shared_ptr<const Source> {
+                      Result<std::shared_ptr<const Source>> file = context.read(path);
+                      if (file) return toys::translate(path, *file, inputs_.options.toy, context);
+                      context.diagnostics.push_back(std::move(file.error()));
+                      return nullptr;
+                    });
 }
 
 }  // namespace limn::front

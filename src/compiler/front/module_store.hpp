@@ -7,6 +7,7 @@
 
 #include "compiler/front/parser.hpp"
 #include "compiler/front/predeclared.hpp"
+#include "compiler/toys/options.hpp"
 
 namespace limn::front {
 
@@ -20,6 +21,8 @@ class ModuleStore {
     std::shared_ptr<const ast::File> file;
     std::vector<Diagnostic> diagnostics;
     std::vector<std::pair<std::string, uint64_t>> reads;  ///< Each path that it asked for, with a hash of the answer.
+    std::vector<std::string> flags;
+    toys::Options toy;
   };
 
   Symbols symbols;

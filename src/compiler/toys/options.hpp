@@ -19,6 +19,7 @@ struct Options {
   bool stand_ins = false;  ///< Generated textures take the place of media that are missing.
 
   bool has_channels() const { return channels != decltype(channels)(); }
+  bool operator==(const Options&) const = default;
 };
 
 }  // namespace limn::toys
