@@ -116,7 +116,6 @@ class Stage {
 
 std::optional<std::string> preprocess(Input input, Include include, std::vector<Error>& errors) {
   Stage stage(input);
-  stage.shader().setPreamble("#extension GL_GOOGLE_include_directive : enable\n");
   Includer includer(include);
   std::string text;
   if (stage.shader().preprocess(GetDefaultResources(), unused_default_version, ENoProfile, false, false, stage.rules(),

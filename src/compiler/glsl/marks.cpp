@@ -19,10 +19,10 @@ bool is_one_of(std::string_view token, std::initializer_list<std::string_view> w
 }
 bool opens(std::string_view token) { return is_one_of(token, {"(", "[", "{"}); }
 bool closes(std::string_view token) { return is_one_of(token, {")", "]", "}"}); }
-bool is_qualifier(std::string_view token) { return is_one_of(token, {"const", "lowp", "mediump", "highp", "precise"}); }
+bool is_qualifier(std::string_view token) { return is_one_of(token, {"const", "precise"}); }
 bool is_name(std::string_view token) {
   return !token.empty() && (std::isalpha(static_cast<unsigned char>(token[0])) != 0 || token[0] == '_') &&
-         !is_one_of(token, {"return", "else", "do", "case", "precision"});
+         !is_one_of(token, {"return", "else", "do", "case"});
 }
 
 /// It need not make sense of wrong code, which glslang will refuse with or without marks.

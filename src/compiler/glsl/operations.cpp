@@ -182,6 +182,11 @@ std::string_view form_of(const Instruction& instruction) {
   return instruction.op == spv::OpExtInst ? extended_form(instruction.operands[1]) : core_form(instruction.op);
 }
 
+/// glslang gives these a signed 1 or an unsigned 0, whatever the other operand is.
+bool ignores_signs(spv::Op op) {
+  return op == spv::OpIAdd || op == spv::OpISub || op == spv::OpIEqual || op == spv::OpINotEqual;
+}
+
 std::string describe(const Instruction& instruction) {
   const spv::Op op = instruction.op;
   if (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) return "atomic functions in GLSL";
@@ -267,8 +272,11 @@ std::string expression(Lifter& lifter, const Instruction& instruction) {
     return call(lifter, fmt::format("std::glsl::{}", form), operands);
   }
   if (form.find('{') == std::string_view::npos) return form.empty() ? "?" : call(lifter, form, operands);
-  const auto operand = [&](size_t index) {
-    return index < operands.size() ? std::string_view(lifter.text(operands[index])) : "";
+  const auto type_of = [&](size_t index) { return lifter.spirv[operands[index]].type; };
+  const auto operand = [&](size_t index) -> std::string {
+    if (index >= operands.size()) return {};
+    if (!ignores_signs(op) || type_of(index) == type_of(0)) return lifter.text(operands[index]);
+    return call(lifter, lifter.types()[type_of(0)], operands.subspan(index, 1));
   };
   return fmt::format(fmt::runtime(form), lifter.types()[instruction.type], operand(0), operand(1), operand(2),
                      operand(3), lifter.types().like(instruction.type, "u32"));

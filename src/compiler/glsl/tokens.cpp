@@ -59,7 +59,7 @@ class Reader {
   Reader(const Unit& unit, Context& context) : unit_(unit), context_(context), version_(version_of(unit)) {}
 
   std::optional<Tokens> run(bool vulkan) {
-    std::string text = fmt::format("#version {}\n", version_.text);
+    std::string text = fmt::format("#version {}\n#extension GL_GOOGLE_include_directive : enable\n", version_.text);
     result_.blamed = unit_.pieces.back();
     for (const std::shared_ptr<const Source>& piece : unit_.pieces) {
       if (!piece->standard()) result_.blamed = piece;
@@ -133,6 +133,7 @@ class Reader {
   void split() {
     uint32_t file = UINT32_MAX;
     uint32_t number = 0;
+    bool in_precision = false;
     const auto add_token = [&](std::string_view token) {
       result_.tokens.push_back({static_cast<uint32_t>(token.data() - result_.text.data()),
                                 static_cast<uint32_t>(token.size()), file, number});
@@ -148,7 +149,11 @@ class Reader {
       } else {
         for (size_t end = 0; !line.empty(); line = skip_spaces(line.substr(end))) {
           end = std::clamp<size_t>(line.find_first_of(" ()[]{},;"), 1, line.size());
-          add_token(line.substr(0, end));
+          const std::string_view token = line.substr(0, end);
+          // All runs at the highest precision, and glslang is stricter than browsers about a mix of them.
+          in_precision |= token == "precision";
+          if (!in_precision && token != "lowp" && token != "mediump" && token != "highp") add_token(token);
+          in_precision &= token != ";";
         }
       }
     });
