@@ -66,7 +66,7 @@ void Checker::find_hooks(const SourceModule& module) {
     if (entity.replaced || entity.instances == nullptr || !entity.decl->type_parameters.empty()) continue;
     const ast::Identifier declared = entity.decl->name;
     const std::string_view name = text(declared.symbol);
-    const bool may_hook = inputs_.entry.ends_with(".limn") && !entity.stage;
+    const bool may_hook = !inputs_.entry.ends_with(".wgsl") && !entity.stage;
     const bool hook = may_hook && entity.decl->fields.empty() && entity.decl->type == nullptr;
     const bool alone = entity.next_overload == nullptr && entry_->names.at(declared.symbol) == &entity;
     if (may_hook && !hook && alone && (name == "setup" || name == "frame")) {

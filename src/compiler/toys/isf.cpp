@@ -17,7 +17,9 @@ constexpr std::string_view version = "130";
 /// The outs of a draw, four numbers to each.
 constexpr size_t max_varying_numbers = 64;
 
+/// The extension lets an `int` stand for a `uint`, as in the later versions that some hosts compile with.
 constexpr std::string_view both_stages = R"(
+#extension GL_ARB_gpu_shader5 : enable
 uniform int PASSINDEX, FRAMEINDEX;
 uniform float TIME, TIMEDELTA;
 uniform vec2 RENDERSIZE;
