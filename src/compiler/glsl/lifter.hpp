@@ -29,6 +29,7 @@ class Lifter {
   const Spirv& spirv;
   const Usage usage;
   Output& output;
+  std::string_view row_step;  ///< As in `Unit`.
 
   Types& types() { return types_; }
   /// Declares what is at module scope, if that is still to do.

@@ -266,6 +266,8 @@ std::string expression(Lifter& lifter, const Instruction& instruction) {
   const std::string_view form = is_standard ? form_of(instruction) : "";
   const std::span<const Id> operands = instruction.operands.subspan(op == spv::OpExtInst ? 2 : 0);
   if (form.empty()) lifter.refuse(describe(instruction));
+  if (form.starts_with("dpdy") && !lifter.row_step.empty())
+    return fmt::format("({} * {})", lifter.row_step, call(lifter, form, operands));
   // GLSL has these four for scalars too.
   if (op == spv::OpExtInst && instruction.operands[1] >= GLSLstd450Normalize &&
       instruction.operands[1] <= GLSLstd450Refract && lifter.types().width(instruction.type) == 1) {

@@ -19,6 +19,7 @@ Variable describe(Lifter& lifter, const Instruction& made) {
   } else if (lifter.types().is_handle(type->id)) {
     variable.kind = Variable::Kind::sampler;
   }
+  if (made.operands.size() > 1) variable.initial = lifter.text(made.operands[1]);
   variable.type = lifter.types()[type->id];
   if (type->op == spv::OpTypeArray) {
     variable.length = lifter.types().length(type->id);
@@ -38,6 +39,7 @@ std::optional<Lifted> lift(const Unit& unit, Context& context, Bind bind) {
     return Value{lifter.failed() ? "?" : bind(variable)};
   };
   Lifter lifter(*spirv, output, Textures::limn, context, outside);
+  lifter.row_step = unit.row_step;
   Lifted result{.main = lifter.text(spirv->main())};
   for (const Usage::Function& each : lifter.usage.functions()) {
     lifter.lift(each);

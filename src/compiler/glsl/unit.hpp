@@ -31,6 +31,8 @@ struct Unit {
   std::vector<std::shared_ptr<const Source>> pieces;
   std::string path;    ///< The resolver's, of the file that an `#include` starts from.
   std::string prefix;  ///< Of every name that it declares, so that several units can share a module.
+  /// If it is set, derivatives in y are multiplied by this Limn expression: -1 where the rows run against GL's.
+  std::string_view row_step;
 };
 
 /// A variable through which a unit meets the outside.
@@ -43,6 +45,7 @@ struct Variable {
       type;  ///< Limn's, of one element. For a sampler: `Texture`, `CubeTexture`, `Texture3d` or `ArrayTexture`.
   uint32_t length = 0;  ///< Zero unless it is an array.
   Origin origin;        ///< Of its first use.
+  std::string initial;  ///< A Limn expression, if its declaration gives it a value.
 };
 
 /// Gives the Limn expression that stands for a variable. It is called once for each that the code uses. An input or an

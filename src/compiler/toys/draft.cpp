@@ -43,7 +43,7 @@ Result<Stage> Draft::add_stage(glsl::Unit unit, std::string header, std::string_
 
   for (glsl::Variable& variable : variables) {
     const std::string name = stage.name_of(variable.name);
-    declarations.origin = updates.origin = variable.origin;
+    move_to(variable.origin);
     if (variable.kind == Kind::output) {
       declarations.line("var<private> {}: {};", name, type_of(variable));
       stage.outputs.push_back(std::move(variable));
@@ -60,7 +60,7 @@ Result<Stage> Draft::add_stage(glsl::Unit unit, std::string header, std::string_
     text.origin = variable.origin;
     text.line("{} = {};", name, value->expression);
   }
-  declarations.origin = updates.origin = {file};
+  move_to({file});
   return stage;
 }
 

@@ -45,6 +45,8 @@ class Draft {
   void warn(Failure failure, const Place& place = {});
   /// Where the file first has this text, or else the file as a whole.
   Place find(std::string_view text) const;
+  /// Where the next declarations and updates are said to come from.
+  void move_to(const Origin& origin) { declarations.origin = updates.origin = origin; }
 
   std::shared_ptr<const Source> finish() &&;
 

@@ -73,6 +73,7 @@ Result<> set(const Draft& draft, Input& input, std::string_view text) {
   } else {
     return fail("bad-setting", "cannot set '{}' to '{}': it takes {}", input.name, text, expected(input));
   }
+  input.initial.clear();
   return {};
 }
 
@@ -89,6 +90,7 @@ Result<> apply(const Draft& draft, std::span<Input> inputs, std::string_view set
 }
 
 std::string first_value(const Input& input) {
+  if (!input.initial.empty()) return input.initial;
   if (input.kind == Kind::event || input.kind == Kind::toggle) return input.value[0] != 0 ? "true" : "false";
   if (input.kind == Kind::integer) return whole(input.value[0]);
   const size_t count = input.value.size();
@@ -121,6 +123,7 @@ void apply_settings(Draft& draft, std::span<Input> inputs, std::span<const std::
 
 void add_input(Draft& draft, const Input& input) {
   const std::string variable = input.variable();
+  draft.move_to(input.origin);
   if (input.kind == Kind::medium) {
     const std::string texture = add_medium(draft, input.medium);
     draft.declarations.line("var {}: Texture;", variable);

@@ -16,9 +16,11 @@ struct Input {
   std::string name;  ///< An identifier.
   std::string label;
   std::vector<double> value{0};  ///< One for each component.
+  std::string initial;           ///< A Limn expression that takes the place of `value`, unless the user sets that.
   std::optional<std::pair<double, double>> range;
   std::vector<Choice> choices;  ///< For an integer.
   Medium medium;
+  Origin origin;
 
   std::string variable() const { return "input_" + name; }
 };

@@ -12,8 +12,6 @@ namespace {
 using namespace isf;
 using Variable = glsl::Variable;
 
-/// It takes what files of any age write: `varying` and `in`, with `precision` or without.
-constexpr std::string_view version = "130";
 /// The outs of a draw, four numbers to each.
 constexpr size_t max_varying_numbers = 64;
 
@@ -40,11 +38,7 @@ void isf_vertShaderInit() {
   gl_Position = vec4(2.0 * isf_corner - 1.0, 0.0, 1.0);
 }
 )";
-constexpr std::string_view fragment_stage = R"(
-in vec2 isf_FragNormCoord;
-uniform float isf_row_step;
-#define dFdy(x) (isf_row_step * dFdy(x))
-)";
+constexpr std::string_view fragment_stage = "in vec2 isf_FragNormCoord;";
 
 std::string_view glsl_type(const Input& input) {
   if (input.kind == Input::Kind::event || input.kind == Input::Kind::toggle) return "bool";
@@ -83,7 +77,7 @@ class Writer {
     add_targets();
     LIMN_TRY(add_vertex_stage());
     LIMN_LET(const Stage fragment,
-             add_stage({ShaderStage::fragment, version, {draft_.file}, {}, "fs_"}, fragment_stage));
+             add_stage({ShaderStage::fragment, usual_version, {draft_.file}, {}, "fs_", "row_step"}, fragment_stage));
     const auto color = std::ranges::find(fragment.outputs, "vec4f", &Variable::type);
     if (color == fragment.outputs.end())
       return at(fragment.origin.place(), fail("no-color", "this shader never writes gl_FragColor"));
@@ -128,11 +122,15 @@ class Writer {
         add_uniform(glsl_type(input), input.name, input.variable());
       }
     }
-    for (const auto& [name, medium] : header_.imported) add_image(name, add_medium(draft_, medium));
+    for (const Input& image : header_.imported) {
+      draft_.move_to(image.origin);
+      add_image(image.name, add_medium(draft_, image.medium));
+    }
   }
 
   void add_targets() {
     for (const Target& target : header_.targets) {
+      draft_.move_to(target.origin);
       draft_.declarations.line("var target_{} = isf::Target({}, persistent: {});", target.name,
                                target.is_float ? ".rgba32float" : ".rgba8unorm", target.persistent);
       draft_.updates.line("target_{}.begin(vec2f({}, {}));", target.name, target.width, target.height);
@@ -145,6 +143,7 @@ class Writer {
     const auto supply = [&](const Variable& variable) -> Result<Value> {
       if (const auto found = values_.find(variable.name); found != values_.end()) return found->second;
       if (variable.kind == Variable::Kind::input && is_fragment) return varying(variable);
+      if (!variable.initial.empty()) return Value{variable.initial};
       return fail("unsupported", "nothing gives '{}' a value; list it in the header's INPUTS", variable.name);
     };
     return draft_.add_stage(std::move(unit), fmt::format("{}{}{}", both_stages, uniforms_, own), "main", supply);
@@ -154,7 +153,7 @@ class Writer {
     const std::string path = std::filesystem::path(draft_.path).replace_extension(".vs");
     Result<std::shared_ptr<const Source>> file = draft_.context.read(path);
     if (!file) return file.error().id == "missing-file" ? Result<>() : Failure(std::move(file.error()));
-    LIMN_LET(vertex_, add_stage({ShaderStage::vertex, version, {*file}, path, "vs_"}, vertex_stage));
+    LIMN_LET(vertex_, add_stage({ShaderStage::vertex, usual_version, {*file}, path, "vs_"}, vertex_stage));
     if (std::ranges::count(vertex_->outputs, "gl_Position", &Variable::name) != 0) return {};
     return at(vertex_->origin.place(), fail("bad-isf", "this vertex shader must call isf_vertShaderInit()"));
   }
@@ -181,8 +180,9 @@ class Writer {
   void add_pass_function(const Stage& fragment, const std::string& color) {
     glsl::Text& text = draft_.declarations;
     text.origin = fragment.origin;
+    text.line("var row_step: f32;");
     text.line("fn run_pass(index: i32, into: Texture) {{");
-    text.line("let size = vec2f(into.size); let upright = into == canvas; into.clear();");
+    text.line("let size = vec2f(into.size); let upright = into == canvas; row_step = upright ? -1 : 1; into.clear();");
     text.append(fragment.uniforms);
     if (vertex_) {
       text.append(vertex_->uniforms);
@@ -236,7 +236,6 @@ class Writer {
                                        {"TIMEDELTA", {"env.frame == 0 ? 0 : env.delta"}},
                                        {"RENDERSIZE", {"size"}},
                                        {"DATE", {"toy::date()"}},
-                                       {"isf_row_step", {"upright ? -1 : 1"}},
                                        {"isf_corner", {"vec2f(f32(v.index % 2), f32(v.index / 2))"}}};
   std::optional<Stage> vertex_;
   std::vector<std::string> varyings_;  ///< Each number that both stages use.

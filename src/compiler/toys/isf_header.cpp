@@ -85,6 +85,8 @@ class Reader {
   }
 
  private:
+  Origin origin_of(const std::string& string) const { return {draft_.file, draft_.find('"' + string + '"').line}; }
+
   /// Places an error at a string of the header.
   Failure wrong(const std::string& string, Failure failure) const {
     return at(draft_.find('"' + string + '"'), std::move(failure));
@@ -101,6 +103,7 @@ class Reader {
     using Kind = Input::Kind;
     Input input{.name = json["NAME"].text().value_or(""), .label = json["LABEL"].text().value_or("")};
     LIMN_TRY(declare(input.name, "INPUTS"));
+    input.origin = origin_of(input.name);
     const std::string type = json["TYPE"].text().value_or("");
     if (type == "event" || type == "bool") {
       input.kind = type == "event" ? Kind::event : Kind::toggle;
@@ -142,7 +145,9 @@ class Reader {
     if (!path) return wrong(name, fail("bad-isf", "the imported image '{}' needs one PATH", name));
     const std::string wanted =
         fmt::format("the imported image {} is '{}', which is not there; supply it, or use --stand-ins", name, *path);
-    header_.imported[name] = {.kind = Medium::Kind::picture, .path = *path, .wanted = wanted};
+    header_.imported.push_back({.name = name,
+                                .medium = {.kind = Medium::Kind::picture, .path = *path, .wanted = wanted},
+                                .origin = origin_of(name)});
     return {};
   }
 
@@ -151,7 +156,8 @@ class Reader {
     auto target = std::ranges::find(header_.targets, name, &Target::name);
     if (target == header_.targets.end()) {
       LIMN_TRY(declare(name, "PERSISTENT_BUFFERS"));
-      target = header_.targets.insert(target, {.name = name, .width = "env.size.x", .height = "env.size.y"});
+      target = header_.targets.insert(
+          target, {.name = name, .width = "env.size.x", .height = "env.size.y", .origin = origin_of(name)});
     }
     target->persistent |= persistent;
     target->is_float |= json["FLOAT"].flag();
@@ -167,7 +173,7 @@ class Reader {
 
   const Draft& draft_;
   Header header_;
-  std::set<std::string> names_;
+  std::set<std::string> names_{"DATE", "FRAMEINDEX", "PASSINDEX", "RENDERSIZE", "TIME", "TIMEDELTA"};
   int pictures_ = 0;
 };
 

@@ -17,12 +17,13 @@ struct Target {
   bool is_float = false;
   std::string width;  ///< A Limn expression, as is the height.
   std::string height;
+  Origin origin;
 };
 
 struct Header {
   std::vector<Input> inputs;
   std::map<std::string, Sound> sounds;  ///< By input.
-  std::map<std::string, Medium> imported;
+  std::vector<Input> imported;          ///< Media that the user does not set.
   std::vector<Target> targets;
   std::vector<std::string> passes;  ///< The target of each, or nothing. There is at least one.
 };

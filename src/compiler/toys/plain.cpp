@@ -2,7 +2,6 @@
 
 #include "compiler/toys/formats.hpp"
 #include "compiler/toys/inputs.hpp"
-#include "compiler/toys/words.hpp"
 
 namespace limn::toys {
 namespace {
@@ -46,13 +45,9 @@ class Writer {
   explicit Writer(Draft& draft) : draft_(draft) {}
 
   Result<> run() {
-    Words words;
-    words.add(draft_.file->text());
-    // This version takes the most of what is written with none: `varying` and `in`, with `precision` or without.
-    const glsl::Unit unit{.version = "130", .pieces = {draft_.file}, .prefix = "fs_"};
-    const std::string header(words.declares("dFdy") ? "" : flipped_derivative);
+    const glsl::Unit unit{.version = usual_version, .pieces = {draft_.file}, .prefix = "fs_", .row_step = "-1"};
     LIMN_LET(const Stage stage,
-             draft_.add_stage(unit, header, "main", [&](const Variable& variable) { return supply(variable); }));
+             draft_.add_stage(unit, "", "main", [&](const Variable& variable) { return supply(variable); }));
     const auto is_color = [](const Variable& each) { return each.type == "vec4f" || each.type == "vec3f"; };
     const auto color = std::ranges::find_if(stage.outputs, is_color);
     if (color == stage.outputs.end()) return at(stage.origin.place(), fail("no-color", "this shader writes no colour"));
@@ -79,31 +74,37 @@ class Writer {
         return fail("unsupported", "'{}' is drawn by another of glslViewer's passes, which Limn does not run", name);
       if (variable.type != "Texture" || variable.length != 0)
         return fail("unsupported", "'{}' must be one sampler2D, for Limn to give it a picture", name);
-      return Value{fmt::format("samplers::Mipmapped({})", picture(name)), "samplers::Mipmapped"};
+      return Value{fmt::format("samplers::Mipmapped({})", picture(name, variable.origin)), "samplers::Mipmapped"};
     }
+    if (width_of(variable) == 0 && !variable.initial.empty()) return Value{variable.initial};
     if (width_of(variable) == 0)
       return fail("unsupported", "Limn has no value for '{}', which is a {}", name, type_of(variable));
     if (const std::optional<std::string> known = known_value(name)) return narrowed(variable, *known);
     if (variable.kind == Variable::Kind::input)
       return fail("unsupported", "there is no vertex shader to give '{}'; only v_texcoord is given", name);
     if (name.starts_with("u_tex") && name.ends_with(of_size)) {
-      return narrowed(
-          variable, fmt::format("vec4f(vec2f({}.size), 1, 0)", picture(name.substr(0, name.size() - of_size.size()))));
+      return narrowed(variable, fmt::format("vec4f(vec2f({}.size), 1, 0)",
+                                            picture(name.substr(0, name.size() - of_size.size()), variable.origin)));
     }
     const Input::Kind kind = variable.type == "bool"  ? Input::Kind::toggle
                              : variable.type == "i32" ? Input::Kind::integer
                                                       : Input::Kind::number;
-    inputs_.push_back({.kind = kind, .name = name, .value = std::vector<double>(width_of(variable))});
+    inputs_.push_back({.kind = kind,
+                       .name = name,
+                       .value = std::vector<double>(width_of(variable)),
+                       .initial = variable.initial,
+                       .origin = variable.origin});
     return Value{inputs_.back().variable()};
   }
 
-  std::string picture(const std::string& name) {
+  std::string picture(const std::string& name, const Origin& origin) {
     if (std::ranges::count(inputs_, name, &Input::name) == 0) {
       const std::string wanted =
           fmt::format("{0} has nothing to show; give a file with --set {0}=FILE, or use --stand-ins", name);
       inputs_.push_back({.kind = Input::Kind::medium,
                          .name = name,
-                         .medium = {.kind = Medium::Kind::picture, .mips = true, .wanted = wanted}});
+                         .medium = {.kind = Medium::Kind::picture, .mips = true, .wanted = wanted},
+                         .origin = origin});
     }
     return Input{.name = name}.variable();
   }

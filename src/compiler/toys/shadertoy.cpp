@@ -116,7 +116,6 @@ class Writer {
       if (lacks(old)) text += fmt::format("#define {} {}\n", old, now);
     }
     if (slot != Slot::image) return text.append(slot == Slot::cube ? cube_main : plain_main);
-    if (lacks("dFdy")) text += flipped_derivative;
     return text.append(lacks("st_assert") ? asserting_main : plain_main);
   }
 
@@ -186,6 +185,7 @@ class Writer {
   Result<> add_pass(Slot slot, const Pass& pass) {
     glsl::Unit unit{.version = "300 es", .pieces = toy_.common, .prefix = fmt::format("{}_", stem_of(slot))};
     unit.pieces.push_back(pass.code);
+    if (slot == Slot::image) unit.row_step = "-1";
     const auto supplied = [&](const glsl::Variable& variable) { return supply(slot, pass, variable); };
     LIMN_LET(const Stage stage, draft_.add_stage(std::move(unit), header(slot, pass),
                                                  slot == Slot::cube ? "mainCubemap" : "mainImage", supplied));

@@ -1,5 +1,6 @@
 #include "compiler/toys/toys.hpp"
 
+#include "compiler/glsl/tokens.hpp"
 #include "compiler/toys/formats.hpp"
 #include "compiler/toys/isf_header.hpp"
 #include "compiler/toys/words.hpp"
@@ -7,43 +8,40 @@
 namespace limn::toys {
 namespace {
 
-using Write = Result<> (*)(Draft&);
+/// One that serves several tools hides its `main` behind an `#if`, and either function may be in an `#include`.
+Result<> write_glsl(Draft& draft) {
+  Words words;
+  words.add(draft.file->text());
+  if (words.has("mainImage") && !words.declares("main")) return write_shadertoy(draft, shadertoy::read_glsl(draft));
 
-Result<> write_json(Draft& draft) {
-  LIMN_LET(shadertoy::Toy toy, shadertoy::read_json(draft));
-  return write_shadertoy(draft, std::move(toy));
+  const glsl::Unit unit{.version = usual_version, .pieces = {draft.file}, .path = draft.path};
+  const std::optional<glsl::Tokens> tokens = glsl::preprocess(unit, false, draft.context);
+  if (!tokens) return fail(reported, "");
+  words = {};
+  words.add(tokens->text);
+  if (words.declares("main")) return write_plain(draft);
+  if (words.has("mainImage")) return write_shadertoy(draft, shadertoy::read_glsl(draft));
+  return fail("no-entry",
+              "there is nothing to run: this has neither 'void mainImage(out vec4, vec2)' nor 'void main()'");
 }
 
-Result<> write_image_pass(Draft& draft) { return write_shadertoy(draft, shadertoy::read_glsl(draft)); }
-
-/// What the file may be, the likeliest first. One that serves several tools hides its `main` behind an `#if`.
-std::vector<Write> writers_for(std::string_view path, const Source& file) {
-  if (extension_of(path) == ".json") return {write_json};
-  if (extension_of(path) == ".fs" && isf::has_header(file)) return {write_isf};
-  Words words;
-  words.add(file.text());
-  if (words.has("mainImage") && !words.declares("main")) return {write_image_pass};
-  return {write_plain, write_image_pass};
+Result<> write(Draft& draft) {
+  const std::string extension = extension_of(draft.path);
+  if (extension == ".fs" && isf::has_header(*draft.file)) return write_isf(draft);
+  if (extension != ".json") return write_glsl(draft);
+  LIMN_LET(shadertoy::Toy toy, shadertoy::read_json(draft));
+  return write_shadertoy(draft, std::move(toy));
 }
 
 }  // namespace
 
 std::shared_ptr<const Source> translate(const std::string& path, const std::shared_ptr<const Source>& file,
                                         const Options& options, glsl::Context& context) {
-  std::vector<Diagnostic> first_errors;
-  for (const Write write : writers_for(path, *file)) {
-    glsl::Context attempt{context.read, context.flags};
-    Draft draft(path, file, options, attempt);
-    Result<> written = write(draft);
-    if (written) {
-      std::ranges::move(attempt.diagnostics, std::back_inserter(context.diagnostics));
-      return std::move(draft).finish();
-    }
-    if (written.error().place.file.empty()) written.error().place.file = file->name();
-    if (written.error().id != reported) attempt.diagnostics.push_back(std::move(written.error()));
-    if (first_errors.empty()) first_errors = std::move(attempt.diagnostics);
-  }
-  std::ranges::move(first_errors, std::back_inserter(context.diagnostics));
+  Draft draft(path, file, options, context);
+  Result<> written = write(draft);
+  if (written) return std::move(draft).finish();
+  if (written.error().place.file.empty()) written.error().place.file = file->name();
+  if (written.error().id != reported) context.diagnostics.push_back(std::move(written.error()));
   return nullptr;
 }
 
