@@ -30,6 +30,13 @@ std::string trimmed(std::string_view text) {
   return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
 }
 
+/// `f(vf2; calling g(` becomes `f() calling g()`.
+std::string without_signatures(std::string text) {
+  for (size_t open = 0; (open = text.find('(', open)) != std::string::npos; ++open)
+    text.replace(open + 1, std::min(text.find(' ', open), text.size()) - open - 1, ")");
+  return text;
+}
+
 /// An error is `ERROR: file:line: 'token' : message` or `ERROR: Linking ... stage: message`. Indented lines go on with
 /// it.
 void read_log(std::string_view log, std::vector<Error>& errors) {
@@ -37,7 +44,7 @@ void read_log(std::string_view log, std::vector<Error>& errors) {
   for (size_t end = 0; (end = log.find('\n')) != std::string_view::npos; log.remove_prefix(end + 1)) {
     std::string_view line = log.substr(0, end);
     if (goes_on && line.starts_with(' ')) {
-      errors.back().message += ' ' + trimmed(line);
+      errors.back().message += ' ' + without_signatures(trimmed(line));
       continue;
     }
     goes_on = take(line, "ERROR: ") && line.find("No code generated") == std::string_view::npos &&
@@ -52,6 +59,9 @@ void read_log(std::string_view log, std::vector<Error>& errors) {
       line.remove_prefix(close);
     }
     error.message = trimmed(line);
+    if (error.message.starts_with("No function definition")) error.message = "there is no body for";
+    if (error.message == "memory exhausted") error.message = "statements nest too deeply, counting each 'else if'";
+    if (error.message.starts_with("Recursion detected")) error.message = "GLSL has no recursion, but there is";
   }
 }
 
@@ -145,7 +155,10 @@ std::optional<std::vector<uint32_t>> compile(Input input, bool keep_uncalled, st
   glslang::GlslangToSpv(*program.getIntermediate(stage.shader().getStage()), words, &logger, &options);
   const std::string gaps = logger.getAllMessages();
   if (gaps.find("Missing functionality") == std::string::npos) return words;
-  errors.push_back({.message = gaps.substr(0, gaps.find('\n'))});
+  // Its linker looks for bodies only from `main` on.
+  const bool lacks_body = gaps.find("missing user function") != std::string::npos;
+  errors.push_back({.message = lacks_body ? "a function is called that has a prototype but no body"
+                                          : gaps.substr(0, gaps.find('\n'))});
   return std::nullopt;
 }
 

@@ -77,15 +77,33 @@ std::string Lifter::literal(const Instruction& made) {
   return fmt::format(fmt::runtime(std::signbit(number) ? "({}f)" : "{}f"), number);
 }
 
+/// Each with a comma after it.
+std::string Lifter::elements(Id type, std::span<const uint32_t> numbers) {
+  const uint32_t width = types_.width(type);
+  const Id scalar = width == 1 ? type : spirv.part(type, 0);
+  std::string all;
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    if (width > 1 && i % width == 0) (all += types_[type]) += '(';
+    all += literal({.type = scalar, .operands = numbers.subspan(i, 1)});
+    all += width > 1 && (i + 1) % width == 0 ? "), " : ", ";
+  }
+  return all;
+}
+
 Value Lifter::constant(const Instruction& made) {
   const bool is_plain = made.op == spv::OpUndef || is_plain_constant(spirv, made.id);
   if (made.op == spv::OpConstantTrue) return {.text = "true", .is_constant = true};
   if (made.op == spv::OpConstant) return {.text = literal(made), .is_constant = is_plain};
   std::string whole = types_[made.type] + '(';
-  for (const Id part : made.operands) (whole += text(part)) += ", ";
+  const bool is_array = spirv[made.type].op == spv::OpTypeArray && !made.operands.empty();
+  if (const Table* table = is_array ? spirv.table(made) : nullptr) {
+    whole += elements(spirv.part(made.type, 0), *table);
+  } else {
+    for (const Id part : made.operands) (whole += text(part)) += ", ";
+  }
   if (!made.operands.empty()) whole.resize(whole.size() - 2);
   whole += ')';
-  if (!is_plain || spirv[made.type].op != spv::OpTypeArray) return {.text = whole, .is_constant = is_plain};
+  if (!is_plain || !is_array) return {.text = whole, .is_constant = is_plain};
   const std::string name = output.claim(fmt::format("table{}", made.id));
   output.text.line("const {} = {};", name, whole);
   return {.text = name, .is_constant = true};

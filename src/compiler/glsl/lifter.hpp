@@ -54,6 +54,7 @@ class Lifter {
   void name_functions();
   Value constant(const Instruction& made);
   std::string literal(const Instruction& made);
+  std::string elements(Id type, std::span<const uint32_t> numbers);
   Value special_constant(const Instruction& made);
   Value private_variable(const Instruction& made);
 

@@ -14,11 +14,6 @@ namespace {
 constexpr size_t max_nesting = 200;
 constexpr size_t max_expression_tokens = 4000;
 
-bool is_one_of(std::string_view token, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, token) != 0;
-}
-bool opens(std::string_view token) { return is_one_of(token, {"(", "[", "{"}); }
-bool closes(std::string_view token) { return is_one_of(token, {")", "]", "}"}); }
 bool is_qualifier(std::string_view token) { return is_one_of(token, {"const", "precise"}); }
 bool is_name(std::string_view token) {
   return !token.empty() && (std::isalpha(static_cast<unsigned char>(token[0])) != 0 || token[0] == '_') &&
@@ -47,6 +42,7 @@ class Marker {
       }
     }
     write();
+    result_.tables = tokens_.tables;
     return std::move(result_);
   }
 
@@ -64,17 +60,28 @@ class Marker {
     return at;
   }
 
+  /// Whether a bracket starts arguments or an array's values.
+  bool is_list(size_t at) const {
+    const std::string_view before = tokens_[at - 1];
+    if (tokens_[at] == "{") return before == "=";
+    return before == "]" || (is_name(before) && !is_one_of(before, {"for", "if", "while", "switch"}));
+  }
+
   /// Gives the token at which a limit is passed.
   std::optional<size_t> pair_brackets() {
     struct Open {
       size_t at;
-      size_t run;  ///< The tokens before it in the expressions around it.
+      size_t run;         ///< The tokens before it in the expressions around it.
+      size_t commas = 0;  ///< Of its statement, or of all of it. Unless it is a list, each nests what came before.
     };
     std::vector<Open> open;
     size_t run = 0;
     for (size_t at = 0; at < size_; ++at) {
       const std::string_view token = tokens_[at];
-      if (token == "{" || token == ";" || token == ",") run = open.empty() || token == "{" ? 0 : open.back().run;
+      if (token == "{" || token == ";" || token == ",") {
+        if (!open.empty() && !is_list(open.back().at)) open.back().commas = token == "," ? open.back().commas + 1 : 0;
+        run = open.empty() || token == "{" ? 0 : open.back().run + open.back().commas;
+      }
       if (opens(token)) open.push_back({at, run});
       if (closes(token) && !open.empty()) {
         partners_[open.back().at] = at;

@@ -24,6 +24,7 @@ struct Marked {
   std::string text;           ///< It has a `main`, if only an empty one.
   std::vector<Origin> lines;  ///< From line 0, which is the unit as a whole.
   std::vector<Name> globals;  ///< In the order of their declarations.
+  std::vector<Table> tables;
   bool has_main = false;
 };
 

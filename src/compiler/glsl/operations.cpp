@@ -15,7 +15,7 @@ constexpr std::string_view lanes = "xyzw";
 
 std::string_view core_form(spv::Op op) {
   switch (op) {
-    case spv::OpSNegate:
+    case spv::OpSNegate: return "{0}() - {1}";
     case spv::OpFNegate: return "-{1}";
     case spv::OpLogicalNot: return "!{1}";
     case spv::OpNot: return "~{1}";

@@ -2,6 +2,7 @@
 #include "compiler/glsl/spirv.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "compiler/diagnostics.hpp"
 
@@ -12,6 +13,15 @@ constexpr size_t header_words = 5;
 constexpr size_t bound_word = 3;
 constexpr uint32_t first_vulkan_version = 450;
 
+/// Browsers let a shader declare the names of some built-in functions. glslang does that only for desktop GLSL.
+bool redeclares_a_name(const library::Error& error) {
+  return error.message == "redefinition" || error.message.starts_with("function name is redeclaration");
+}
+std::string for_desktops(std::string_view text) {
+  return "#version 330\n#extension GL_ARB_shading_language_packing : enable\n#line 2" +
+         std::string(text.substr(text.find('\n')));
+}
+
 std::optional<Spirv> compile_by_rules(const Unit& unit, bool vulkan, Wanted wanted, Context& context) {
   const std::optional<Tokens> tokens = preprocess(unit, vulkan, context);
   if (!tokens) return std::nullopt;
@@ -21,8 +31,13 @@ std::optional<Spirv> compile_by_rules(const Unit& unit, bool vulkan, Wanted want
     return std::nullopt;
   }
   std::vector<library::Error> errors;
-  std::optional<std::vector<uint32_t>> words =
-      library::compile({marked->text, unit.stage, vulkan}, wanted == Wanted::every_function, errors);
+  const auto attempt = [&](std::string_view text) {
+    errors.clear();
+    return library::compile({text, unit.stage, vulkan}, wanted == Wanted::every_function, errors);
+  };
+  std::optional<std::vector<uint32_t>> words = attempt(marked->text);
+  if (!errors.empty() && redeclares_a_name(errors[0]) && version_of(unit).number == 300)
+    words = attempt(for_desktops(marked->text));
   if (words && (marked->has_main || wanted == Wanted::every_function))
     return Spirv(std::move(*words), std::move(*marked), vulkan);
 
@@ -72,6 +87,21 @@ Spirv::Spirv(std::vector<uint32_t> words, Marked source, bool for_vulkan)
 Id Spirv::part(Id type, uint32_t index) const {
   const Instruction& composite = (*this)[type];
   return composite.operands[composite.op == spv::OpTypeStruct ? index : 0];
+}
+
+const Table* Spirv::table(const Instruction& array) const {
+  const Instruction* first = &(*this)[array.operands[0]];
+  const size_t width = first->op == spv::OpConstantComposite ? first->operands.size() : 1;
+  if (width > 1) first = &(*this)[first->operands[0]];
+  for (uint32_t i = 0; i < source_.tables.size() && first->op == spv::OpConstant; ++i) {
+    const uint32_t mark = first_table_mark + i;
+    const bool is_float = (*this)[first->type].op == spv::OpTypeFloat;
+    if (first->operands[0] == (is_float ? std::bit_cast<uint32_t>(static_cast<float>(mark)) : mark) &&
+        source_.tables[i].size() == array.operands.size() * width) {
+      return &source_.tables[i];
+    }
+  }
+  return nullptr;
 }
 
 std::string_view Spirv::name(Id id, uint32_t member) const {

@@ -40,6 +40,8 @@ class Spirv {
   bool is_standard_set(Id set) const {
     return reinterpret_cast<const char*>((*this)[set].operands.data()) == std::string_view("GLSL.std.450");
   }
+  /// The numbers that a constant array stands for, if it does.
+  const Table* table(const Instruction& array) const;
   size_t bound() const { return facts_.size(); }
   Id main() const { return main_; }
 

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "compiler/glsl/adapt.hpp"
+
 namespace limn::glsl {
 namespace {
 
@@ -59,7 +61,8 @@ class Reader {
   Reader(const Unit& unit, Context& context) : unit_(unit), context_(context), version_(version_of(unit)) {}
 
   std::optional<Tokens> run(bool vulkan) {
-    std::string text = fmt::format("#version {}\n#extension GL_GOOGLE_include_directive : enable\n", version_.text);
+    std::string text = fmt::format("#version {}\n#extension GL_GOOGLE_include_directive : enable\n#define {}\n",
+                                   version_.text, EmptyArguments::filler);
     result_.blamed = unit_.pieces.back();
     for (const std::shared_ptr<const Source>& piece : unit_.pieces) {
       if (!piece->standard()) result_.blamed = piece;
@@ -76,6 +79,7 @@ class Reader {
     if (!output || context_.diagnostics.size() != before) return std::nullopt;
     result_.text = std::move(*output);
     split();
+    adapt(result_);
     return std::move(result_);
   }
 
@@ -93,12 +97,13 @@ class Reader {
   std::string prepared(uint32_t file) {
     const std::string_view whole = result_.files[file]->text();
     const char* version = version_line(whole).data();
+    for_each_line(whole, [&](std::string_view line) { arguments_.note(directive(line, "define").value_or("")); });
     std::string text;
     for_each_line(whole, [&](std::string_view line) {
       const bool is_once = directive(line, "pragma").value_or("").starts_with("once");
       if (is_once) once_.push_back(paths_[file]);
       if (version >= line.data() && version < line.data() + line.size()) line = {line.data(), version};
-      if (!is_once && (!directive(line, "line") || line.find("*/") != none)) text += line;
+      if (!is_once && (!directive(line, "line") || line.find("*/") != none)) text += arguments_.filled(line);
       text += '\n';
     });
     return text;
@@ -133,7 +138,6 @@ class Reader {
   void split() {
     uint32_t file = UINT32_MAX;
     uint32_t number = 0;
-    bool in_precision = false;
     const auto add_token = [&](std::string_view token) {
       result_.tokens.push_back({static_cast<uint32_t>(token.data() - result_.text.data()),
                                 static_cast<uint32_t>(token.size()), file, number});
@@ -149,11 +153,7 @@ class Reader {
       } else {
         for (size_t end = 0; !line.empty(); line = skip_spaces(line.substr(end))) {
           end = std::clamp<size_t>(line.find_first_of(" ()[]{},;"), 1, line.size());
-          const std::string_view token = line.substr(0, end);
-          // All runs at the highest precision, and glslang is stricter than browsers about a mix of them.
-          in_precision |= token == "precision";
-          if (!in_precision && token != "lowp" && token != "mediump" && token != "highp") add_token(token);
-          in_precision &= token != ";";
+          add_token(line.substr(0, end));
         }
       }
     });
@@ -165,6 +165,7 @@ class Reader {
   Tokens result_;
   std::vector<std::string> paths_;  ///< By file.
   std::vector<std::string> once_;
+  EmptyArguments arguments_;
   bool stopped_ = false;
 };
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "compiler/glsl/glslang.hpp"
+#include "compiler/glsl/tables.hpp"
 #include "compiler/glsl/unit.hpp"
 
 namespace limn::glsl {
@@ -23,15 +25,28 @@ struct Tokens {
   std::vector<Token> tokens;  ///< A directive is one.
   std::vector<std::shared_ptr<const Source>> files;
   std::shared_ptr<const Source> blamed;  ///< For what is wrong in a file of ours, or in none.
+  std::vector<Table> tables;
 
   /// Empty past either end.
   std::string_view operator[](size_t index) const {
     return index < tokens.size() ? std::string_view(text).substr(tokens[index].start, tokens[index].length) : "";
   }
+  /// Views of tokens stay good only if `with` is empty.
+  void replace(size_t index, std::string_view with) {
+    tokens[index].start = static_cast<uint32_t>(text.size());
+    tokens[index].length = static_cast<uint32_t>(with.size());
+    text += with;
+  }
   Origin origin(uint32_t file, uint32_t line) const {
     return line == 0 || file >= files.size() || files[file]->standard() ? Origin{blamed} : Origin{files[file], line};
   }
 };
+
+inline bool is_one_of(std::string_view token, std::initializer_list<std::string_view> words) {
+  return std::ranges::count(words, token) != 0;
+}
+inline bool opens(std::string_view token) { return is_one_of(token, {"(", "[", "{"}); }
+inline bool closes(std::string_view token) { return is_one_of(token, {")", "]", "}"}); }
 
 struct Version {
   std::string text;  ///< What follows `#version`.

@@ -1,0 +1,134 @@
+#include "compiler/glsl/adapt.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+namespace limn::glsl {
+namespace {
+
+constexpr std::string_view spaces = " \t";
+constexpr std::string_view word_letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+constexpr size_t none = std::string_view::npos;
+
+/// glslang does not work these out in a constant.
+constexpr auto unfolded = std::to_array<std::string_view>({"sinh",
+                                                           "cosh",
+                                                           "tanh",
+                                                           "asinh",
+                                                           "acosh",
+                                                           "atanh",
+                                                           "floatBitsToInt",
+                                                           "floatBitsToUint",
+                                                           "intBitsToFloat",
+                                                           "uintBitsToFloat",
+                                                           "packSnorm2x16",
+                                                           "packUnorm2x16",
+                                                           "packHalf2x16",
+                                                           "unpackSnorm2x16",
+                                                           "unpackUnorm2x16",
+                                                           "unpackHalf2x16",
+                                                           "determinant",
+                                                           "inverse",
+                                                           "transpose",
+                                                           "matrixCompMult"});
+
+/// All runs at the highest precision, and glslang minds a prototype whose precision is not its function's.
+void drop_precision(Tokens& tokens) {
+  bool in_statement = false;
+  for (size_t at = 0; at < tokens.tokens.size(); ++at) {
+    const std::string_view token = tokens[at];
+    in_statement |= token == "precision";
+    if (in_statement || is_one_of(token, {"lowp", "mediump", "highp"})) tokens.replace(at, "");
+    in_statement &= token != ";";
+  }
+}
+
+/// glslang takes a member called `length` for the method.
+void rename_length(Tokens& tokens) {
+  std::vector<size_t> named;
+  for (size_t at = 0; at < tokens.tokens.size(); ++at) {
+    if (tokens[at] == "length" && tokens[at + 1] != "(") named.push_back(at);
+  }
+  if (std::ranges::none_of(named, [&](size_t at) { return tokens[at - 1] == "."; })) return;
+  for (const size_t at : named) tokens.replace(at, "length_");
+}
+
+/// OpenGL leaves a block's layout to the driver unless it is told, and glslang then gives none.
+void settle_layouts(Tokens& tokens) {
+  std::set<std::string_view> defaults;
+  for (size_t at = 0; at < tokens.tokens.size(); ++at) {
+    if (tokens[at] == "uniform" && tokens[at + 2] == "{") defaults.insert("layout(std140) uniform;");
+    if (tokens[at] == "buffer" && tokens[at + 2] == "{") defaults.insert("layout(std430) buffer;");
+    if (tokens[at] != "layout") continue;
+    for (; at < tokens.tokens.size() && tokens[at] != ")"; ++at) {
+      if (is_one_of(tokens[at], {"shared", "packed"})) tokens.replace(at, "std140");
+    }
+  }
+  for (const std::string_view each : defaults) {
+    size_t first = 0;
+    while (tokens[first].starts_with('#')) ++first;
+    tokens.tokens.insert(tokens.tokens.begin() + static_cast<ptrdiff_t>(first), tokens.tokens[first]);
+    tokens.replace(first, each);
+  }
+}
+
+/// Makes variables of the constants that glslang cannot serve, and of those that use them. The lifter and the driver
+/// see that they never change.
+void demote_constants(Tokens& tokens) {
+  std::set<std::string_view> demoted(unfolded.begin(), unfolded.end());
+  for (size_t at = 0; at < tokens.tokens.size(); ++at) {
+    if (tokens[at] != "const" || is_one_of(tokens[at - 1], {"(", ","})) continue;
+    const size_t first = at;
+    std::vector<std::string_view> names;
+    bool moves = false;
+    bool in_value = false;
+    for (int depth = 0; at < tokens.tokens.size() && depth >= 0 && (depth > 0 || tokens[at] != ";"); ++at) {
+      const std::string_view token = tokens[at];
+      if (depth == 0 && !in_value && is_one_of(tokens[at + 1], {"=", "["})) names.push_back(token);
+      moves |= in_value && demoted.contains(token) && tokens[at - 1] != "." && tokens[at + 2] != "length";
+      if (depth == 0 && is_one_of(token, {"=", ","})) in_value = token == "=";
+      depth += opens(token) ? 1 : closes(token) ? -1 : 0;
+    }
+    // In `const float[2] a`, a type stands before a bracket too.
+    if (tokens[first + 2] == "[" && !names.empty()) names.erase(names.begin());
+    if (moves || at - first > most_tokens_in_a_constant) {
+      tokens.replace(first, "");
+      demoted.insert(names.begin(), names.end());
+    } else {
+      for (const std::string_view each : names) demoted.erase(each);
+    }
+  }
+}
+
+}  // namespace
+
+void EmptyArguments::note(std::string_view definition) {
+  const size_t open = definition.find_first_not_of(word_letters);
+  const size_t end = definition.find_first_of(",)");
+  if (end == none || definition[open] != '(' || definition[end] != ')') return;
+  (definition.find_first_not_of(spaces, open + 1) == end ? with_none_ : with_one_).emplace(definition.substr(0, open));
+}
+
+std::string EmptyArguments::filled(std::string_view line) const {
+  std::string text;
+  for (size_t open = 0; (open = line.find('(')) != none; line.remove_prefix(open + 1)) {
+    text += line.substr(0, open + 1);
+    const size_t next = line.find_first_not_of(spaces, open + 1);
+    if (next == none || line[next] != ')') continue;
+    std::string_view name = line.substr(0, open);
+    name = name.substr(0, name.find_last_not_of(spaces) + 1);
+    name.remove_prefix(name.find_last_not_of(word_letters) + 1);
+    if (with_one_.contains(name) && !with_none_.contains(name)) text += filler;
+  }
+  return text += line;
+}
+
+void adapt(Tokens& tokens) {
+  for (const auto step : {drop_precision, rename_length, settle_layouts, demote_constants, take_tables}) {
+    step(tokens);
+    std::erase_if(tokens.tokens, [](const Tokens::Token& each) { return each.length == 0; });
+  }
+}
+
+}  // namespace limn::glsl
