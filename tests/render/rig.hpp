@@ -25,6 +25,7 @@ void show(RenderContext& context, DrawList list, Values values = {});
 class Set : public Rig {
  public:
   explicit Set(const std::string& source = "", On on = On::gpu) : Rig(source, on) {}
+  explicit Set(Library shared) : Rig(std::move(shared)) {}
 
   /// A square that fills one pixel.
   Node tile(int x, int y, const Material& material, float z = 0) const;
