@@ -48,6 +48,135 @@ TEST_F(TextPass, AnyOtherClampIsSpelledOut) {
 )");
 }
 
+TEST_F(TextPass, NestedBoundsThatMayCrossAreNegated) {
+  const ValueId x = parameter(f32_type());
+  const ValueId raised = build.scalar(ScalarOp::max, {x, build.number(f32_type(), 0)});
+  build.scalar(ScalarOp::min, {raised, build.number(f32_type(), 0.5)});
+  build.scalar(ScalarOp::min, {x, build.number(f32_type(), -2.5)});
+  expect_unchanged(lower_nested_bounds);
+
+  build.scalar(ScalarOp::max, {x, build.scalar(ScalarOp::min, {raised, 5})});
+  EXPECT_EQ(after(lower_nested_bounds), R"(
+  %0: f32 = parameter #0
+  %1: f32 = 0
+  %2: f32 = max %0 %1
+  %3: f32 = 0.5
+  %4: f32 = min %2 %3
+  %5: f32 = -2.5
+  %6: f32 = min %0 %5
+  %7: f32 = negate %2
+  %8: f32 = negate %5
+  %9: f32 = max %7 %8
+  %10: f32 = negate %9
+  %11: f32 = negate %0
+  %12: f32 = negate %10
+  %13: f32 = min %11 %12
+  %14: f32 = negate %13
+)");
+}
+
+TEST_F(TextPass, AVaryingComponentIsChosenBySelects) {
+  const ValueId index = parameter(i32_type());
+  const ValueId component = build.element_pointer(parameter(build.pointer_to(vec2f)), index);
+  build.store(component, build.load(component));
+  EXPECT_EQ(after(lower_components), R"(
+  %0: i32 = parameter #0
+  %1: ptr<function, vec2f> = parameter #1
+  %2: ptr<function, f32> = element_pointer %1 %0
+  %3: vec2f = load %1
+  %4: f32 = part #0 %3
+  %5: f32 = part #1 %3
+  %6: i32 = 1
+  %7: bool = equal %0 %6
+  %8: f32 = select %4 %5 %7
+  %9: vec2f = load %1
+  %10: f32 = part #0 %9
+  %11: i32 = 0
+  %12: bool = equal %0 %11
+  %13: f32 = select %10 %8 %12
+  %14: f32 = part #1 %9
+  %15: i32 = 1
+  %16: bool = equal %0 %15
+  %17: f32 = select %14 %8 %16
+  %18: vec2f = construct %13 %17
+  store %1 %18
+)");
+}
+
+TEST_F(TextPass, AVectorIsStoredWholeIfItsPlaceVaries) {
+  const ValueId index = parameter(i32_type());
+  const ValueId vectors = parameter(build.pointer_to(module.types.array(vec2f, 2)));
+  const ValueId value = parameter(f32_type());
+  build.store(build.part_pointer(build.part_pointer(vectors, 1), 0), value);
+  build.store(build.part_pointer(build.element_pointer(vectors, index), 0), value);
+  EXPECT_EQ(after(lower_components), R"(
+  %0: i32 = parameter #0
+  %1: ptr<function, array<vec2f, 2>> = parameter #1
+  %2: f32 = parameter #2
+  %3: ptr<function, vec2f> = part_pointer #1 %1
+  %4: ptr<function, f32> = part_pointer #0 %3
+  store %4 %2
+  %6: ptr<function, vec2f> = element_pointer %1 %0
+  %7: ptr<function, f32> = part_pointer #0 %6
+  %8: vec2f = load %6
+  %9: f32 = part #1 %8
+  %10: vec2f = construct %2 %9
+  store %6 %10
+)");
+}
+
+TEST_F(TextPass, AMatrixIsStoredWhole) {
+  const ValueId matrix = parameter(build.pointer_to(matrix_type(ScalarKind::f32, 2, 2)));
+  const ValueId column = build.element_pointer(matrix, parameter(i32_type()));
+  const ValueId component = build.part_pointer(column, 1);
+  build.store(component, parameter(f32_type()));
+  EXPECT_EQ(after(lower_components), R"(
+  %0: ptr<function, mat2x2f> = parameter #0
+  %1: i32 = parameter #1
+  %2: ptr<function, vec2f> = element_pointer %0 %1
+  %3: ptr<function, f32> = part_pointer #1 %2
+  %4: f32 = parameter #2
+  %5: vec2f = load %2
+  %6: f32 = part #0 %5
+  %7: vec2f = construct %6 %4
+  %8: mat2x2f = load %0
+  %9: vec2f = part #0 %8
+  %10: i32 = 0
+  %11: bool = equal %1 %10
+  %12: vec2<bool> = construct %11 %11
+  %13: vec2f = select %9 %7 %12
+  %14: vec2f = part #1 %8
+  %15: i32 = 1
+  %16: bool = equal %1 %15
+  %17: vec2<bool> = construct %16 %16
+  %18: vec2f = select %14 %7 %17
+  %19: mat2x2f = construct %13 %18
+  store %0 %19
+)");
+}
+
+TEST_F(TextPass, AColumnIsPassedThroughACopy) {
+  callee.parameters = {build.pointer_to(vec2f)};
+  const ValueId vectors = parameter(build.pointer_to(module.types.array(vec2f, 2)));
+  build.statement(Op::call, {build.part_pointer(vectors, 1)});
+  expect_unchanged(lower_column_arguments);
+
+  const ValueId matrix = parameter(build.pointer_to(matrix_type(ScalarKind::f32, 2, 2)));
+  build.statement(Op::call, {build.part_pointer(matrix, 1)});
+  EXPECT_EQ(after(lower_column_arguments), R"(
+  %0: ptr<function, array<vec2f, 2>> = parameter #0
+  %1: ptr<function, vec2f> = part_pointer #1 %0
+  call #0 %1
+  %3: ptr<function, mat2x2f> = parameter #1
+  %4: ptr<function, vec2f> = part_pointer #1 %3
+  %5: vec2f = load %4
+  %6: ptr<function, vec2f> = variable %5
+  call #0 %6
+  %8: vec2f = load %6
+  store %4 %8
+)");
+}
+
 TEST_F(TextPass, OnlyConstantIndicesAreKeptInRange) {
   build.emit(Op::element, f32_type(), {parameter(vec2f), parameter(i32_type())});
   build.emit(Op::element, f32_type(), {0, build.number(i32_type(), 7)});

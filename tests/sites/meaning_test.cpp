@@ -23,6 +23,8 @@ const std::string comparison = R"(
   }
 
   fn bump(p: ptr<function, i32>) { *p += 3; }
+  fn mark(p: ptr<function, mat3x2f>) -> mat3x2f { (*p)[2].y = 16; return *p; }
+  fn twice(p: ptr<function, vec2f>) { *p *= 2; }
 
   fn frame() {
     let results = texture(10, 10, format: .rgba32float);
@@ -65,8 +67,8 @@ TEST(OneMeaning, ShiftsAndBits) {
 TEST(OneMeaning, Conversions) { expect_same("", {"x", "u32(x)", "round(x)", "bool(a)", "bool(x)"}); }
 
 TEST(OneMeaning, RangesThatAreBackwardsOrNotNumbers) {
-  expect_same("", {"clamp(a, b, 3)", "clamp(x, y, 1.0)", "min(x, y)", "max(x, y)",
-                   "round(64 * smoothstep(4.0, 0.0, f32(a % 5)))"});
+  expect_same("var low = 0.0;", {"clamp(a, b, 3)", "clamp(x, y, 1.0)", "clamp(x, low, -2.5)", "max(min(x, 1.0), 2.0)",
+                                 "min(x, y)", "max(x, y)", "round(64 * smoothstep(4.0, 0.0, f32(a % 5)))"});
 }
 
 TEST(OneMeaning, CapturedDataReadInPlaceOrCopied) {
@@ -82,6 +84,18 @@ TEST(OneMeaning, VariablesPointersAndTables) {
     var sums = [1, 2, 3];
     for (k in 0..i) { var fresh: i32; fresh++; bump(&sums[k % 3]); sums[0] += fresh; })",
               {"sums[0]", "sums[1]", "sums[2]", "table[j % 4]"});
+}
+
+TEST(OneMeaning, StoresToPartsOfMatrices) {
+  expect_same(R"(
+    var m = data.m;
+    var many = [m, m, m];
+    for (k in 0..i % 3) { many[k] = mark(&m); }
+    many[j % 3][1].y = f32(i);
+    many[i % 3][j % 3][i % 2] = 9;
+    twice(&m[j % 3]);
+    m[0] = many[j % 3][1];)",
+              {"m[0].y", "m[i % 3].x", "m[2].y", "many[0][2].y", "many[1][1].y", "many[i % 3][j % 3].x"});
 }
 
 }  // namespace

@@ -12,12 +12,12 @@ std::vector<std::string> write_glsl(ir::Module& module, ir::Shader shader) {
   static constexpr std::array lowerings{
       &passes::lower_division,    &passes::lower_shifts,       &passes::lower_unordered_ranges,
       &passes::lower_exponents,   &passes::lower_base_samples, &passes::lower_conversions,
-      &passes::lower_integer_dot, &passes::lower_indexing,
+      &passes::lower_integer_dot, &passes::lower_indexing,     &passes::lower_column_arguments,
   };
   for (ir::Function& function : shader.functions) {
     passes::merge_short_circuits(module, function);
     passes::lower(module, function, lowerings);
-    passes::lower(module, function, std::array{&passes::lower_components});
+    passes::lower(module, function, std::array{&passes::lower_components, &passes::lower_nested_bounds});
     passes::lower_switch_continues(module, function);
   }
   passes::flatten_uniforms(module, shader, passes::UniformRules::std140);

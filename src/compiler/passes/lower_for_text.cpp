@@ -30,6 +30,12 @@ bool has_constant_index(const Use& use) {
   return !use.constant(1).empty() && (!unsized || use.constant(1)[0].integer < 0);
 }
 
+/// GLSL would copy the column back, which is a store that `lower_components` must see.
+bool passes_column(const Use& use) {
+  return std::ranges::any_of(use.operands,
+                             [&](ValueId each) { return points_into_matrix(use.function, use.function.code[each]); });
+}
+
 }  // namespace
 
 const Lowering lower_unordered_ranges{"unordered ranges", op_set(ScalarOp::clamp, ScalarOp::smoothstep),
@@ -37,5 +43,7 @@ const Lowering lower_unordered_ranges{"unordered ranges", op_set(ScalarOp::clamp
 const Lowering lower_base_samples{"base samples", op_set(Op::native), samples_base, replace_as<&lower_images>};
 const Lowering lower_constant_indices{"constant indices", op_set(Op::element, Op::element_pointer), has_constant_index,
                                       replace_as<&lower_indexing>};
+const Lowering lower_column_arguments{"column arguments", op_set(Op::call), passes_column,
+                                      replace_as<&lower_pointer_arguments>};
 
 }  // namespace limn::passes

@@ -9,10 +9,15 @@ namespace limn::passes {
 extern const Lowering lower_unordered_ranges;
 extern const Lowering lower_base_samples;
 extern const Lowering lower_constant_indices;
+extern const Lowering lower_column_arguments;
 
 extern const Lowering lower_exchange_results;
-/// Comes after `lower_indexing`, in a walk of its own.
+// These two avoid faults of a driver. They come in a later walk, since the others emit what they look for.
 extern const Lowering lower_components;
+extern const Lowering lower_nested_bounds;
+
+/// Whether it points to a column, or to a component of one.
+bool points_into_matrix(const ir::Function& function, const ir::Instruction& pointer);
 
 /// Turns the `if` that stands for `&&` or `||` back into one operation, where that is as fast.
 void merge_short_circuits(ir::Module& module, ir::Function& function);
