@@ -41,7 +41,7 @@ Compilation compile_rounds(benchmark::State& state, const std::string& source, c
   return result;
 }
 
-/// A `shade` is written twice: as a draw and as a kernel.
+/// A `shade` gives two modules: a draw and a kernel.
 void limn_to_spirv(benchmark::State& state) {
   check_spirv(compile_rounds(state, sketch()).program->blueprints.at(0).code.spirv);
 }

@@ -34,10 +34,8 @@ void write_site(ir::Module& module, passes::ExtractedSite& site, CodeTargets tar
   std::optional<passes::ExtractedSite> kernel;
   if (site.blueprint.is_fullscreen() && (targets.spirv || targets.wgsl))
     kernel = passes::draw_as_compute(module, site, blend_of(site.blueprint, site.onto_canvas));
-  back::write_code(module, std::move(site.shader), targets, site.blueprint, diagnostics);
-  if (!kernel || diagnostics.failed()) return;
-  back::write_code(module, std::move(kernel->shader), targets, kernel->blueprint, diagnostics);
-  site.blueprint.as_compute = std::make_shared<Blueprint>(std::move(kernel->blueprint));
+  if (!kernel) return back::write_code(module, std::move(site.shader), targets, site.blueprint, diagnostics);
+  back::write_code(module, std::move(site.shader), *std::move(kernel), targets, site.blueprint, diagnostics);
 }
 
 void translate(front::Inputs& inputs, ir::Module& module, Program& program, Diagnostics& diagnostics) {

@@ -86,10 +86,13 @@ uint64_t hash_of(const Blueprint& blueprint) {
   return hasher.hash();
 }
 
-}  // namespace
+/// Where there is only GLSL, the VM runs a `parallel for`, and `std/` dispatches nothing.
+bool is_left_to_vm(const Blueprint& blueprint) {
+  return blueprint.compute && (blueprint.compute->domain != ComputeDomain::groups || blueprint.compute->generated);
+}
 
-void write_code(ir::Module& module, ir::Shader shader, CodeTargets targets, Blueprint& blueprint,
-                Diagnostics& diagnostics) {
+void write_texts(ir::Module& module, ir::Shader& shader, CodeTargets targets, Blueprint& blueprint,
+                 Diagnostics& diagnostics) {
   name_entry_points(module, shader);
   for (const ir::Entry& entry : shader.entries) {
     blueprint.code.entry_points.push_back({entry.stage, std::string(entry.name)});
@@ -97,23 +100,42 @@ void write_code(ir::Module& module, ir::Shader shader, CodeTargets targets, Blue
   if (targets.wgsl && check_capabilities(shader, TextTarget::webgpu, diagnostics)) {
     blueprint.code.wgsl = write_wgsl(module, shader, blueprint.features, diagnostics);
   }
-  // Where there is only GLSL, the VM runs a `parallel for`, and `std/` dispatches nothing.
-  const bool left_to_vm =
-      blueprint.compute && (blueprint.compute->domain != ComputeDomain::groups || blueprint.compute->generated);
   if (targets.glsl && blueprint.draw && blueprint.reporting) {
     diagnostics.add({"target-lacks",
                      "webgl2 lacks 'compute', whose storage a fragment needs to print or assert; both work in a "
                      "'parallel for', and on the other backends",
                      blueprint.reporting->messages[0].place});
-  } else if (targets.glsl && !left_to_vm) {
+  } else if (targets.glsl && !is_left_to_vm(blueprint)) {
     ir::Shader own = shader;
     if (blueprint.draw) passes::read_storage_from_textures(module, own);
     if (check_capabilities(own, TextTarget::webgl2, diagnostics))
       blueprint.code.glsl = write_glsl(module, std::move(own));
   }
+}
+
+}  // namespace
+
+void write_code(ir::Module& module, ir::Shader shader, CodeTargets targets, Blueprint& blueprint,
+                Diagnostics& diagnostics) {
+  write_texts(module, shader, targets, blueprint, diagnostics);
   // A save compares hashes, so there must be code to hash.
-  if (targets.spirv || (left_to_vm && !targets.wgsl)) blueprint.code.spirv = write_spirv(module, std::move(shader));
+  if (targets.spirv || (is_left_to_vm(blueprint) && !targets.wgsl))
+    blueprint.code.spirv = write_spirv(module, std::move(shader));
   blueprint.hash = hash_of(blueprint);
+}
+
+void write_code(ir::Module& module, ir::Shader shader, passes::ExtractedSite kernel, CodeTargets targets,
+                Blueprint& blueprint, Diagnostics& diagnostics) {
+  write_texts(module, shader, targets, blueprint, diagnostics);
+  if (diagnostics.failed()) return;
+  write_texts(module, kernel.shader, targets, kernel.blueprint, diagnostics);
+  if (targets.spirv) {
+    std::tie(blueprint.code.spirv, kernel.blueprint.code.spirv) =
+        write_spirv(module, std::move(shader), std::move(kernel.shader));
+  }
+  blueprint.hash = hash_of(blueprint);
+  kernel.blueprint.hash = hash_of(kernel.blueprint);
+  blueprint.as_compute = std::make_shared<Blueprint>(std::move(kernel.blueprint));
 }
 
 }  // namespace limn::back

@@ -14,7 +14,7 @@ using ir::Instruction;
 
 class FunctionWriter {
  public:
-  FunctionWriter(SpirvModule& out, SpirvEntries& entries, const Module& module, const Shader& shader)
+  FunctionWriter(SpirvModule& out, SpirvEntries* entries, const Module& module, const Shader& shader)
       : out_(out), entries_(entries), code_(out.code()), module_(module), shader_(shader) {
     constructs_.reserve(16);
   }
@@ -116,7 +116,7 @@ class FunctionWriter {
 
   SpirvId port(spv::StorageClass storage, uint32_t which) {
     LIMN_CHECK(stage_.has_value());
-    return entries_.pointer(*stage_, storage, static_cast<Port>(which), operands_.empty() ? 0 : operands_.back());
+    return entries_->pointer(*stage_, storage, static_cast<Port>(which), operands_.empty() ? 0 : operands_.back());
   }
 
   SpirvId global(const Instruction& instruction) {
@@ -283,7 +283,7 @@ class FunctionWriter {
   }
 
   SpirvModule& out_;
-  SpirvEntries& entries_;
+  SpirvEntries* entries_;
   Section& code_;
   const Module& module_;
   const Shader& shader_;
@@ -303,9 +303,10 @@ class FunctionWriter {
 
 }  // namespace
 
-void write_functions(SpirvModule& out, SpirvEntries& entries, const Module& module, const Shader& shader) {
+void write_functions(SpirvModule& out, SpirvEntries* entries, const Module& module, const Shader& shader,
+                     std::span<const FunctionId> functions) {
   FunctionWriter writer(out, entries, module, shader);
-  for (FunctionId id = 0; id < shader.functions.size(); ++id) writer.write(id);
+  for (const FunctionId id : functions) writer.write(id);
 }
 
 }  // namespace limn::back

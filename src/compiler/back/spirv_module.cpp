@@ -82,13 +82,20 @@ size_t SpirvModule::KeyHash::operator()(const Key& key) const {
 }
 
 SpirvModule::SpirvModule(const Shader& shader)
-    : shader_(shader),
+    : shader_(&shader),
       first_function_(fresh(static_cast<uint32_t>(shader.functions.size()))),
       variables_(shader.variables.size()),
       declared_(256),
       decorations_(128),
       declarations_(1024),
       code_(count_instructions(shader) * words_per_instruction) {}
+
+SpirvModule SpirvModule::fork(const Shader& twin) const {
+  SpirvModule copy = *this;
+  copy.shader_ = &twin;
+  copy.variables_.resize(twin.variables.size());
+  return copy;
+}
 
 template <class Declare>
 SpirvId SpirvModule::once(Key key, Declare declare) {
@@ -283,7 +290,7 @@ SpirvId SpirvModule::declare_variable(SpirvId held, spv::StorageClass storage, S
 
 SpirvId SpirvModule::variable(uint32_t index) {
   if (variables_[index] != 0) return variables_[index];
-  const GpuVariable& declared = shader_.variables[index];
+  const GpuVariable& declared = shader_->variables[index];
   const spv::StorageClass storage = storage_class(declared.space);
   if (declared.space < AddressSpace::uniform) {
     const SpirvId first_value = declared.first_value ? constant(*declared.first_value) : zero(declared.type);
@@ -307,7 +314,7 @@ void SpirvModule::describe_resource(SpirvId id, const GpuVariable& variable) {
   if (!variable.is_storage()) return;
   if (variable.access == BindingAccess::read) decorate(id, spv::DecorationNonWritable);
   if (variable.access == BindingAccess::write) decorate(id, spv::DecorationNonReadable);
-  if (variable.access == BindingAccess::read_write && shares_storage(shader_)) decorate(id, spv::DecorationCoherent);
+  if (variable.access == BindingAccess::read_write && shares_storage(*shader_)) decorate(id, spv::DecorationCoherent);
 }
 
 SpirvId SpirvModule::constant_variable(Constant value) {
@@ -319,7 +326,7 @@ SpirvId SpirvModule::constant_variable(Constant value) {
 std::vector<SpirvId> SpirvModule::variables_of(ShaderStage stage) const {
   std::vector<SpirvId> used = tables_;
   for (size_t i = 0; i < variables_.size(); ++i) {
-    if (variables_[i] != 0 && (shader_.variables[i].stages & stage_bit(stage)) != 0) used.push_back(variables_[i]);
+    if (variables_[i] != 0 && (shader_->variables[i].stages & stage_bit(stage)) != 0) used.push_back(variables_[i]);
   }
   return used;
 }

@@ -51,6 +51,8 @@ class SpirvModule {
   static constexpr SpirvId glsl = 1;
 
   explicit SpirvModule(const ir::Shader& shader);
+  /// A copy that goes on as the module of a shader which has all that is written so far.
+  SpirvModule fork(const ir::Shader& twin) const;
 
   /// The first of `count` fresh ids.
   SpirvId fresh(uint32_t count = 1) { return std::exchange(next_id_, next_id_ + count); }
@@ -148,7 +150,7 @@ class SpirvModule {
   SpirvId declare_value(spv::Op op, SpirvId type, std::span<const uint32_t> operands = {});
   SpirvId word_constant(ir::TypeRef type, Word bits);
 
-  const ir::Shader& shader_;
+  const ir::Shader* shader_;
   SpirvId next_id_ = glsl + 1;
   SpirvId first_function_;
   std::vector<spv::Capability> capabilities_{spv::CapabilityShader};

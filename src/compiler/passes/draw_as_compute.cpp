@@ -25,22 +25,16 @@ bool needs_rasteriser(const Instruction& each) {
   return each.op == Op::discard || (each.op == Op::native && is_subgroup(static_cast<Native>(each.immediate)));
 }
 
-/// `last`, after all that it calls.
+/// The functions up to `last`, in their places. Those that it does not reach are left empty.
 std::vector<Function> reached_from(const Shader& shader, FunctionId last) {
+  std::vector<Function> functions(last + 1);
   std::vector<bool> reached(last + 1);
   reached[last] = true;
   for (FunctionId id = last + 1; id-- > 0;) {
-    for (const Instruction& each : shader.functions[id].code) {
-      if (reached[id] && each.op == Op::call) reached[each.immediate] = true;
-    }
-  }
-  std::vector<Function> functions;
-  std::vector<FunctionId> moved_to(reached.size());
-  for (FunctionId id = 0; id <= last; ++id) {
     if (!reached[id]) continue;
-    moved_to[id] = static_cast<FunctionId>(functions.size());
-    for (Instruction& each : functions.emplace_back(shader.functions[id]).code) {
-      if (each.op == Op::call) each.immediate = moved_to[each.immediate];
+    functions[id] = shader.functions[id];
+    for (const Instruction& each : functions[id].code) {
+      if (each.op == Op::call) reached[each.immediate] = true;
     }
   }
   return functions;
