@@ -31,7 +31,7 @@ class Backends : public Program {
 };
 
 TEST_F(Backends, DrawTheExamplesAlike) {
-  for (const std::string& path : files_in("examples", ".limn")) {
+  for (const std::string& path : all_examples()) {
     if (!path.ends_with("nbody.limn")) expect_alike(path);  // It needs `dispatch`.
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -12,6 +13,14 @@ inline Strings files_in(std::string_view folder, std::string_view extension) {
   for (const auto& entry : std::filesystem::directory_iterator(test::source_path(folder))) {
     if (entry.path().extension() == extension) paths.push_back(entry.path());
   }
+  return paths;
+}
+
+/// Those that the command line runs.
+inline Strings all_examples() {
+  Strings paths;
+  for (const char* extension : {".limn", ".glsl", ".fs"})
+    std::ranges::move(files_in("examples", extension), std::back_inserter(paths));
   return paths;
 }
 

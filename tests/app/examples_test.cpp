@@ -14,7 +14,7 @@ namespace {
 using Examples = Program;
 
 TEST_F(Examples, EachDrawsAPictureWithTheValidationLayerSilent) {
-  const Strings examples = files_in("examples", ".limn");
+  const Strings examples = all_examples();
   ASSERT_FALSE(examples.empty());
   for (const std::string& path : examples) {
     Process process = start(with_example({"render", "--validate", "--frames", "3", "-o", "out.png"}, path));
@@ -25,7 +25,7 @@ TEST_F(Examples, EachDrawsAPictureWithTheValidationLayerSilent) {
 }
 
 TEST_F(Examples, NoneAllocatesInAnySteadyFrame) {
-  for (const std::string& path : files_in("examples", ".limn")) {
+  for (const std::string& path : all_examples()) {
     Process process =
         start(with_example({"profile", "--backend", "null", "--warm-up", "120", "--frames", "120"}, path));
     ASSERT_EQ(process.status(), 0) << path << process.err();

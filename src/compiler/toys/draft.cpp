@@ -64,8 +64,8 @@ Result<Stage> Draft::add_stage(glsl::Unit unit, std::string header, std::string_
   return stage;
 }
 
-std::pair<std::string, bool> Draft::add_shared(const std::string& initializer) {
-  const auto [entry, is_new] = shared_.try_emplace(initializer, fmt::format("medium_{}", shared_.size()));
+std::pair<std::string, bool> Draft::add_shared(const std::string& name, const std::string& initializer) {
+  const auto [entry, is_new] = shared_.try_emplace(initializer, name);
   if (is_new) declarations.line("var {} = {};", entry->second, initializer);
   return {entry->second, is_new};
 }

@@ -37,8 +37,8 @@ class Draft {
 
   /// Lifts `header`, which is ours, and the author's pieces as one unit. `main` is the function that the author wrote.
   Result<Stage> add_stage(glsl::Unit unit, std::string header, std::string_view main, Supply supply);
-  /// Declares a variable, unless one has this initialiser already. Gives its name, and whether it is new.
-  std::pair<std::string, bool> add_shared(const std::string& initializer);
+  /// Declares a variable, unless one has this initialiser already. Gives the name of that one, and whether it is new.
+  std::pair<std::string, bool> add_shared(const std::string& name, const std::string& initializer);
 
   /// For a path that the user gave.
   std::string from_user(std::string_view given) const;

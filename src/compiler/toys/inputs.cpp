@@ -125,7 +125,7 @@ void add_input(Draft& draft, const Input& input) {
   const std::string variable = input.variable();
   draft.move_to(input.origin);
   if (input.kind == Kind::medium) {
-    const std::string texture = add_medium(draft, input.medium);
+    const std::string texture = add_medium(draft, input.medium, input.name);
     draft.declarations.line("var {}: Texture;", variable);
     return draft.updates.line("{} = {};", variable, texture);
   }

@@ -124,7 +124,7 @@ class Writer {
     }
     for (const Input& image : header_.imported) {
       draft_.move_to(image.origin);
-      add_image(image.name, add_medium(draft_, image.medium));
+      add_image(image.name, add_medium(draft_, image.medium, image.name));
     }
   }
 
@@ -223,7 +223,7 @@ class Writer {
       if (name.empty() && is_last) text.line("profile (\"Pass {0}\") {{ run_pass({0}, canvas); }}", i);
       if (name.empty()) continue;
       text.line("profile (\"Pass {0}: {1}\") {{ run_pass({0}, target_{1}.buffer.back); target_{1}.end(); }}", i, name);
-      if (is_last) text.line("isf::show(target_{}.picture);", name);
+      if (is_last) text.line("profile (\"Show {0}\") {{ isf::show(target_{0}.picture); }}", name);
     }
   }
 

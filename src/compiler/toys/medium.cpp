@@ -39,7 +39,8 @@ std::string picture_stand_in(std::string_view path) {
 
 class Writer {
  public:
-  Writer(Draft& draft, const Medium& medium) : draft_(draft), medium_(medium) {}
+  Writer(Draft& draft, const Medium& medium, std::string_view role)
+      : draft_(draft), medium_(medium), name_(fmt::format("medium_{}", role)) {}
 
   std::string run() {
     if (!medium_.stand_in.empty()) {
@@ -91,7 +92,8 @@ class Writer {
 
   std::string still(std::string_view make, const std::string& source) {
     const std::string flip = medium_.kind == Kind::volume ? "" : fmt::format(", flip: {}", medium_.flip);
-    return draft_.add_shared(fmt::format("channels::{}({}{}, with_mips: {})", make, source, flip, medium_.mips)).first;
+    return draft_.add_shared(name_, fmt::format("channels::{}({}{}, with_mips: {})", make, source, flip, medium_.mips))
+        .first;
   }
 
   std::string feed(const std::string& source) {
@@ -101,20 +103,21 @@ class Writer {
   }
 
   std::string updated(const std::string& initializer) {
-    const auto [name, is_new] = draft_.add_shared(initializer);
+    const auto [name, is_new] = draft_.add_shared(name_, initializer);
     if (is_new) draft_.updates.line("{}.update();", name);
     return name + ".picture";
   }
 
   /// The initialiser waits for the first samples, and the later calls move a stand-in on.
   std::string each_frame(const std::string& source) {
-    const auto [name, is_new] = draft_.add_shared(source);
+    const auto [name, is_new] = draft_.add_shared(name_, source);
     if (is_new) draft_.updates.line("{} = {};", name, source);
     return name;
   }
 
   Draft& draft_;
   const Medium& medium_;
+  std::string name_;
 };
 
 }  // namespace
@@ -136,6 +139,8 @@ void Medium::choose(const Draft& draft, std::string_view given) {
   if (kind == Kind::cube && expected != Kind::cube) flip = false;
 }
 
-std::string add_medium(Draft& draft, const Medium& medium) { return Writer(draft, medium).run(); }
+std::string add_medium(Draft& draft, const Medium& medium, std::string_view role) {
+  return Writer(draft, medium, role).run();
+}
 
 }  // namespace limn::toys

@@ -23,7 +23,8 @@ struct Medium {
   bool plays() const { return kind == Kind::video || kind == Kind::sound; }
 };
 
-/// Gives an expression for its texture, which is good once the frame's updates have run.
-std::string add_medium(Draft& draft, const Medium& medium);
+/// Gives an expression for its texture, which is good once the frame's updates have run. `role` is an identifier
+/// that no other medium has, by which a save and `limn explain` know it.
+std::string add_medium(Draft& draft, const Medium& medium, std::string_view role);
 
 }  // namespace limn::toys

@@ -127,15 +127,18 @@ class Writer {
     return name;
   }
 
-  std::string texture(const Channel& channel) {
-    return channel.pass ? buffer(*channel.pass) + ".front" : add_medium(draft_, channel.medium);
+  std::string texture(Slot slot, size_t index) {
+    const Channel& channel = toy_.passes[slot].channels[index];
+    if (channel.pass) return buffer(*channel.pass) + ".front";
+    return add_medium(draft_, channel.medium, fmt::format("{}_{}", stem_of(slot), index));
   }
 
-  Value sampler(const Channel& channel) {
+  Value sampler(Slot slot, size_t index) {
+    const Channel& channel = toy_.passes[slot].channels[index];
     const Kind kind = channel.medium.kind;
     const bool mips = channel.medium.mips && kind != Kind::keyboard && kind != Kind::sound && kind != Kind::microphone;
-    const std::string shown =
-        mips && channel.pass ? fmt::format("channels::mipmapped({})", texture(channel)) : texture(channel);
+    std::string shown = texture(slot, index);
+    if (mips && channel.pass) shown = fmt::format("channels::mipmapped({})", shown);
     const std::string_view filter = channel.nearest || kind == Kind::keyboard ? ".nearest" : ".linear";
     const std::string_view wrap = channel.repeats && kind != Kind::keyboard ? ".repeat" : ".clamp";
     const auto make = [&](const std::string& type, auto... settings) {
@@ -152,34 +155,31 @@ class Writer {
         {"iFrameRate", "1 / env.delta"}, {"iFrame", "env.frame"},
         {"iMouse", "shadertoy::mouse"},  {"iDate", "shadertoy::date()"},
         {"iSampleRate", "44100"},        {"shadertoy_direction", "shadertoy::direction(p.uv, face)"}};
-    const auto for_each_channel = [&](auto describe) {
-      std::vector<std::string> parts;
-      for (const Channel& channel : pass.channels) parts.push_back(describe(channel));
-      return Value{fmt::format("[{}]", fmt::join(parts, ", "))};
+    const auto for_each_channel = [](auto describe) {
+      return Value{
+          fmt::format("[{}]", fmt::join(std::array{describe(0), describe(1), describe(2), describe(3)}, ", "))};
     };
-    const auto resolution = [&](const Channel& each) {
-      return is_there(pass, each) ? fmt::format("shadertoy::resolution({})", texture(each)) : "vec3f()";
+    const auto resolution = [&](size_t index) {
+      return is_there(pass.channels[index]) ? fmt::format("shadertoy::resolution({})", texture(slot, index))
+                                            : "vec3f()";
     };
     const std::string& name = variable.name;
     if (const auto found = plain.find(name); found != plain.end()) return {found->second};
     if (name == "iResolution") return {slot == Slot::cube ? "shadertoy::cube_resolution" : "vec3f(env.size, 1)"};
     if (name == "iChannelResolution") return for_each_channel(resolution);
     if (name == "iChannelTime")
-      return for_each_channel([](const Channel& each) { return each.medium.plays() ? "env.time" : "0f"; });
+      return for_each_channel([&](size_t index) { return pass.channels[index].medium.plays() ? "env.time" : "0f"; });
     // The site never sets a uniform of the author's own. A sampler is then the first channel, and all else is zero.
     if (variable.kind != glsl::Variable::Kind::sampler) return {type_of(variable) + "()"};
     size_t index = pass.channels.size() - 1;
     while (index > 0 && name != fmt::format("iChannel{}", index)) --index;
-    return sampler(pass.channels[index]);
+    return sampler(slot, index);
   }
 
-  /// A bare file does not say which channels it has, so only those that it names are asked for.
-  static bool is_there(const Pass& pass, const Channel& channel) {
-    if (channel.pass || !channel.medium.path.empty()) return true;
-    if (channel.medium.kind != Kind::picture) return channel.medium.kind != Kind::none;
-    Words words;
-    words.add(pass.code->text());
-    return words.has(fmt::format("iChannel{}", &channel - pass.channels.data()));
+  /// A bare file wants a picture in every channel, and lacks one only when it samples it.
+  bool is_there(const Channel& channel) const {
+    if (channel.pass || channel.medium.kind == Kind::none) return channel.pass.has_value();
+    return channel.medium.kind != Kind::picture || !channel.medium.path.empty() || draft_.options.stand_ins;
   }
 
   Result<> add_pass(Slot slot, const Pass& pass) {

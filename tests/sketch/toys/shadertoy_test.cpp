@@ -151,6 +151,9 @@ TEST_F(BareToy, AChannelIsTheUsersToGive) {
   const Rgba stand_in = open(source);
   EXPECT_NE(pixel(5, 2), stand_in);
   EXPECT_EQ(open(source), stand_in);
+
+  options.toy = {.channels = {"quarters.png"}};
+  EXPECT_EQ(open(bytes("iChannelResolution[0].xy, iChannelResolution[1].x")), rgb(2, 2));
 }
 
 TEST_F(BareToy, AnIncludeIsWatchedAndHasItsOwnLines) {
