@@ -101,6 +101,13 @@ TEST(GlslMeaning, OperatorsAndBuiltInsAreGlsls) {
             "2 true 3 10 20.5 true");
 }
 
+TEST(GlslMeaning, SmallWholePowersTakeANegativeBase) {
+  EXPECT_EQ(printed("float f(float x) { return pow(x, 3.); } float g(vec2 v) { return pow(v, vec2(8)).y + pow(v, "
+                    "vec2(1, 0.5)).x; }",
+                    "g::f(-2), g::g(vec2f(4, -2))"),
+            "-8 260");
+}
+
 TEST(GlslMeaning, WhatLimnWouldRefuseInAConstantIsAValue) {
   EXPECT_EQ(printed(R"(
     const float far = 1. / 0.;
@@ -118,6 +125,12 @@ TEST(GlslMeaning, ThePreprocessorSeesIncludesAndTheirOwnFolders) {
                     {"lib/b.glsl", "#pragma once\nint b() { return 21; }"}};
   EXPECT_EQ(output_of("import package::g::f; fn setup() { print(f()); }", files), "42");
   EXPECT_THAT(compile("import package::g::f;", files).paths, testing::IsSupersetOf({"lib/a.glsl", "lib/b.glsl"}));
+}
+
+TEST(GlslMeaning, FlagsAreDefined) {
+  const Files files{{"g.glsl", "#ifdef fast\nint f(int fast) { return fast; }\n#endif"}};
+  EXPECT_TRUE(compile("import package::g::f;", files, {.flags = {"fast", "no name"}}).program);
+  EXPECT_EQ(errors_of("import package::g::f;", files), "1:20 unknown-name");
 }
 
 TEST(GlslMeaning, WhatBrowsersTakeAndGlslangDoesNot) {
@@ -155,9 +168,10 @@ TEST(GlslMeaning, LongTablesKeepEveryNumber) {
 }
 
 TEST(GlslMeaning, AFileIsReadAsEditorsSaveIt) {
-  for (const char* text :
-       {"\xEF\xBB\xBF#version 300 es\r\n#define N \\\r\n 3\r\nint f() { return N; }\r\n",
-        "// \xC3\xA9t\xC3\xA9\r/* */ #version 450\rint f() { return 3; }", "#version 100\nint f() { return 3; } // \\"})
+  for (const char* text : {"\xEF\xBB\xBF#version 300 es\r\n#define N \\\r\n 3\r\nint f() { return N; }\r\n",
+                           "// \xC3\xA9t\xC3\xA9\r/* */ #version 450\rint f() { return 3; }",
+                           "#version 100\nint\xC2\xA0"
+                           "f() { return 3; } // \\"})
     EXPECT_EQ(printed(text, "g::f()"), "3") << text;
 }
 
@@ -185,6 +199,7 @@ TEST(GlslErrors, WhatLimnLacksIsNamed) {
   for (const auto& [glsl, named] : std::initializer_list<std::pair<const char*, const char*>>{
            {"uniform sampler2D all[2]; vec4 f() { return texture(all[0], vec2(0)); }", "arrays of samplers"},
            {"#version 400\nuint f(uint a) { uint c; return uaddCarry(a, a, c); }", "uaddCarry"},
+           {"float f() { return 2. \xE2\x88\x92 1.; }", "ASCII"},
            {"float f() { return gl_FragCoord.x; }", "gl_FragCoord"},
            {"uniform float a; float b = a; float f() { return b; }", "'b'"},
            {"float g(); float f() { return g(); }", "no body"},

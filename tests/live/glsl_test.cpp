@@ -96,10 +96,10 @@ TEST(GpuGlsl, UniformsAndBlockMembersGoByName) {
     uniform float weights[3];
     uniform Lamp lamp;
     layout(std140) uniform Frame { float time; mat2 skew; float steps[2]; };
-    layout(std140) uniform Draw { int index; } each;
+    layout(std140) uniform Draw { int index; } draw;
     out vec4 color;
     void main() {
-      color = vec4(turn[1].x + weights[2], lamp.on ? lamp.color.b : 0., time + skew[1].y + steps[1], each.index);
+      color = vec4(turn[1].x + weights[2], lamp.on ? lamp.color.b : 0., time + skew[1].y + steps[1], draw.index);
     })"));
   EXPECT_EQ(first_pixel(rig, {{"turn", std::array{0.F, 0.F, 1.F, 0.F}},
                               {"weights", std::array{0.F, 0.F, 10.F}},
@@ -111,7 +111,7 @@ TEST(GpuGlsl, UniformsAndBlockMembersGoByName) {
             (Floats{11, 2, 333, 4}));
   const Pipeline pipeline = rig.pipeline("p", to_floats);
   EXPECT_EQ(must(pipeline.layout("frame")).entries()[0].name, "Frame");
-  EXPECT_EQ(must(pipeline.layout("draw")).entries()[0].name, "each");
+  EXPECT_EQ(must(pipeline.layout("draw")).entries()[0].name, "draw");
 }
 
 /// A random type of floats, and where std140 puts each of them, in words.
@@ -215,6 +215,31 @@ TEST(GpuGlsl, SamplersWorkAsParametersAndUnderAVaryingBranch) {
   EXPECT_THAT(std::vector(drawn.begin(), drawn.begin() + 4), ElementsAre(red, red, blue, blue));
 }
 
+TEST(GpuGlsl, StructsAndArraysOfSamplersAreGivenPartByPart) {
+  const Rig rig(covering(es + R"(
+    struct Look { sampler2D maps[2]; float gain; };
+    uniform Look look;
+    out vec4 color;
+    void main() { color = (texture(look.maps[0], vec2(0)) + 2. * texture(look.maps[1], vec2(0))) * look.gain; })"));
+  const auto filled = [&](Rgba color) { return must(rig.engine.texture({1, 1, TextureFormat::rgba8unorm}, color)); };
+  EXPECT_EQ(first_pixel(rig, {{"look.maps[0]", filled(red)},
+                              {"look.maps[1]", filled(green)},
+                              {"look.maps[1]_sampler", Sampler{}},
+                              {"look.gain", 3.0}}),
+            (Floats{3, 6, 0, 9}));
+}
+
+TEST(GpuGlsl, VulkansStagesMayGiveOneNameToTwoBlocks) {
+  const Rig rig(must(open({{"p.vert", vulkan + R"(
+    layout(binding = 0) uniform Block { float size; } block;
+    void main() { gl_Position = vec4(gl_VertexIndex % 2 * block.size - 1, gl_VertexIndex / 2 * block.size - 1, 0, 1); })"},
+                           {"p.frag", vulkan + R"(
+    layout(binding = 1) uniform Block { float level; } block;
+    layout(location = 0) out vec4 color;
+    void main() { color = vec4(block.level); })"}})));
+  EXPECT_EQ(first_pixel(rig, {{"size", 4.0}, {"block_.level", 2.0}}), (Floats{2, 2, 2, 2}));
+}
+
 TEST(GpuGlsl, VulkansSetsAreTheGroupsAndItsConstantsAreOverrides) {
   const Rig rig(must(open({{"p.vert", cover_es}, {"p.frag", vulkan + R"(
     layout(constant_id = 0) const int turns = 1;
@@ -225,6 +250,10 @@ TEST(GpuGlsl, VulkansSetsAreTheGroupsAndItsConstantsAreOverrides) {
     layout(location = 0) out vec4 color;
     void main() { color = vec4(turns * 2, time, texture(sampler2D(picture, nearest), vec2(0)).r, rest[rest.length() - 1]); })"}},
                           "p.frag", {.overrides = {{"turns", 4}}})));
+  if (!rig.engine.supports(ShaderFeature::compute)) {
+    EXPECT_EQ(error_id(rig.engine.pipeline("p")), "target-lacks");
+    return;
+  }
   const Pipeline pipeline = rig.pipeline("p", to_floats);
   EXPECT_EQ(must(pipeline.layout("frame")).entries()[0].name, "Clock");
   EXPECT_EQ(must(pipeline.layout("material")).entries().size(), 2);
@@ -267,6 +296,10 @@ TEST(Glsl, StagesThatDoNotFitSayWhy) {
   EXPECT_THAT(error(vertex, "in vec2 a; void main() { color.rg = a; }"), says("stage-mismatch", "vec2f"));
   EXPECT_THAT(error(vertex, "uniform float at; void main() { color.r = at; }"), says("stage-mismatch", "'at'"));
   EXPECT_THAT(error(vertex, "void main() { color.rg = gl_PointCoord; }"), says("p.frag:4", "gl_PointCoord"));
+  EXPECT_THAT(
+      error(vertex,
+            "uniform sampler2D maps[2]; void main() { for (int i; i < 2; i++) color += texture(maps[i], vec2(0)); }"),
+      says("p.frag:4", "index"));
   EXPECT_THAT(error(vertex, "void paint() {}"), says("p.frag", "void main()"));
   EXPECT_THAT(error("void main() {}", "void main() {}"), says("p.vert", "position"));
 }

@@ -271,8 +271,10 @@ struct File {
   std::vector<Decl> declarations;
   std::vector<Attribute> directives;  ///< `enable`, `requires` and `diagnostic`.
   std::vector<SyntaxError> errors;
-  bool strict = false;      ///< It is a `.wgsl` file: it may import, but has no other addition to WGSL.
-  bool translated = false;  ///< From GLSL, so it may say two things that Limn cannot: a stride, and `@by_name`.
+  bool strict = false;  ///< It is a `.wgsl` file: it may import, but has no other addition to WGSL.
+  /// From GLSL, so it may say what Limn cannot: an array's stride, `@by_name` on an input, and `@called("a.b")` for the
+  /// name by which a uniform is given.
+  bool translated = false;
   bool lost_track = false;  ///< After an error, declarations may have been missed.
 };
 

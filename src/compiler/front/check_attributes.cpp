@@ -49,6 +49,7 @@ void Checker::allow_attributes(ast::List<ast::Attribute> attributes, std::string
     const std::string_view name = text(each.name.symbol);
     const Span span = at(each.name.span);
     if (each.name.symbol == Symbol::kw_if || (scope_.module->standard() && listed(in_std, name))) continue;
+    if (scope_.module->file->translated && listed("by_name called ", name)) continue;
     const auto [least, most] = arity(name);
     if (!listed(anywhere, name)) {
       error(span, "bad-attribute", "there is no attribute @{} for this", name);

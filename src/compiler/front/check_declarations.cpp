@@ -136,9 +136,7 @@ TypeRef Checker::structure(Entity& entity) {
 }
 
 std::optional<ir::Member> Checker::struct_member(const ast::Field& field, bool is_last) {
-  allow_attributes(field.attributes, scope_.module->file->translated
-                                         ? "align size location builtin interpolate invariant by_name "
-                                         : "align size location builtin interpolate invariant blend_src ");
+  allow_attributes(field.attributes, "align size location builtin interpolate invariant blend_src ");
   TypeRef type = field_type(field);
   if (!is_last || !type->unsized || !type->is(TypeKind::array)) type = nestable(type, at(field.name.span));
   if (type->is(TypeKind::error)) return std::nullopt;

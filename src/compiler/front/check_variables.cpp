@@ -24,6 +24,11 @@ Value Checker::variable(Entity& entity) {
                     .kind = GlobalKind::state,
                     .span = at(decl.name.span),
                     .gpu = {text(decl.name.symbol)}};
+  if (const ast::Attribute* called = attribute(decl, "called"); called != nullptr && scope_.module->file->translated) {
+    const std::string_view name = called->arguments[0].value->as<ast::String>().texts[0];
+    global.name.replace(global.name.size() - global.gpu.name.size(), global.gpu.name.size(), name);
+    global.gpu.name = {module_.arena.copy<char>(name).data(), name.size()};
+  }
   if (node.space) {
     const std::optional<Memory> where = memory(node.space, node.access);
     if (!where) return {};

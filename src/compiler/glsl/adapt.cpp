@@ -8,7 +8,6 @@ namespace limn::glsl {
 namespace {
 
 constexpr std::string_view spaces = " \t";
-constexpr std::string_view word_letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 constexpr size_t none = std::string_view::npos;
 
 /// glslang does not work these out in a constant.

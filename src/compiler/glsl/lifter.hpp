@@ -13,7 +13,8 @@ struct Value {
   std::string text;     ///< An expression that can be an operand as it is. For a pointer, the place that it points to.
   std::string sampler;  ///< Beside one of WGSL's textures.
   bool is_constant = false;
-  MatrixLayout layout;  ///< Of what lies in a block.
+  MatrixLayout layout;       ///< Of what lies in a block.
+  std::vector<Value> parts;  ///< In place of `text`, for a uniform struct or array that holds samplers.
 };
 
 /// Writes one unit's functions, and the declarations that they need.

@@ -4,11 +4,13 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace limn::glsl {
 namespace {
 
 constexpr std::string_view lanes = "xyzw";
+constexpr int max_whole_exponent = 8;
 
 // In a form, {0} is the result's type, and the operands count from {1}. {5} is u32 in the result's shape. A form that
 // is only a name is a call of that with all the operands.
@@ -218,6 +220,23 @@ std::string shuffle(Lifter& lifter, const Instruction& instruction) {
   return fmt::format("{}({})", lifter.types()[instruction.type], text);
 }
 
+/// The exponent of a `pow`, if it is one that drivers multiply out. Authors count on that for a negative base.
+std::optional<int> whole_exponent(const Spirv& spirv, const Instruction& instruction) {
+  if (instruction.op != spv::OpExtInst || instruction.operands[1] != GLSLstd450Pow) return std::nullopt;
+  const Instruction* exponent = &spirv[instruction.operands[3]];
+  if (exponent->op == spv::OpConstantComposite &&
+      std::ranges::min(exponent->operands) == std::ranges::max(exponent->operands))
+    exponent = &spirv[exponent->operands[0]];
+  for (int each = 1; each <= max_whole_exponent && exponent->op == spv::OpConstant; ++each) {
+    if (exponent->operands[0] == std::bit_cast<uint32_t>(static_cast<float>(each))) return each;
+  }
+  return std::nullopt;
+}
+
+std::string product(const std::string& base, int times) {
+  return times == 1 ? base : fmt::format("({} * {})", product(base, times / 2), product(base, times - times / 2));
+}
+
 }  // namespace
 
 bool is_arithmetic(const Instruction& instruction) { return !form_of(instruction).empty(); }
@@ -231,7 +250,10 @@ std::string_view built_in_for(const Instruction& instruction) {
 void step_into(Lifter& lifter, Value& value, Id& type, uint32_t member, std::string_view index) {
   const Spirv& spirv = lifter.spirv;
   Types& types = lifter.types();
-  if (spirv[type].op == spv::OpTypeStruct) {
+  if (!value.parts.empty()) {
+    if (!index.empty()) lifter.refuse("arrays of samplers whose index is no constant");
+    value = Value(value.parts[member]);
+  } else if (spirv[type].op == spv::OpTypeStruct) {
     const std::string_view name = spirv.name(type, member);
     value.text += name.empty() ? fmt::format(".part{}", member) : '.' + Output::member_name(name);
     value.layout = types.layout_of(type, member);
@@ -268,6 +290,8 @@ std::string expression(Lifter& lifter, const Instruction& instruction) {
   if (form.empty()) lifter.refuse(describe(instruction));
   if (form.starts_with("dpdy") && !lifter.row_step.empty())
     return fmt::format("({} * {})", lifter.row_step, call(lifter, form, operands));
+  if (const std::optional<int> times = is_standard ? whole_exponent(lifter.spirv, instruction) : std::nullopt)
+    return product(lifter.text(operands[0]), *times);
   // GLSL has these four for scalars too.
   if (op == spv::OpExtInst && instruction.operands[1] >= GLSLstd450Normalize &&
       instruction.operands[1] <= GLSLstd450Refract && lifter.types().width(instruction.type) == 1) {

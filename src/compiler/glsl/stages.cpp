@@ -4,10 +4,10 @@
 #include <cctype>
 #include <deque>
 #include <filesystem>
-#include <map>
 
 #include "compiler/glsl/modules.hpp"
 #include "compiler/glsl/ports.hpp"
+#include "compiler/glsl/resources.hpp"
 
 namespace limn::glsl {
 namespace {
@@ -36,66 +36,13 @@ bool is_resource(uint32_t storage) {
          storage != spv::StorageClassFunction;
 }
 
-/// What the stages share with the application, and each stage's variables for its ports.
-class Outside {
- public:
-  Value operator()(Lifter& lifter, const Instruction& variable) const {
-    const Spirv& spirv = lifter.spirv;
-    const std::string given(spirv.declared_name(variable.id));
-    if (!is_resource(variable.operands[0])) {
-      const std::string name =
-          lifter.output.claim(fmt::format("{}_{}", is_input(variable.operands[0]) ? "in" : "out", given));
-      lifter.output.text.line("var<private> {}: {};", name, lifter.types()[spirv.held_by(variable.id).id]);
-      return {name};
-    }
-    const auto [known, is_new] = resources_.try_emplace(given);
-    Resource& resource = known->second;
-    if (is_new) resource.value.text = lifter.output.claim(given);
-    const std::string& type = lifter.types()[spirv.held_by(variable.id).id];
-    if (is_new) declare(lifter, variable, resource.value, resource.type = type);
-    if (type != resource.type)
-      lifter.fail("stage-mismatch", fmt::format("the two stages declare '{}' differently", given));
-    return resource.value;
-  }
-
- private:
-  struct Resource {
-    Value value;
-    std::string type;
-  };
-
-  /// By its `set`, or else by its name if it is a block.
-  static std::string_view group_of(const Spirv& spirv, const Instruction& variable) {
-    if (variable.operands[0] == spv::StorageClassPushConstant) return "draw";
-    if (spirv.is_for_vulkan())
-      return named_groups[std::min<size_t>(spirv.decoration(variable.id, spv::DecorationDescriptorSet).value_or(0), 2)];
-    const Id type = spirv.held_by(variable.id).id;
-    const std::string_view block = spirv.is_block(type) ? spirv.name(type) : "";
-    return block == "Frame" ? "frame" : block == "Draw" ? "draw" : "material";
-  }
-
-  static void declare(Lifter& lifter, const Instruction& variable, Value& value, const std::string& type) {
-    const Spirv& spirv = lifter.spirv;
-    const Instruction& held = spirv.held_by(variable.id);
-    std::string_view space;
-    if (spirv.decoration(held.id, spv::DecorationBufferBlock)) {
-      space = lifter.usage.variable(variable.id).writes != 0 ? "<storage, read_write>" : "<storage>";
-    } else if (variable.operands[0] != spv::StorageClassUniformConstant) {
-      space = "<uniform>";
-      if (held.op != spv::OpTypeStruct) lifter.refuse("arrays of blocks, or atomic counters");
-    }
-    const Id first = lifter.usage.variable(variable.id).first_value;
-    const std::string_view group = group_of(spirv, variable);
-    Text& text = lifter.output.text;
-    text.line("@uniform({}) var{} {}: {}{};", group, space, value.text, type,
-              first == 0 ? "" : " = " + lifter.text(first));
-    if (held.op != spv::OpTypeSampledImage) return;
-    value.sampler = lifter.output.claim(value.text + "_sampler");
-    text.line("@uniform({}) var {}: {};", group, value.sampler, lifter.types().sampler_for(held.id));
-  }
-
-  mutable std::map<std::string, Resource> resources_;
-};
+/// Code has an input or an output as a private variable, which its entry point fills or reads.
+Value declare_port(Lifter& lifter, const Instruction& variable) {
+  const std::string name = lifter.output.claim(
+      fmt::format("{}_{}", is_input(variable.operands[0]) ? "in" : "out", lifter.spirv.declared_name(variable.id)));
+  lifter.output.text.line("var<private> {}: {};", name, lifter.types()[lifter.spirv.held_by(variable.id).id]);
+  return {name};
+}
 
 /// A struct of the ports, or nothing if there are none.
 std::string declare_ports(Output& output, const Ports& ports, const std::string& wanted) {
@@ -140,17 +87,13 @@ std::shared_ptr<const Source> translate_stages(std::span<const Unit> stages, Con
   Output output;
   output.text.origin = {stages[0].pieces[0]};
   output.text.line("diagnostic(off, derivative_uniformity);");
-  const Outside outside;
+  Resources resources;
+  const auto outside = [&](Lifter& lifter, const Instruction& variable) {
+    return is_resource(variable.operands[0]) ? resources.find(lifter, variable) : declare_port(lifter, variable);
+  };
   std::deque<Lifter> lifters;
   for (const Spirv& each : compiled) lifters.emplace_back(each, output, Textures::wgsl, context, outside);
 
-  // The names that C++ gives values by come first, and those that it asks for next.
-  for (Lifter& lifter : lifters) {
-    for (const Id each : globals_of(lifter.spirv, is_resource)) {
-      lifter.move_to(lifter.spirv.origin_of(each));
-      lifter.value(each);
-    }
-  }
   const std::string stem = name_of_file(stages[0].path);
   std::vector<std::string> entries;
   for (const Unit& each : stages)
@@ -158,6 +101,14 @@ std::shared_ptr<const Source> translate_stages(std::span<const Unit> stages, Con
   output.text.origin = {stages[0].pieces[0]};
   if (stages.size() == 2)
     output.text.line("program {} {{ vertex: {}, fragment: {} }}", output.claim(stem), entries[0], entries[1]);
+
+  // In the order of their declarations, which is then that of the layouts.
+  for (Lifter& lifter : lifters) {
+    for (const Id each : globals_of(lifter.spirv, is_resource)) {
+      lifter.move_to(lifter.spirv.origin_of(each));
+      lifter.value(each);
+    }
+  }
 
   for (size_t i = 0; i < stages.size(); ++i) {
     for (const Usage::Function& each : lifters[i].usage.functions()) lifters[i].lift(each);

@@ -96,7 +96,7 @@ void Statements::load(const Instruction& instruction) {
   const spv::Op kind = spirv[instruction.type].op;
   const Id root = lifter_.usage.root_of(pointer);
   const bool in_block = spirv.is_block(spirv.held_by(root).id) && lifter_.usage.variable(root).writes == 0;
-  if (lifter_.types().is_handle(instruction.type) ||
+  if (lifter_.types().holds_handles(instruction.type) ||
       (in_block && (kind == spv::OpTypeArray || kind == spv::OpTypeStruct)))
     return lifter_.define(instruction.id, lifter_.value(pointer));
   bind(instruction, lifter_.text(pointer));
@@ -107,8 +107,9 @@ void Statements::access(const Instruction& instruction) {
   Value place = lifter_.value(instruction.operands[0]);
   Id type = spirv.held_by(instruction.operands[0]).id;
   for (const Id index : instruction.operands.subspan(1)) {
-    const bool is_member = spirv[type].op == spv::OpTypeStruct;
-    step_into(lifter_, place, type, is_member ? spirv.number(index) : 0, is_member ? "" : lifter_.text(index));
+    const bool is_fixed =
+        spirv[type].op == spv::OpTypeStruct || (!place.parts.empty() && spirv[index].op == spv::OpConstant);
+    step_into(lifter_, place, type, is_fixed ? spirv.number(index) : 0, is_fixed ? "" : lifter_.text(index));
   }
   lifter_.define(instruction.id, std::move(place));
 }

@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t max_include_depth = 32;
 constexpr size_t max_includes = 4096;
+constexpr std::string_view no_break_space = "\xC2\xA0";
 constexpr size_t none = std::string_view::npos;
 
 std::string_view skip_spaces(std::string_view text) {
@@ -63,6 +64,10 @@ class Reader {
   std::optional<Tokens> run(bool vulkan) {
     std::string text = fmt::format("#version {}\n#extension GL_GOOGLE_include_directive : enable\n#define {}\n",
                                    version_.text, EmptyArguments::filler);
+    // Each stands for itself, so code that has such a name keeps it.
+    for (const std::string& flag : context_.flags) {
+      if (flag.find_first_not_of(word_letters) == none) text += fmt::format("#define {0} {0}\n", flag);
+    }
     result_.blamed = unit_.pieces.back();
     for (const std::shared_ptr<const Source>& piece : unit_.pieces) {
       if (!piece->standard()) result_.blamed = piece;
@@ -79,6 +84,7 @@ class Reader {
     if (!output || context_.diagnostics.size() != before) return std::nullopt;
     result_.text = std::move(*output);
     split();
+    if (has_stray_character()) return std::nullopt;
     adapt(result_);
     return std::move(result_);
   }
@@ -106,6 +112,9 @@ class Reader {
       if (!is_once && (!directive(line, "line") || line.find("*/") != none)) text += arguments_.filled(line);
       text += '\n';
     });
+    // Code that was copied from a web page has these.
+    for (size_t at = 0; (at = text.find(no_break_space, at)) != none;)
+      std::fill_n(&text[at], no_break_space.size(), ' ');
     return text;
   }
 
@@ -157,6 +166,18 @@ class Reader {
         }
       }
     });
+  }
+
+  bool has_stray_character() {
+    for (size_t at = 0; at < result_.tokens.size(); ++at) {
+      if (result_[at] != "<bad") continue;
+      const Tokens::Token& token = result_.tokens[at];
+      context_.diagnostics.push_back(
+          to_diagnostic({.message = "outside comments, GLSL has only ASCII's letters and signs"},
+                        result_.origin(token.file, token.line)));
+      return true;
+    }
+    return false;
   }
 
   const Unit& unit_;

@@ -42,6 +42,8 @@ struct Tokens {
   }
 };
 
+inline constexpr std::string_view word_letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+
 inline bool is_one_of(std::string_view token, std::initializer_list<std::string_view> words) {
   return std::ranges::count(words, token) != 0;
 }

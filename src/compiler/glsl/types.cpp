@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace limn::glsl {
 namespace {
 
@@ -27,6 +29,14 @@ uint32_t Types::length(Id type) const {
   if (spirv_[made.operands[1]].op == spv::OpConstant) return spirv_.number(made.operands[1]);
   refuse_("arrays whose length is a specialization constant");
   return 1;
+}
+
+bool Types::holds_handles(Id type) const {
+  const Instruction& made = spirv_[type];
+  if (made.op == spv::OpTypeStruct)
+    return std::ranges::any_of(made.operands, [&](Id each) { return holds_handles(each); });
+  const bool is_array = made.op == spv::OpTypeArray || made.op == spv::OpTypeRuntimeArray;
+  return is_array ? holds_handles(made.operands[0]) : is_handle(type);
 }
 
 const Instruction& Types::image_of(Id type) const {
@@ -67,7 +77,7 @@ std::string Types::spell(Id type, MatrixLayout layout) {
     }
     case spv::OpTypeRuntimeArray:
     case spv::OpTypeArray: {
-      if (is_handle(made.operands[0])) refuse_("arrays of samplers");
+      if (is_handle(made.operands[0])) refuse_("arrays of samplers, other than as a named program's uniforms");
       const std::string element = spell(made.operands[0], layout);
       const uint32_t count = made.op == spv::OpTypeArray ? length(type) : 0;
       const std::optional<uint32_t> stride = spirv_.decoration(type, spv::DecorationArrayStride);
@@ -78,6 +88,7 @@ std::string Types::spell(Id type, MatrixLayout layout) {
     case spv::OpTypeSampler: return "sampler";
     case spv::OpTypeImage:
     case spv::OpTypeSampledImage: return image(image_of(type));
+    case spv::OpTypePointer: refuse_("buffer references"); return "f32";
     default: refuse_("this kind of type"); return "f32";
   }
 }
@@ -90,7 +101,7 @@ std::string Types::structure(Id type) {
   if (const uint32_t first = offset(0).value_or(0); first != 0)
     members = fmt::format("@size({}) limn_gap: u32, ", first);
   for (uint32_t i = 0; i < parts.size(); ++i) {
-    if (is_handle(parts[i])) refuse_("samplers inside structs");
+    if (is_handle(parts[i])) refuse_("samplers inside structs, other than in a named program's uniforms");
     if (const std::optional<uint32_t> start = offset(i), end = offset(i + 1); start && end) {
       if (*end <= *start) refuse_("blocks whose offsets are out of order");
       members += fmt::format("@size({}) ", *end - *start);

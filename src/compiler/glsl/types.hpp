@@ -37,6 +37,8 @@ class Types {
   bool is_handle(Id type) const {
     return spirv_[type].op >= spv::OpTypeImage && spirv_[type].op <= spv::OpTypeSampledImage;
   }
+  /// Whether it is one, or has one at any depth.
+  bool holds_handles(Id type) const;
   /// The `OpTypeImage` of a texture, with or without a sampler.
   const Instruction& image_of(Id type) const;
   /// The sampler that goes with a texture.
