@@ -56,6 +56,13 @@ TEST(GlslImports, OutParametersArePointers) {
             "2 7");
 }
 
+TEST(GlslImports, APrototypeNeedsABodyOnlyIfItIsCalled) {
+  EXPECT_EQ(printed("int never(); int g(const in int[2], int); int h(void); int f() { return g(int[](1, 2), h()); }"
+                    "int g(const int a[1 + 1], in int b) { return a[1] + b; } int h() { return 1; }",
+                    "g::f()"),
+            "3");
+}
+
 TEST(GlslImports, AUniformIsAVariable) {
   EXPECT_EQ(output_of("import package::g; fn setup() { print(g::f()); g::gain = 3; print(g::f()); }",
                       {{"g.glsl", "uniform float gain = 2.; float f() { return gain * 2.; }"}}),
@@ -202,7 +209,10 @@ TEST(GlslErrors, WhatLimnLacksIsNamed) {
            {"float f() { return 2. \xE2\x88\x92 1.; }", "ASCII"},
            {"float f() { return gl_FragCoord.x; }", "gl_FragCoord"},
            {"uniform float a; float b = a; float f() { return b; }", "'b'"},
-           {"float g(); float f() { return g(); }", "no body"},
+           {"vec2 g(bool); vec2 g(in float x) { return vec2(x); } float f() { return g(true).x; }", "'g'"},
+           {"vec2 g(); float f() { return g().x; }", "'g'"},
+           {"#version 450\n#extension GL_EXT_debug_printf : enable\nvoid f() { debugPrintfEXT(\"%d\", 1); }",
+            "debugPrintfEXT"},
            {"float f() { return f(); }", "recursion"}}) {
     const Diagnostic error = first_error(glsl);
     EXPECT_THAT(error.message, HasSubstr(named)) << glsl;

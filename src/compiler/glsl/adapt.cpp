@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <utility>
 #include <vector>
 
 namespace limn::glsl {
@@ -31,6 +33,8 @@ constexpr auto unfolded = std::to_array<std::string_view>({"sinh",
                                                            "inverse",
                                                            "transpose",
                                                            "matrixCompMult"});
+
+int nesting_of(std::string_view token) { return opens(token) ? 1 : closes(token) ? -1 : 0; }
 
 /// All runs at the highest precision, and glslang minds a prototype whose precision is not its function's.
 void drop_precision(Tokens& tokens) {
@@ -87,7 +91,7 @@ void demote_constants(Tokens& tokens) {
       if (depth == 0 && !in_value && is_one_of(tokens[at + 1], {"=", "["})) names.push_back(token);
       moves |= in_value && demoted.contains(token) && tokens[at - 1] != "." && tokens[at + 2] != "length";
       if (depth == 0 && is_one_of(token, {"=", ","})) in_value = token == "=";
-      depth += opens(token) ? 1 : closes(token) ? -1 : 0;
+      depth += nesting_of(token);
     }
     // In `const float[2] a`, a type stands before a bracket too.
     if (tokens[first + 2] == "[" && !names.empty()) names.erase(names.begin());
@@ -98,6 +102,28 @@ void demote_constants(Tokens& tokens) {
       for (const std::string_view each : names) demoted.erase(each);
     }
   }
+}
+
+/// A function's name and its parameters' types, less the lengths of arrays. Moves `at` from the name to past them.
+std::string read_signature(const Tokens& tokens, size_t& at) {
+  std::string signature(tokens[at]);
+  bool has_type = false;
+  int depth = 0;
+  for (at += 2; at < tokens.tokens.size() && depth >= 0; ++at) {
+    const std::string_view token = tokens[at];
+    if (depth == 0 && token == ",") {
+      has_type = false;
+    } else if (depth == 0 && !is_one_of(token, {"const", "precise", "in", "out", "inout", "void", ")"}) &&
+               (!std::exchange(has_type, true) || token == "[")) {
+      (signature += ' ') += token;
+    }
+    depth += nesting_of(token);
+  }
+  return signature;
+}
+
+void sweep(Tokens& tokens) {
+  std::erase_if(tokens.tokens, [](const Tokens::Token& each) { return each.length == 0; });
 }
 
 }  // namespace
@@ -126,8 +152,32 @@ std::string EmptyArguments::filled(std::string_view line) const {
 void adapt(Tokens& tokens) {
   for (const auto step : {drop_precision, rename_length, settle_layouts, demote_constants, take_tables}) {
     step(tokens);
-    std::erase_if(tokens.tokens, [](const Tokens::Token& each) { return each.length == 0; });
+    sweep(tokens);
   }
+}
+
+void drop_bare_prototypes(Tokens& tokens) {
+  std::multimap<std::string, std::pair<size_t, size_t>> prototypes;
+  std::set<std::string> bodies;
+  int depth = 0;
+  size_t start = 0;
+  bool in_value = false;
+  for (size_t at = 0; at < tokens.tokens.size(); ++at) {
+    if (depth == 0 && !in_value && tokens[at + 1] == "(" && tokens[at] != "layout") {
+      std::string signature = read_signature(tokens, at);
+      if (tokens[at] == ";") prototypes.emplace(signature, std::pair(start, at));
+      if (tokens[at] == "{") bodies.insert(std::move(signature));
+    }
+    const std::string_view token = tokens[at];
+    depth += nesting_of(token);
+    if (depth != 0) continue;
+    in_value = token == "=" || (in_value && token != ";");
+    if (token == ";" || token == "}" || token.starts_with('#')) start = at + 1;
+  }
+  for (const auto& [signature, span] : prototypes) {
+    for (size_t at = span.first; at <= span.second && !bodies.contains(signature); ++at) tokens.replace(at, "");
+  }
+  sweep(tokens);
 }
 
 }  // namespace limn::glsl

@@ -25,4 +25,8 @@ class EmptyArguments {
 
 void adapt(Tokens& tokens);
 
+/// glslang looks for bodies only from `main` on, and can crash on another call that has none. Without its prototype,
+/// such a call is an error at its own line.
+void drop_bare_prototypes(Tokens& tokens);
+
 }  // namespace limn::glsl

@@ -155,10 +155,7 @@ std::optional<std::vector<uint32_t>> compile(Input input, bool keep_uncalled, st
   glslang::GlslangToSpv(*program.getIntermediate(stage.shader().getStage()), words, &logger, &options);
   const std::string gaps = logger.getAllMessages();
   if (gaps.find("Missing functionality") == std::string::npos) return words;
-  // Its linker looks for bodies only from `main` on.
-  const bool lacks_body = gaps.find("missing user function") != std::string::npos;
-  errors.push_back({.message = lacks_body ? "a function is called that has a prototype but no body"
-                                          : gaps.substr(0, gaps.find('\n'))});
+  errors.push_back({.message = gaps.substr(0, gaps.find('\n'))});
   return std::nullopt;
 }
 

@@ -191,6 +191,7 @@ bool ignores_signs(spv::Op op) {
 
 std::string describe(const Instruction& instruction) {
   const spv::Op op = instruction.op;
+  if (op == extension_call) return "this extension's functions, such as debugPrintfEXT";
   if (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) return "atomic functions in GLSL";
   if (op >= spv::OpIAddCarry && op <= spv::OpSMulExtended) return "uaddCarry, usubBorrow, umulExtended or imulExtended";
   if (op >= spv::OpGroupNonUniformElect && op <= spv::OpGroupNonUniformQuadSwap) return "subgroup functions in GLSL";
@@ -284,13 +285,12 @@ std::string expression(Lifter& lifter, const Instruction& instruction) {
     return part.text;
   }
 
-  const bool is_standard = op != spv::OpExtInst || lifter.spirv.is_standard_set(instruction.operands[0]);
-  const std::string_view form = is_standard ? form_of(instruction) : "";
+  const std::string_view form = form_of(instruction);
   const std::span<const Id> operands = instruction.operands.subspan(op == spv::OpExtInst ? 2 : 0);
   if (form.empty()) lifter.refuse(describe(instruction));
   if (form.starts_with("dpdy") && !lifter.row_step.empty())
     return fmt::format("({} * {})", lifter.row_step, call(lifter, form, operands));
-  if (const std::optional<int> times = is_standard ? whole_exponent(lifter.spirv, instruction) : std::nullopt)
+  if (const std::optional<int> times = whole_exponent(lifter.spirv, instruction))
     return product(lifter.text(operands[0]), *times);
   // GLSL has these four for scalars too.
   if (op == spv::OpExtInst && instruction.operands[1] >= GLSLstd450Normalize &&

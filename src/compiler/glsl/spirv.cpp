@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "compiler/diagnostics.hpp"
+#include "compiler/glsl/adapt.hpp"
 
 namespace limn::glsl {
 namespace {
@@ -23,8 +24,10 @@ std::string for_desktops(std::string_view text) {
 }
 
 std::optional<Spirv> compile_by_rules(const Unit& unit, bool vulkan, Wanted wanted, Context& context) {
-  const std::optional<Tokens> tokens = preprocess(unit, vulkan, context);
+  std::optional<Tokens> tokens = preprocess(unit, vulkan, context);
   if (!tokens) return std::nullopt;
+  adapt(*tokens);
+  if (wanted == Wanted::every_function) drop_bare_prototypes(*tokens);
   Result<Marked> marked = mark(*tokens);
   if (!marked) {
     context.diagnostics.push_back(std::move(marked.error()));
@@ -69,6 +72,9 @@ Spirv::Spirv(std::vector<uint32_t> words, Marked source, bool for_vulkan)
     if (has_type) made.type = words_[next++];
     if (has_id) made.id = words_[next++];
     made.operands = std::span(words_).subspan(next, at + (words_[at] >> spv::WordCountShift) - next);
+    if (made.op == spv::OpExtInst &&
+        reinterpret_cast<const char*>((*this)[made.operands[0]].operands.data()) != std::string_view("GLSL.std.450"))
+      made.op = extension_call;
     const auto index = static_cast<uint32_t>(instructions_.size());
     switch (made.op) {
       case spv::OpLine: line = made.operands[1]; continue;

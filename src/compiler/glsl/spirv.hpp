@@ -12,6 +12,9 @@ namespace limn::glsl {
 
 using Id = uint32_t;
 
+/// Stands for an `OpExtInst` that is an extension's, and not one of GLSL's own functions.
+inline constexpr spv::Op extension_call = spv::OpNop;
+
 struct Instruction {
   spv::Op op = spv::OpNop;
   Id type = 0;
@@ -36,10 +39,6 @@ class Spirv {
   /// The type of a composite's part.
   Id part(Id type, uint32_t index) const;
   uint32_t number(Id constant) const { return (*this)[constant].operands[0]; }
-  /// Whether an `OpExtInstImport` is that of GLSL's own functions, and not of an extension's.
-  bool is_standard_set(Id set) const {
-    return reinterpret_cast<const char*>((*this)[set].operands.data()) == std::string_view("GLSL.std.450");
-  }
   /// The numbers that a constant array stands for, if it does.
   const Table* table(const Instruction& array) const;
   size_t bound() const { return facts_.size(); }

@@ -85,7 +85,6 @@ class Reader {
     result_.text = std::move(*output);
     split();
     if (has_stray_character()) return std::nullopt;
-    adapt(result_);
     return std::move(result_);
   }
 
