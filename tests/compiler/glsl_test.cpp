@@ -148,7 +148,7 @@ TEST(GlslMeaning, WhatBrowsersTakeAndGlslangDoesNot) {
         "const float d = tanh(0.) + c; int all[n]; return int(d) - 1; }",
         "struct Ray { float length; }; int f() { Ray r[1]; r[0].length = length(vec2(2, 0));"
         "return int(r[0].length) + r.length(); }",
-        "int g(highp int x); int g(lowp int x) { return x; } int f() { return g(3); }",
+        "int g(highp int x); int g(lowp int buffer) { return buffer; } int f() { return g(3); }",
         "const int textureSize = 2; int mix(int x) { return x; } int f() { return mix(int(mix(0., 2., 0.5))) + "
         "textureSize; }",
         "int f() { uint x = 2u; x++; return bvec2(ivec2(x)).x ? -int(-x) : 0; }"})

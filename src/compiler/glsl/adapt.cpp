@@ -61,8 +61,8 @@ void rename_length(Tokens& tokens) {
 void settle_layouts(Tokens& tokens) {
   std::set<std::string_view> defaults;
   for (size_t at = 0; at < tokens.tokens.size(); ++at) {
-    if (tokens[at] == "uniform" && tokens[at + 2] == "{") defaults.insert("layout(std140) uniform;");
-    if (tokens[at] == "buffer" && tokens[at + 2] == "{") defaults.insert("layout(std430) buffer;");
+    if (is_one_of(tokens[at], {"uniform", "buffer"}) && tokens[at + 1] != ")" && tokens[at + 2] == "{")
+      defaults.insert(tokens[at] == "buffer" ? "layout(std430) buffer;" : "layout(std140) uniform;");
     if (tokens[at] != "layout") continue;
     for (; at < tokens.tokens.size() && tokens[at] != ")"; ++at) {
       if (is_one_of(tokens[at], {"shared", "packed"})) tokens.replace(at, "std140");
