@@ -30,11 +30,14 @@ float nearest(const scene::Box& box, glm::vec3 from) {
   return glm::distance(from, glm::clamp(from, box.low, box.high));
 }
 
+/// From its sides and not its middle, so that one which is very far away does not blur the other.
 scene::Box rotated(const scene::Box& box, const glm::mat3& rotation) {
-  const glm::vec3 middle = rotation * ((box.low + box.high) / 2.0F);
-  const glm::vec3 half =
-      glm::mat3(abs(rotation[0]), abs(rotation[1]), abs(rotation[2])) * ((box.high - box.low) / 2.0F);
-  return {middle - half, middle + half};
+  scene::Box result{glm::vec3(0), glm::vec3(0)};
+  for (int axis = 0; axis < 3; ++axis) {
+    result.low += glm::min(rotation[axis] * box.low[axis], rotation[axis] * box.high[axis]);
+    result.high += glm::max(rotation[axis] * box.low[axis], rotation[axis] * box.high[axis]);
+  }
+  return result;
 }
 
 /// To a space that looks along its -z, as a camera does.
@@ -43,22 +46,26 @@ glm::mat3 looking_along(glm::vec3 direction) {
   return {glm::lookAtRH(glm::vec3(0), direction, up)};
 }
 
-/// Covers as much of the square around `middle` as holds casters, and all their depth.
-glm::mat4 cascade(const glm::mat3& to_light, const scene::Box& casters, glm::vec2 middle, float radius) {
+/// Covers as much of the square around `middle` as holds casters, and their depth from a little beyond it to the light.
+glm::mat4 cascade(const glm::mat3& to_light, const scene::Box& casters, glm::vec3 middle, float radius) {
   constexpr auto steps = static_cast<float>(ShadowFit::steps);
   const glm::vec2 half = glm::vec2(casters.high - casters.low) / 2.0F;
+  const float reach = 256 * radius;
   radius = std::min(radius, std::max(half.x, half.y));
-  const glm::vec2 centre = glm::vec2(casters.low) + half;
-  const glm::vec2 slack = glm::max(half - radius, 0.0F);
+  const glm::vec2 inset = glm::min(half, radius);
   const float width = round_up(2 * radius * steps / (steps - 1), std::exp2(0.25F));
-  middle = glm::round(glm::clamp(middle, centre - slack, centre + slack) / (width / steps)) * (width / steps);
+  const glm::vec2 inside =
+      glm::clamp(glm::vec2(middle), glm::vec2(casters.low) + inset, glm::vec2(casters.high) - inset);
+  const glm::vec2 centre = glm::round(inside / (width / steps)) * (width / steps);
 
-  // What is to spare is for surfaces that move their vertices.
-  const float depth = round_up(2 * (casters.high.z - casters.low.z), 2);
-  const float halfway = std::round((casters.low.z + casters.high.z) / 2 / (depth / 4)) * (depth / 4);
-  const glm::mat4 to_clip =
-      glm::scale(glm::translate(glm::mat4(1), {0, 0, 0.5F}), 1.0F / glm::vec3(width / 2, width / 2, depth));
-  return glm::translate(to_clip, -glm::vec3(middle, halfway)) * glm::mat4(to_light);
+  // Floats are finest near 0, so depth starts close to what is shaded, and a caster may then be at any distance towards
+  // the light. What is to spare at each end is for surfaces that move their vertices.
+  const float low = std::max(casters.low.z, std::min(middle.z, casters.high.z) - reach);
+  const float step = round_up(std::min(casters.high.z - low, reach), 2) / 2;
+  const float start = (std::floor(low / step) - 0.5F) * step;
+  const float depth = round_up(1.25F * (casters.high.z - start), 2);
+  const glm::mat4 to_clip = glm::scale(glm::mat4(1), 1.0F / glm::vec3(width / 2, width / 2, depth));
+  return glm::translate(to_clip, -glm::vec3(centre, start)) * glm::mat4(to_light);
 }
 
 glm::mat4 pyramid(glm::vec3 apex, glm::vec3 direction, float tangent, float near, float far) {
@@ -125,10 +132,10 @@ scene::Box ShadowFitter::seen_without_perspective(const glm::mat3& to_light) con
       rotated({tables_.bounds.low - eye_, tables_.bounds.high - eye_}, glm::inverse(glm::mat3(camera_)));
   scene::Box seen;
   for (const glm::vec2 corner : corners) {
-    for (const float z : {depths.low.z, depths.high.z}) {
-      const glm::vec2 across = divided(unproject_ * glm::vec4(corner, 1, 1));
-      const glm::vec3 point = to_light * glm::vec3(camera_ * glm::vec4(across, z, 1));
-      seen = {glm::min(seen.low, point), glm::max(seen.high, point)};
+    for (const float depth : {0.0F, 1.0F}) {
+      glm::vec3 point = divided(unproject_ * glm::vec4(corner, depth, 1));
+      point.z = std::clamp(point.z, depths.low.z, depths.high.z);
+      seen.include(to_light * glm::vec3(camera_ * glm::vec4(point, 1)));
     }
   }
   return seen;
@@ -141,13 +148,13 @@ ShadowFit ShadowFitter::fit_cascades(glm::vec3 direction) const {
   const scene::Box casters = caster_bounds(to_light);
   if (!glm::all(glm::lessThan(casters.low, casters.high))) return {};
   ShadowFit fit;
-  const auto add = [&](const scene::Box& box, glm::vec2 middle, float radius) {
-    fit.tiles[fit.count++] = {cascade(to_light, box, middle, radius), full_size_};
+  const auto add = [&](glm::vec3 middle, float radius) {
+    fit.tiles[fit.count++] = {cascade(to_light, casters, middle, radius), full_size_};
   };
   if (!perspective_) {
     const scene::Box seen = seen_without_perspective(to_light);
     const glm::vec2 half = glm::vec2(seen.high - seen.low) / 2.0F;
-    add(casters, glm::vec2(seen.low) + half, std::max(half.x, half.y));
+    add({glm::vec2(seen.low) + half, seen.low.z}, std::max(half.x, half.y));
     return fit;
   }
 
@@ -166,11 +173,7 @@ ShadowFit ShadowFitter::fit_cascades(glm::vec3 direction) const {
   fit.first_split = round_up(closest, ShadowFit::cascade_ratio);
   for (float end = fit.first_split;; end *= ShadowFit::cascade_ratio) {
     if (fit.count + 1 == ShadowFit::most_tiles) end = std::max(end, round_up(far, ShadowFit::cascade_ratio));
-    const glm::vec3 middle = to_light * (eye_ + axis_ * (ahead * end));
-    // What lies far beyond a cascade shades nothing in it, and would only cost its depth precision.
-    scene::Box within = casters;
-    within.low.z = std::max(casters.low.z, std::min(middle.z, casters.high.z) - 256 * radius * end);
-    add(within, middle, radius * end);
+    add(to_light * (eye_ + axis_ * (ahead * end)), radius * end);
     if (end >= far || radius * end >= whole || fit.count == ShadowFit::most_tiles) return fit;
   }
 }
@@ -180,7 +183,8 @@ ShadowFit ShadowFitter::fit_local(const scene::PlacedLight& placed) const {
   const float reach = std::min(light.range, round_up(2 * farthest(tables_.bounds, placed.position), 4));
   if (!(reach > 0) || beside_view(view_projection_, placed.position, reach)) return {};
   // Depth is reversed, so the near plane can be very near. Only a scene of small things needs it nearer than a hand.
-  const float near = std::clamp(0.03F, reach / 65536, reach / 1024);
+  // A vast one has it further off, but no further than the camera has, in case only one distant object makes it vast.
+  const float near = std::clamp(0.03F, std::min(reach / 65536, near_), reach / 1024);
 
   const float half_view = perspective_ ? glm::distance(eye_, placed.position) * std::sqrt(1 - cosine_ * cosine_)
                                        : std::abs(unproject_[0].x);

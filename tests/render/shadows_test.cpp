@@ -187,11 +187,32 @@ TEST(GpuShadows, LookTheSameAtAnyScale) {
 }
 
 TEST(GpuShadows, AreNotSpoiltByOneDistantObject) {
-  const Yard set;
-  set.scene.add(Light{.intensity = 3, .shadows = true}).look_at({-1, -1, 0.5});
-  const std::vector<Rgba> usual = set.pixels(set.renderer());
-  set.scene.add(must(Mesh::cube())).set_position({0, -1e6, 0});
-  EXPECT_LE(differing(usual, set.pixels(set.renderer()), 100), 4);
+  Yard set;
+  set.camera.far = 50;
+  const Renderer renderer = set.renderer();
+  const Node lamp = set.scene.add();
+  lamp.set_position({4, 4, -2});
+  lamp.look_at({});
+  const Node distant = set.scene.add(must(Mesh::cube()));
+  for (const auto& [kind, height] :
+       {std::pair{LightKind::directional, 0.0F}, {LightKind::directional, 6}, {LightKind::point, 0}}) {
+    lamp.set_light(Light{.kind = kind, .intensity = kind == LightKind::point ? 100.0F : 3, .shadows = true});
+    set.camera.height = height;
+    distant.set_position({0, -2, 0});
+    const std::vector<Rgba> usual = set.pixels(renderer);
+    for (const glm::vec3 place : {glm::vec3(0, -1e6, 0), {1e9, 0, 0}, {1e7, 1e7, -4e6}, {1e9, 1e9, -4e8}}) {
+      distant.set_position(place);
+      EXPECT_LE(differing(usual, set.pixels(renderer), 100), 4)
+          << static_cast<int>(kind) << " " << height << " " << place.x;
+    }
+  }
+}
+
+TEST(GpuShadows, FallFromAnyDistanceTowardsTheSun) {
+  const Wall set;
+  set.scene.add(Light{.intensity = 100, .shadows = true});
+  set.tile(1, 2, {}, 1e7);
+  EXPECT_EQ(set.map(set.renderer()), "wwww wwww w.ww wwww");
 }
 
 TEST(GpuShadows, KeptTilesEqualThoseDrawnAfresh) {
