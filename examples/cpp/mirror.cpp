@@ -6,8 +6,7 @@ class Mirror final : public limn::FeatureRuntime {
   explicit Mirror(limn::Node glass) : glass_(std::move(glass)) {}
 
   void plan(limn::RenderContext& context, limn::Needs& /*needs*/) override {
-    limn::Camera camera = context.camera();
-    camera.view[1] = -camera.view[1];  // It sees the world with y turned over.
+    const limn::Camera camera = context.camera().mirrored(glass_.position(), {0, 1, 0});
     reflection_ = context.transient("reflection");
     context.view(camera, reflection_, [&](limn::RenderContext& inner) { forward_.record(inner); });
   }

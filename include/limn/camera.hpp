@@ -14,7 +14,7 @@ inline constexpr uint32_t all_layers = ~0U;
 struct Camera {
   /// From the world to the camera. It may mirror.
   glm::mat4 view{1};
-  float fov = 0.8F;  ///< The vertical angle, in radians.
+  float fov = 0.8F;  ///< The vertical angle, in radians: between 0 and pi.
   /// If above 0, there is no perspective, and the camera sees this much of y.
   float height = 0;
   float near = 0.05F;
@@ -22,8 +22,13 @@ struct Camera {
   /// In place of the four above. Depth is reversed: 1 at the near plane, and 0 at the far.
   std::optional<glm::mat4> projection;
   uint32_t layers = all_layers;  ///< It sees the nodes that are in any of these.
+  /// A plane of the world. It sees only where `dot(*clip, vec4(point, 1))` is above 0. The plane takes the place of the
+  /// near one, or of the far one if the camera is on the side that it sees, and so depth is slanted.
+  std::optional<glm::vec4> clip;
 
   static Camera looking_at(glm::vec3 eye, glm::vec3 target, glm::vec3 up = {0, 1, 0});
+  /// What this camera sees in a mirror through `point`, at the pixels where it sees that. All behind it is clipped.
+  Camera mirrored(glm::vec3 point, glm::vec3 normal) const;
   glm::mat4 projection_for(float aspect) const;
 };
 

@@ -158,6 +158,7 @@ graph::Texture Host::pick(const Scene& scene, const Camera& camera, glm::uvec2 s
   const graph::Texture texel = graph().create_texture("picked", engine::texture_shape({1, 1}, TextureFormat::r32uint));
   ViewRequest request{.scene = scene, .camera = camera, .target = texel, .key = hash_text("pick")};
   request.camera.projection = narrow * camera.projection_for(sides.x / sides.y);
+  request.camera.clip.reset();
   record(request, [&](RenderContext& context) {
     const DrawList all = context.list(context.cull(), Queue::all, {.role = role::picking});
     const Target depth = context.transient("depth", {TextureFormat::depth32float});

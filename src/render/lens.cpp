@@ -2,6 +2,7 @@
 
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
+#include <numbers>
 
 namespace limn::render {
 namespace {
@@ -14,12 +15,17 @@ bool is_finite(const glm::mat4& matrix) {
 }  // namespace
 
 Result<Lens> Lens::of(const Camera& camera, float aspect) {
+  if (!camera.projection && !(camera.height > 0) && !(camera.fov > 0 && camera.fov < std::numbers::pi_v<float>))
+    return fail("bad-camera", "the camera's `fov` is {}; it is in radians, between 0 and pi", camera.fov);
+  Camera unclipped = camera;
+  unclipped.clip.reset();
   const glm::dmat4 view(camera.view);
   const glm::dmat4 projection(camera.projection_for(aspect));
   const glm::dmat4 to_world = glm::inverse(view);
   const bool is_flat = projection[0].w == 0 && projection[1].w == 0 && projection[2].w == 0;
   const Lens lens{.view = camera.view,
                   .projection = projection,
+                  .unclipped = unclipped.projection_for(aspect),
                   .view_projection = projection * view,
                   .inverse_view_projection = to_world * glm::inverse(projection),
                   .eye = is_flat ? glm::normalize(to_world[2]) : to_world[3],

@@ -17,6 +17,7 @@ struct Lens {
 
   glm::mat4 view;
   glm::mat4 projection;
+  glm::mat4 unclipped;  ///< The projection as it would be with no `Camera::clip`.
   glm::mat4 view_projection;
   glm::mat4 inverse_view_projection;
   glm::vec4 eye;

@@ -27,14 +27,14 @@ void Sight::draw_shadows(glm::uvec2 size, Scopes view) {
   if (std::exchange(is_shadowed_, true)) return;
   is_lit_ = false;
   if (std::exchange(shadows_of_, mirror_->id()) != mirror_->id()) shadows_ = std::make_unique<Shadows>(services_);
-  shadows_->draw(*mirror_, {lens_->view, lens_->projection, size, layers_}, view);
+  shadows_->draw(*mirror_, {lens_->view, lens_->unclipped, size, layers_}, view);
 }
 
 Result<const Inputs*> Sight::lighting(Environment& environment) {
   if (std::exchange(is_lit_, true)) return &lighting_;
   const scene::Tables& tables = mirror_->tables();
   lighting_.clear();
-  LIMN_TRY(environment.supply(sky_of(tables), lighting_));
+  LIMN_TRY(environment.supply(sky_of(tables, layers_), lighting_));
 
   lights_.clear();
   int32_t shadows = 0;

@@ -177,7 +177,7 @@ Result<> View::draw(DrawList handle, Values values) {
 }
 
 Result<> View::draw_sky() {
-  const Sky sky = sky_of(world_of(*request_).tables());
+  const Sky sky = sky_of(world_of(*request_).tables(), request_->camera.layers);
   if (!sky.visible) return succeed();
   scratch_.clear();
   LIMN_TRY(environment_.supply(sky, scratch_));

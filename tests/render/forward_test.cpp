@@ -194,6 +194,9 @@ TEST(GpuForward, TheStudioMakesWayForASun) {
   EXPECT_GT(alone, 180);
   EXPECT_GT(lit, shaded + 80);
   EXPECT_GT(shaded, 60);
+  sun.set_layers(2);
+  set.camera.layers = 1;
+  EXPECT_EQ(set.pixels(renderer)[0][1], alone) << "a sun that the camera does not see dims nothing";
 }
 
 TEST(Prepass, RunsOnlyWhileItsNodeCanBeSeen) {
