@@ -237,7 +237,7 @@ class Stages {
       const Compiler::AccessNotes* notes = notes_.accesses.data() + outline_.passes[step.pass].first_access;
       for (const Access& access : outline_.accesses_of(step.pass)) {
         const rhi::Usage usage = notes++->usage;
-        if (usage == rhi::Usage::undefined) continue;
+        if (usage == rhi::Usage::undefined || is_idle_resolve(access)) continue;
         Compiler::ResourceNotes& resource = notes_.resources[access.resource];
         if (writes(usage) || resource.usage != usage) {
           schedule_.barriers.push_back({access.resource, usage, access.mode != Mode::overwrite});
@@ -260,7 +260,7 @@ class Stages {
     for (const Schedule::Step& step : schedule_.steps) {
       const std::span<const Access> accesses = outline_.accesses_of(step.pass);
       for (const Access& access : accesses) {
-        if (outline_.resources[access.resource].imported()) continue;
+        if (outline_.resources[access.resource].imported() || is_idle_resolve(access)) continue;
         uint32_t& slot = schedule_.slot_of[access.resource];
         if (slot == none) slot = take_slot(access.resource);
         schedule_.slots[slot].usage |= access.usage;
@@ -275,6 +275,11 @@ class Stages {
       ++number;
     }
     for (Schedule::Slot& slot : schedule_.slots) slot.usage = creation_usage(slot.usage);
+  }
+
+  /// Its pass runs without it, so it needs neither a barrier nor memory.
+  bool is_idle_resolve(const Access& access) const {
+    return access.role == Role::resolve && !schedule_.wanted[&access - outline_.accesses.data()];
   }
 
   uint32_t take_slot(uint32_t resource) {

@@ -143,6 +143,14 @@ History Graph::history(engine::TextureId id) {
   return history;
 }
 
+Texture Graph::samples_of(Texture resolved) const {
+  const std::vector<Access>& accesses = frame_.outline.accesses;
+  if (resolved.frame != frame_.id || resolved.writer == none || accesses[resolved.writer].role != Role::resolve)
+    return {};
+  const Texture samples{{frame_.id, accesses[resolved.writer - 1].resource, resolved.writer - 1}};
+  return latest(samples) == samples ? samples : Texture();
+}
+
 std::string_view Graph::name(Version resource) const {
   return resource.frame == frame_.id ? frame_.resources[resource.resource].name : std::string_view();
 }

@@ -63,6 +63,9 @@ class Graph {
     return {{frame_.id, resource.resource, frame_.resources[resource.resource].last_writer}};
   }
 
+  /// The samples that this version is the average of, if a pass resolved it and they still stand. Otherwise null.
+  Texture samples_of(Texture resolved) const;
+
   ScenePass add_scene_pass(Label label) { return {frame_, label}; }
   ComputePass add_compute_pass(Label label) { return {frame_, label}; }
   CopyPass add_copy_pass(Label label) { return {frame_, label}; }

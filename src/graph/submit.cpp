@@ -127,6 +127,7 @@ void Graph::begin_render_pass(const Schedule& schedule, uint32_t pass, rhi::Enco
        ++index) {
     const Access& access = frame_.outline.accesses[index];
     if (access.role == Role::other) continue;
+    if (access.role == Role::resolve && !schedule.wanted[index]) continue;
     const rhi::View view = preparer_.allocations_[access.resource].first_level();
     if (access.role == Role::resolve) {
       colors[count - 1].resolve = view;

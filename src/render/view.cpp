@@ -207,14 +207,21 @@ Result<> View::apply(Target source, Encoding encoding, std::span<const EffectCal
   const engine::Shape shape = graph.shape(to);
   const FormatInfo& format = format_info(shape.format);
 
+  const bool resizes = graph.shape(from).size() != (area ? rhi::Extent{area->width, area->height} : shape.size());
+  const bool reads_samples = services_.engine().device().adapter().capabilities.has(rhi::Capability::multisample_reads);
+  const graph::Texture samples =
+      reads_samples && !resizes && !effects.empty() ? graph.samples_of(from) : graph::Texture();
+
   scratch_.clear();
-  scratch_.add("unfinished", from);
+  samples ? scratch_.add("unfinished_samples", samples) : scratch_.add("unfinished", from);
   const auto flag = [&](bool holds, std::string_view name) {
     scratch_.variants |= holds ? programs.variant(name) : Variants();
   };
   flag(encoding == Encoding::srgb, "from_srgb");
-  flag(graph.shape(from).size() != (area ? rhi::Extent{area->width, area->height} : shape.size()), "resizes");
+  flag(resizes, "resizes");
+  flag(static_cast<bool>(samples), "per_sample");
   flag(!target && request_->displays && format.bytes <= format.channels, "to_display");
+  flag(shape.format == TextureFormat::rgb10a2unorm, "ten_bits");
   flag(format.srgb, "target_encodes");
   const std::span<std::string_view> chain = graph.arena().make_array<std::string_view>(effects.size());
   for (size_t i = 0; i < effects.size(); ++i) {
