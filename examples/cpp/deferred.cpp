@@ -22,7 +22,7 @@ void record(limn::RenderContext& context) {
     pass.fullscreen("light_pixel", culled,
                     {{"paint", paint}, {"shape", shape}, {"glow", glow}, {"depth", depth}, {"background", background}});
   });
-  context.present(light, limn::Encoding::linear, std::array{limn::EffectCall{"tonemap"}});
+  context.present(light, limn::Encoding::linear, {{"tonemap"}});
 }
 
 int main(int argc, char** argv) {

@@ -12,7 +12,7 @@ class Mirror final : public limn::FeatureRuntime {
   }
 
   void record(limn::FeatureView& view) override {
-    const limn::DrawList list = view.context().ordered_list(view.culled(), {&glass_, 1}, {.role = "mirror"});
+    const limn::DrawList list = view.context().ordered_list(view.culled(), {glass_}, {.role = "mirror"});
     view.draw([&](limn::PassContext& pass) { pass.draw(list, {{"reflection", reflection_}}); });
   }
 

@@ -40,7 +40,7 @@ class FeatureView {
   /// Of the scene's colour.
   glm::uvec2 size() const;
 
-  /// These two must be among the feature's needs.
+  /// These two must be among the feature's needs. They may record passes, so ask before `draw`, and not inside it.
   Target color() const;
   Target depth() const;
   Encoding encoding() const;
@@ -54,7 +54,7 @@ class FeatureView {
   /// From `after_transparent` on.
   void replace_color(Target color, Encoding encoding) const;
   /// Changes the colour by a `@pixel_effect`. Effects with nothing between them run as one pass. From
-  /// `after_transparent` on, and all that the call refers to must last until the view has been recorded.
+  /// `after_transparent` on.
   void apply(const EffectCall& effect) const;
 
  private:

@@ -99,7 +99,7 @@ struct ScenePassOptions {
 /// How the numbers in a target stand for colour.
 enum class Encoding : uint8_t { linear, srgb };
 
-/// A `@pixel_effect` function of the library, and its arguments.
+/// A `@pixel_effect` function of the library, and its arguments. It borrows both.
 struct EffectCall {
   std::string_view function;
   Values arguments;
@@ -142,9 +142,12 @@ class RenderContext {
   Target transient(std::string_view name, const TargetOptions& options = {}) const;
   /// A picture on the device can also be drawn into. It stays its owner's.
   Target import(const Picture& picture) const;
-  /// Each view has its own. It is not valid at first, nor after its size, its format or the device has changed.
+  /// Each view has one of each name. It is not valid at first, nor after its size, its format or the device has
+  /// changed.
   History history(std::string_view name, const TargetOptions& options = {}) const;
   glm::uvec2 size_of(Target target) const;
+  /// Changes with each pass that writes the target.
+  uint32_t version_of(Target target) const;
 
   /// Brings transforms and the camera up to date for the programs that follow, and builds no list. `cull` does it too.
   void refresh() const;
@@ -154,6 +157,7 @@ class RenderContext {
   DrawList list(Culled culled, Queue queue, const ListOptions& options = {}) const;
   /// Exactly these nodes' own meshes, one by one in this order, be they hidden, out of sight or out of the scene.
   DrawList ordered_list(Culled culled, std::span<const Node> nodes, const ListOptions& options = {}) const;
+  DrawList ordered_list(Culled culled, std::initializer_list<Node> nodes, const ListOptions& options = {}) const;
   /// How many primitives it draws.
   uint32_t count(DrawList list) const;
 
@@ -167,10 +171,19 @@ class RenderContext {
   void copy(Target source, Target target) const;
   /// A copy with all its levels.
   Target with_mips(Target source) const;
-  /// One pass that runs the effects in turn, on linear colour with straight alpha. It gives that, premultiplied.
+  /// One pass that runs the effects in turn, on linear colour with straight alpha. It gives that, premultiplied. If
+  /// `source` is as a pass resolved it, they run on each of its samples, where the device can read those.
   void apply(Target source, Encoding encoding, std::span<const EffectCall> effects, Target target) const;
+  void apply(Target source, Encoding encoding, std::initializer_list<EffectCall> effects, Target target) const {
+    apply(source, encoding, std::span(effects), target);
+  }
   /// The same into the view's output, which gets the only encoding that it needs.
   void present(Target source, Encoding encoding = Encoding::linear, std::span<const EffectCall> effects = {}) const;
+  void present(Target source, Encoding encoding, std::initializer_list<EffectCall> effects) const {
+    present(source, encoding, std::span(effects));
+  }
+  /// A copy that lasts as long as the view, for an effect that is to be applied later.
+  EffectCall kept(const EffectCall& effect) const;
 
   /// Records another camera's view into `target`, before this one has culled. It has a context of its own, and this one
   /// is refused until `record` returns. Such a view cannot open another.

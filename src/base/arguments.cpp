@@ -5,6 +5,7 @@
 
 #include "limn/picture.hpp"
 #include "limn/render_context.hpp"
+#include "scene/numbers.hpp"
 
 namespace limn {
 
@@ -23,10 +24,7 @@ struct Arguments::Copy {
         type = given.type;
         return &held.emplace<Raw>(type, keep(given.bytes.data(), given.bytes.size()));
       }
-      case boolean: return keep(value.data, value.type.count).data();
-      case f64:
-      case complex: return keep(value.data, size_t{8} * value.type.count).data();
-      default: return keep(value.data, size_t{4} * value.type.count).data();
+      default: return keep(value.data, scene::bytes_of_numbers(value.type)).data();
     }
   }
 

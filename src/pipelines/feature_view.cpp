@@ -70,7 +70,7 @@ void FeatureView::replace_color(Target color, Encoding encoding) const {
 }
 
 void FeatureView::apply(const EffectCall& effect) const {
-  if (valid() && scene_is_drawn(*view_)) view_->effects.push_back(effect);
+  if (valid() && scene_is_drawn(*view_)) view_->effects.push_back(context_.kept(effect));
 }
 
 }  // namespace limn

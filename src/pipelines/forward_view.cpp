@@ -75,7 +75,10 @@ void ForwardView::record(RenderContext& view_context, std::span<const ActiveFeat
 void ForwardView::draw(std::optional<Callback<PassContext&>> more) {
   const auto has_any = [&](DrawList list) { return list && context->count(list) != 0; };
   if (is_cleared_ && !more && !opaque_ && !has_any(transmissive_) && !has_any(transparent_)) return;
-  if (!effects.empty()) current_color();
+  if (!effects.empty() || encoding != Encoding::linear) apply_effects();
+  // A feature has drawn onto the colour, which the next resolve would undo.
+  if (is_cleared_ && samples_ && context->version_of(color) != resolved_)
+    context->fullscreen("std::render::screen::stretch", samples_, {{"stretched", color}});
 
   const glm::vec4 background = context->scene().background();
   const glm::vec3 light = glm::vec3(background) * background.a;
@@ -101,16 +104,17 @@ void ForwardView::draw(std::optional<Callback<PassContext&>> more) {
     if (transparent_) pass.draw(std::exchange(transparent_, {}), values);
     if (more) (*more)(pass);
   });
+  resolved_ = context->version_of(color);
+}
+
+void ForwardView::apply_effects() {
+  const Target result = context->transient("effects", {.size = context->size_of(color)});
+  context->apply(color, encoding, effects, result);
+  set_color(result, Encoding::linear);
 }
 
 Target ForwardView::current_color() {
-  if (effects.empty()) {
-    draw();
-  } else {
-    const Target result = context->transient("effects", {.size = context->size_of(color)});
-    context->apply(color, encoding, effects, result);
-    set_color(result, Encoding::linear);
-  }
+  effects.empty() ? draw() : apply_effects();
   return color;
 }
 

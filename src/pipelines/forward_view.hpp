@@ -43,8 +43,11 @@ struct ForwardView : std::enable_shared_from_this<ForwardView> {
  private:
   Needs plan(std::span<const ActiveFeature> active);
   void run(Hook hook);
+  /// Leaves the colour linear, even if no effect waits.
+  void apply_effects();
 
-  Target samples_;  ///< Null if there is one, and once the scene has been drawn.
+  Target samples_;         ///< Null if there is one, and once the scene has been drawn.
+  uint32_t resolved_ = 0;  ///< The version of `color` that is their average.
   Target depth_;
   Target sampled_depth_;
   bool is_cleared_ = false;

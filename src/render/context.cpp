@@ -131,6 +131,16 @@ glm::uvec2 RenderContext::size_of(Target target) const {
   });
 }
 
+uint32_t RenderContext::version_of(Target target) const {
+  return with_view(*this, [&](Host&, View& view) {
+    return view.texture(target).map([](graph::Texture texture) { return texture.writer + 1; });
+  });
+}
+
+EffectCall RenderContext::kept(const EffectCall& effect) const {
+  return with_view(*this, [&](Host& host, View&) { return host.keep(effect); });
+}
+
 void RenderContext::refresh() const {
   between_passes(*this, "refresh", [](Host&, View& view) { return view.refresh(); });
 }
@@ -149,6 +159,11 @@ DrawList RenderContext::list(Culled culled, Queue queue, const ListOptions& opti
 
 DrawList RenderContext::ordered_list(Culled culled, std::span<const Node> nodes, const ListOptions& options) const {
   return with_view(*this, [&](Host&, View& view) { return view.ordered_list(culled, nodes, options); });
+}
+
+DrawList RenderContext::ordered_list(Culled culled, std::initializer_list<Node> nodes,
+                                     const ListOptions& options) const {
+  return ordered_list(culled, std::span(nodes), options);
 }
 
 uint32_t RenderContext::count(DrawList list) const {

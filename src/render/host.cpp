@@ -1,7 +1,9 @@
 #include "render/host.hpp"
 
 #include <atomic>
+#include <cstring>
 
+#include "scene/numbers.hpp"
 #include "scene/world.hpp"
 
 namespace limn::render {
@@ -67,6 +69,32 @@ Result<graph::Version> Host::resource_of(const Value& value) {
       if (embedder_.resource_of) return embedder_.resource_of(value);
       return fail("wrong-engine", "`{}` is given something of another engine", value.name.text());
   }
+}
+
+Result<EffectCall> Host::keep(const EffectCall& effect) {
+  Arena& arena = graph().arena();
+  const auto bytes = [&](const void* data, size_t size) {
+    const std::span<std::max_align_t> room = arena.make_array<std::max_align_t>(size / sizeof(std::max_align_t) + 1);
+    return std::span(static_cast<const std::byte*>(std::memcpy(room.data(), data, size)), size);
+  };
+  const std::span<Value> values = arena.copy<Value>({effect.arguments.begin(), effect.arguments.end()});
+  for (Value& value : values) {
+    const std::string_view name = services_.keep(value.name.text());
+    if (value.type.kind < ValueType::Kind::raw) {
+      value = {name, value.type, bytes(value.data, scene::bytes_of_numbers(value.type)).data()};
+    } else if (value.type.kind == ValueType::Kind::raw) {
+      const Raw& raw = *static_cast<const Raw*>(value.data);
+      value = {name, *arena.make<Raw>(services_.keep(raw.type), bytes(raw.bytes.data(), raw.bytes.size()))};
+    } else if (value.type.kind == ValueType::Kind::sampler || value.type.kind == ValueType::Kind::buffer) {
+      return fail("wrong-type", "`{}` of the effect `{}` can be only plain data or a texture", name, effect.function);
+    } else if (is_graph_texture(value)) {
+      value = input(name, *arena.make<graph::Texture>(*static_cast<const graph::Texture*>(value.data)));
+    } else {
+      LIMN_LET(const graph::Version texture, resource_of(value));
+      value = input(name, *arena.make<graph::Texture>(texture));
+    }
+  }
+  return EffectCall{services_.keep(effect.function), std::span<const Value>(values)};
 }
 
 Mirror& Host::mirror_of(const Scene& scene) {

@@ -70,6 +70,7 @@ class Host final : public std::enable_shared_from_this<Host>, engine::Transactio
   void record_inside(View& parent, const Camera& camera, graph::Texture target, Callback<RenderContext&> pipeline);
   void record_pass(const PassTargets& targets, std::optional<Rect> viewport, Callback<PassContext&> draw);
   void record_prepass(const std::shared_ptr<const Prepass>& prepass, RenderContext& context, Culled culled);
+  Result<EffectCall> keep(const EffectCall& effect);
   /// For the first mistake in the open pass.
   void fail_pass(Diagnostic error);
 

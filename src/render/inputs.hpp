@@ -20,6 +20,10 @@ struct Variants {
 /// The type of a `Value` that is a `graph::Texture`.
 inline constexpr ValueType graph_texture{ValueType::Kind::target, 0};
 
+inline bool is_graph_texture(const Value& value) {
+  return value.type.kind == graph_texture.kind && value.type.count == graph_texture.count;
+}
+
 /// Borrows the texture.
 inline Value input(Name name, const graph::Texture& texture) { return {name, graph_texture, &texture}; }
 

@@ -146,7 +146,7 @@ Result<graph::GroupInput> Passes::input_for(const Slot& slot, const Value* value
     Sampler sampler = value ? *static_cast<const Sampler*>(value->data) : Sampler();
     if (slot.settings) sampler = {slot.settings->filter, slot.settings->wrap};
     LIMN_LET(input.sampler, graph_.engine().bindings().sampler(sampler));
-  } else if (value->type.kind == graph_texture.kind && value->type.count == graph_texture.count) {
+  } else if (is_graph_texture(*value)) {
     input.resource = *static_cast<const graph::Texture*>(value->data);
   } else {
     LIMN_LET(input.resource, resource_of_(*value));

@@ -1,5 +1,6 @@
 // The Forward pipeline, its features, and the prepasses of nodes.
 
+#include "live/core.hpp"
 #include "render/rig.hpp"
 
 namespace limn::test {
@@ -16,6 +17,8 @@ import std::present::srgb_from_linear;
 @fragment fn encode(screen: Screen) -> @location(0) vec4f { return vec4f(srgb_from_linear(source.sample(screen.uv).rgb), 1); }
 @fragment fn near(screen: Screen) -> @location(0) vec4f { return vec4f(step(0.5, source[vec2i(screen.position.xy)].r)); }
 @pixel_effect fn times(color: vec4f, p: Pixel, by = 0.5) -> vec4f { return vec4f(color.rgb * by, color.a); }
+@pixel_effect fn through(color: vec4f, p: Pixel, gel: Texture) -> vec4f { return color * gel[vec2i(0)]; }
+@pixel_effect fn slope(color: vec4f, p: Pixel) -> vec4f { return vec4f(4 * (dpdx(p.uv.x) + abs(dpdy(p.uv.y))) - 1); }
 @pixel_effect fn left_plus(color: vec4f, p: Pixel, more: vec3f) -> vec4f { return color + vec4f(p.xy.x < 2 ? more : vec3f(), 0); }
 )";
 
@@ -98,12 +101,19 @@ TEST(GpuForward, EncodesExactlyOnce) {
   Set set(effects);
   set.tile(0, 0, flat_color({0.5, 0.5, 0.5, 1}));
   const Feature encoded = filter("encode", {.color = true}, &FeatureView::color, Encoding::srgb);
+  const Feature grey = Feature::of(Hook::before_output, {}, [](FeatureView& view) {
+    view.draw([](PassContext& pass) { pass.fullscreen("fill", {{"tint", glm::vec4(0.5, 0.5, 0.5, 1)}}); });
+  });
   for (const TextureFormat format : {TextureFormat::rgba8unorm, TextureFormat::rgba8unorm_srgb}) {
     set.window = must(set.engine.texture({4, 4, format}));
     EXPECT_EQ(set.pixels(set.renderer())[0][0], 188);
     EXPECT_NEAR(set.pixels(set.renderer(plain({encoded})))[0][0], 188, 1);
     EXPECT_EQ(set.pixels(set.renderer(plain({encoded, Feature::effect("times")})))[0][0], 137);
+    EXPECT_EQ(set.pixels(set.renderer(plain({encoded, grey})))[5][0], 188);
   }
+  set.window = must(set.engine.texture({4, 4, TextureFormat::rgb10a2unorm}));
+  must(set.render(set.renderer()));
+  EXPECT_EQ(as<uint32_t>(must(set.engine.read(set.window)))[0] % 1024, 752);
   set.window = must(set.engine.texture({4, 4, TextureFormat::rgba32float}));
   must(set.render(set.renderer()));
   EXPECT_EQ(as<Floats>(must(set.engine.read(set.window)))[0][0], 0.5F);
@@ -168,6 +178,54 @@ TEST(GpuForward, SamplesSmoothEdgesAndScaleResizes) {
   EXPECT_THAT(set.pixels(set.renderer(plain({}, {.samples = 4})))[0], ElementsAre(188, 0, 0, 255));
   const Feature doubled = Feature::of(Hook::before_shadows, {.scale = 2}, [](FeatureView&) {});
   EXPECT_THAT(set.pixels(set.renderer(plain({doubled})))[0], ElementsAre(188, 0, 0, 255));
+}
+
+TEST(GpuForward, EffectsRunOnEachSampleWhereTheDeviceCanReadThem) {
+  Set set(effects);
+  set.tile(0, 0, flat_color({1000, 0, 0, 1})).set_position({-1, 1.5, 0});
+  set.tile(0, 3, flat_color(pure_red));
+  const bool reads =
+      live::Access::state(set.engine)->device->adapter().capabilities.has(rhi::Capability::multisample_reads);
+  const Feature between = filter("again", {.color = true}, &FeatureView::color);
+  const Feature early = Feature::effect("tonemap", {{"curve", 3U}}, Hook::after_transparent);
+  for (const std::vector<Feature>& features : {std::vector{tonemap(ToneMap::reinhard)}, {early, between}}) {
+    const std::vector<Rgba> pixels = set.pixels(set.renderer(plain(features, {.samples = 4})));
+    EXPECT_NEAR(pixels[0][0], reads ? 187 : 255, 1);
+    EXPECT_NEAR(pixels[12][0], 188, 1);
+  }
+  const Feature slope = Feature::effect("slope");
+  EXPECT_EQ(set.map(set.renderer(plain({slope}, {.samples = 4}))), "wwww wwww wwww wwww")
+      << "derivatives hold at edges";
+}
+
+TEST(Forward, SamplesThatEffectsReadAreNotAlsoResolved) {
+  const auto textures = [](std::vector<Feature> features) {
+    Set set("", On::null);
+    const Renderer renderer = set.renderer(plain(std::move(features), {.samples = 4}));
+    must(set.render(renderer));
+    return set.probe.created(rhi::ObjectKind::texture);
+  };
+  EXPECT_EQ(textures({tonemap()}) + 1, textures({}));
+}
+
+TEST(GpuForward, AnEffectKeepsTheArgumentsThatItWasAppliedWith) {
+  Set set(effects);
+  set.tile(0, 0, flat_color({1, 1, 1, 1}));
+  const Feature both = Feature::of(Hook::before_post, {}, [&](FeatureView& view) {
+    for (const float by : {4.0F, 0.25F}) view.apply({std::string("times"), {{std::string("by"), by}}});
+    view.apply({"through", {{"gel", must(set.engine.texture({1, 1}, green))}}});
+  });
+  EXPECT_EQ(set.map(set.renderer(plain({both}))), "g... .... .... ....");
+}
+
+TEST(GpuForward, WhatAFeatureDrawsOntoTheColourStays) {
+  Set set(effects);
+  set.tile(0, 0, flat_color({1, 0, 0, 0.9999}));
+  const Feature paints = Feature::of(Hook::after_opaque, {.color = true}, [](FeatureView& view) {
+    view.context().fullscreen("fill", view.color(), {{"tint", pure_green}});
+  });
+  for (const uint32_t samples : {1U, 4U})
+    EXPECT_EQ(set.map(set.renderer(plain({paints}, {.samples = samples}))).substr(1), "ggg gggg gggg gggg");
 }
 
 TEST(GpuForward, ShowsTheBackgroundOrTheSky) {
