@@ -26,10 +26,11 @@ struct View {
   Texture target;                ///< By default, the frame's window.
   std::optional<Rect> viewport;  ///< The rest of the target keeps what it had.
   float time = 0;                ///< For shaders, in seconds.
+  /// Says whose history and shadows it has. Views of a frame with equal ids are told apart by their order.
+  uint64_t id = 0;
 };
 
-/// Draws scenes through one pipeline. Copies are the same renderer. Views are told apart from frame to frame by their
-/// order, and each has its own history and shadows.
+/// Draws scenes through one pipeline. Copies are the same renderer.
 class Renderer {
  public:
   static Result<Renderer> create(const RendererOptions& options = {});
@@ -39,10 +40,12 @@ class Renderer {
   /// These are each one whole frame: one graph and one submission.
   [[nodiscard]] Result<> render(const Scene& scene, const Camera& camera, const Texture& target) const;
   [[nodiscard]] Result<> render(std::span<const View> views) const;
+  [[nodiscard]] Result<> render(std::initializer_list<View> views) const { return render(std::span(views)); }
   /// Adds a view to a frame of the renderer's engine. Any error comes from `Frame::submit`.
   void render(Frame& frame, const View& view) const;
 
-  /// The node that shows at a pixel of the view, if any. It is for between frames, and waits for the GPU.
+  /// The node that shows at a pixel of the view, if any. It is for between frames, waits for the GPU, and
+  /// does not count as a frame itself.
   Result<std::optional<Node>> pick(const Scene& scene, const Camera& camera, glm::uvec2 size, glm::uvec2 pixel) const;
 
   /// Gives up all of the renderer's memory on the device. The next frame rebuilds what it needs, with no history.

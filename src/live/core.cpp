@@ -46,6 +46,10 @@ void Core::begin_frame() {
 }
 
 Result<> Core::end_frame(bool submit) {
+  if (is_recording) {
+    refuse(fail("frame-open", "a frame cannot begin or end inside a callback of one of its views"));
+    return graph.status();
+  }
   recorder.close_pass();
   Result<> result;
   if (submit) {

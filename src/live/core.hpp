@@ -51,7 +51,8 @@ struct Core {
   std::unique_ptr<rhi::Surface> surface;
 
   uint64_t frames = 0;
-  uint64_t open_frame = 0;  ///< Its number, or 0.
+  uint64_t open_frame = 0;    ///< Its number, or 0.
+  bool is_recording = false;  ///< A renderer is calling the application's code, which must not end the frame under it.
   graph::Texture window;
   std::optional<rhi::SurfaceTexture> lent;  ///< The window, if it is the embedder's.
 

@@ -53,6 +53,10 @@ uint64_t Engine::pipelines_built() const { return state_->pipelines.builds(); }
 
 Frame Engine::begin_frame(const Texture& window) const {
   live::Core& core = *state_;
+  if (core.is_recording) {
+    std::ignore = core.end_frame(false);  // It refuses, and so fails the frame that is open.
+    return Access::wrap<Frame>(state_);
+  }
   core.begin_frame();
   core.pipelines.sync();
   if (const auto renderers = core.renderers.lock()) renderers->follow(!core.has_workers);

@@ -56,6 +56,24 @@ struct TexturePicture final : render::DevicePicture {
   Texture texture;
 };
 
+/// Holds the frame open while a renderer records into it.
+class Recording {
+ public:
+  explicit Recording(Core& core) : core_(core), was_recording_(std::exchange(core.is_recording, true)) {}
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording() { core_.is_recording = was_recording_; }
+
+ private:
+  Core& core_;
+  bool was_recording_;
+};
+
+Result<> check_between_frames(const Engine& engine) {
+  if (Access::state(engine)->open_frame == 0) return {};
+  return fail("frame-open", "inside a frame, use `Renderer::render(frame, view)`");
+}
+
 /// The first engine that meets the requirements. Otherwise the error is that of the first that could be opened.
 Result<Engine> choose_engine(const RendererOptions& options, const Requirements& requirements) {
   const auto checked = [&](Engine engine) -> Result<Engine> {
@@ -125,21 +143,25 @@ void Renderer::render(Frame& frame, const View& view) const {
   Result<graph::Version> target =
       view.target ? live::import(core.graph, Access::state(view.target).get()) : core.window;
   if (!target) return core.refuse(Failure(std::move(target.error())));
-  state_->host->record(
-      {.scene = view.scene, .camera = view.camera, .target = {*target}, .viewport = view.viewport, .time = view.time});
+  const live::Recording recording(core);
+  state_->host->record({.scene = view.scene,
+                        .camera = view.camera,
+                        .target = {*target},
+                        .viewport = view.viewport,
+                        .time = view.time,
+                        .key = hash_mix(0, view.id),
+                        .frame = core.open_frame});
 }
 
 Result<> Renderer::render(std::span<const View> views) const {
-  if (Access::state(engine())->open_frame != 0)
-    return fail("frame-open", "inside a frame, use `Renderer::render(frame, view)`");
+  LIMN_TRY(live::check_between_frames(engine()));
   Frame frame = engine().begin_frame();
   for (const View& view : views) render(frame, view);
   return frame.submit();
 }
 
 Result<> Renderer::render(const Scene& scene, const Camera& camera, const Texture& target) const {
-  const View view{scene, camera, target};
-  return render({&view, 1});
+  return render({View{scene, camera, target}});
 }
 
 Result<std::optional<Node>> Renderer::pick(const Scene& scene, const Camera& camera, glm::uvec2 size,
@@ -148,8 +170,10 @@ Result<std::optional<Node>> Renderer::pick(const Scene& scene, const Camera& cam
   if (core.open_frame != 0) return fail("frame-open", "`pick` is for between frames");
   if (pixel.x >= size.x || pixel.y >= size.y) return std::nullopt;
   Frame frame = engine().begin_frame();
-  const engine::ReadbackId readback =
-      add_readback(core.graph, {"picked"}, state_->host->pick(scene, camera, size, pixel));
+  const engine::ReadbackId readback = [&] {
+    const live::Recording recording(core);
+    return add_readback(core.graph, {"picked"}, state_->host->pick(scene, camera, size, pixel));
+  }();
   LIMN_TRY(frame.submit());
   uint32_t texel = 0;
   LIMN_TRY(core.engine.readbacks().take(readback, std::as_writable_bytes(std::span(&texel, 1))));
@@ -163,14 +187,16 @@ Result<Stage> Stage::create(const RendererOptions& options) {
 }
 
 Result<> Stage::render(const Texture& target) const {
+  LIMN_TRY(live::check_between_frames(renderer.engine()));
   Frame frame = renderer.engine().begin_frame(target);
   const glm::vec4 sides(target.width(), target.height(), target.width(), target.height());
-  for (const auto& [camera, area] : cameras) {
+  for (size_t i = 0; i < cameras.size(); ++i) {
+    const auto& [camera, area] = cameras[i];
     // By its edges, so that areas which meet leave no gap.
     const glm::vec4 shares(area.x, area.y, area.x + area.z, area.y + area.w);
     const glm::uvec4 edges(glm::round(glm::clamp(shares, 0.0F, 1.0F) * sides));
     if (target && (edges.z <= edges.x || edges.w <= edges.y)) continue;
-    renderer.render(frame, {scene, camera, {}, Rect{edges.x, edges.y, edges.z - edges.x, edges.w - edges.y}, time});
+    renderer.render(frame, {scene, camera, {}, Rect{edges.x, edges.y, edges.z - edges.x, edges.w - edges.y}, time, i});
   }
   return frame.submit();
 }

@@ -9,9 +9,10 @@
 namespace limn::render {
 namespace {
 
-/// In transactions: how often what is gone is freed, and how long a view is kept while it is not drawn.
+/// What is gone is freed once in so many transactions.
 constexpr Stamp sweep_interval = 16;
-constexpr Stamp idle_view = 256;
+/// A view that has not been drawn in so many frames is freed.
+constexpr uint64_t idle_view = 256;
 
 uint64_t next_lease() {
   static std::atomic<uint64_t> last = 0;
@@ -29,6 +30,15 @@ void run_guarded(const Host& host, const Code& code, const CleanUp& clean_up) {
     throw;
   }
   clean_up();
+}
+
+/// For a frame's end, which must reach every other hook whatever the application's code does.
+void notify(const Host& host, const auto& code) {
+  try {
+    code();
+  } catch (...) {
+    host.refuse(fail("exception", "an exception left a callback at the end of a frame"));
+  }
 }
 
 }  // namespace
@@ -97,12 +107,14 @@ Result<EffectCall> Host::keep(const EffectCall& effect) {
   return EffectCall{services_.keep(effect.function), std::span<const Value>(values)};
 }
 
-Mirror& Host::mirror_of(const Scene& scene) {
-  const std::shared_ptr<scene::World>& world = scene::Access::state(scene);
+Mirror& Host::mirror_for(const ViewRequest& request) {
+  const std::shared_ptr<scene::World>& world = scene::Access::state(request.scene);
+  const bool is_query = !request.frame;
   for (const Mirrored& each : mirrors_) {
-    if (!each.world.owner_before(world) && !world.owner_before(each.world)) return *each.mirror;
+    if (each.for_queries == is_query && !each.world.owner_before(world) && !world.owner_before(each.world))
+      return *each.mirror;
   }
-  return *mirrors_.emplace_back(Mirrored{world, std::make_unique<Mirror>(services_)}).mirror;
+  return *mirrors_.emplace_back(Mirrored{world, is_query, std::make_unique<Mirror>(services_)}).mirror;
 }
 
 View& Host::view_for(uint64_t key) {
@@ -121,6 +133,10 @@ void Host::record(const ViewRequest& request, Callback<RenderContext&> pipeline)
   if (open_)
     return refuse(fail("nested-view", "a renderer is asked to render while it records; use an auxiliary view"));
   join_transaction();
+  if (request.frame) {
+    has_views_ = true;
+    if (std::exchange(last_frame_, request.frame) != request.frame) ++services_.frames;
+  }
   record_view(request, pipeline);
   services_.check(services_.programs.wait());
 }
@@ -128,7 +144,7 @@ void Host::record(const ViewRequest& request, Callback<RenderContext&> pipeline)
 void Host::record_view(const ViewRequest& request, Callback<RenderContext&> pipeline) {
   if (!graph().status()) return;
   View& view = view_for(request.key);
-  if (!services_.check(view.open(request, mirror_of(request.scene), next_lease(), open_ != nullptr))) return;
+  if (!services_.check(view.open(request, mirror_for(request), next_lease(), open_ != nullptr))) return;
   suspended_ = std::exchange(open_, &view);
   auto context = Access::facade<RenderContext>(weak_from_this(), view.lease());
   run_guarded(
@@ -144,7 +160,8 @@ void Host::record_inside(View& parent, const Camera& camera, graph::Texture targ
   if (parent.has_culled())
     return refuse(fail("late-view", "an auxiliary view must be recorded before its parent culls"));
   const ViewRequest& outer = parent.request();
-  const ViewRequest request{outer.scene, camera, target, std::nullopt, false, outer.time, hash_mix(outer.key, 2)};
+  const ViewRequest request{outer.scene, camera, target, std::nullopt, false, outer.time, hash_mix(outer.key, 2),
+                            outer.frame};
   const Values values = parent.values();
   record_view(request, [&](RenderContext& context) {
     open_->set_values(values);
@@ -206,7 +223,7 @@ void Host::join_transaction() {
 }
 
 void Host::sweep() {
-  std::erase_if(views_, [&](const auto& entry) { return entry.second->opened() + idle_view < services_.ledger.now(); });
+  std::erase_if(views_, [&](const auto& entry) { return entry.second->last_frame() + idle_view < services_.frames; });
   std::erase_if(mirrors_, [](const Mirrored& each) { return each.world.expired(); });
   services_.geometry.sweep();
   services_.pictures.sweep();
@@ -233,10 +250,12 @@ void Host::end_transaction(bool submitted) {
   services_.chores.reset();
   services_.held.clear();
   const auto tell = submitted ? &RenderState::submitted : &RenderState::rolled_back;
-  if (scripts_) std::invoke(tell, scripts_);
-  for (const std::shared_ptr<RenderState>& state : attached_) std::invoke(tell, state);
+  if (std::exchange(has_views_, false)) {
+    if (scripts_) std::invoke(tell, scripts_);
+    for (const std::shared_ptr<RenderState>& state : attached_) notify(*this, [&] { std::invoke(tell, state); });
+  }
   for (const std::shared_ptr<const Prepass>& prepass : prepasses_)
-    (submitted ? prepass->committed : prepass->discarded)();
+    notify(*this, submitted ? prepass->committed : prepass->discarded);
   prepasses_.clear();
   if (release_wanted_) release_memory();
 }

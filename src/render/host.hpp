@@ -77,6 +77,7 @@ class Host final : public std::enable_shared_from_this<Host>, engine::Transactio
  private:
   struct Mirrored {
     std::weak_ptr<scene::World> world;
+    bool for_queries;  ///< Those have their own, because a mirror also tells how far things have moved since a frame.
     std::unique_ptr<Mirror> mirror;
   };
 
@@ -88,7 +89,7 @@ class Host final : public std::enable_shared_from_this<Host>, engine::Transactio
 
   void record_view(const ViewRequest& request, Callback<RenderContext&> pipeline);
   View& view_for(uint64_t key);
-  Mirror& mirror_of(const Scene& scene);
+  Mirror& mirror_for(const ViewRequest& request);
   Result<graph::Version> resource_of(const Value& value);
 
   Embedder embedder_;
@@ -103,9 +104,11 @@ class Host final : public std::enable_shared_from_this<Host>, engine::Transactio
   bool is_installing_ = false;
   bool release_wanted_ = false;
   uint64_t generation_;
+  std::optional<uint64_t> last_frame_;
 
   // During a transaction.
   std::shared_ptr<Host> self_;
+  bool has_views_ = false;  ///< And not only queries.
   View* open_ = nullptr;
   View* suspended_ = nullptr;  ///< The parent of an auxiliary view.
   uint64_t pass_lease_ = 0;

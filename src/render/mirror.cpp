@@ -71,6 +71,7 @@ void Mirror::supply(Inputs& inputs) const {
   inputs.add("transforms", current_[1]);
   inputs.add("poses", current_[2]);
   inputs.add("materials", current_[3]);
+  inputs.add("previous_objects", objects_.previous());
   inputs.add("previous_transforms", transforms_.previous());
   inputs.add("previous_poses", poses_.previous());
 }

@@ -31,8 +31,9 @@ struct Services {
   graph::Graph& graph;
   Programs& programs;
   Ledger ledger;
-  Passes passes;                                  ///< For what a pipeline asks for.
-  Passes chores;                                  ///< For what one of those passes turns out to need first.
+  uint64_t frames = 0;  ///< How many of the application's frames the renderer has had a part in.
+  Passes passes;        ///< For what a pipeline asks for.
+  Passes chores;        ///< For what one of those passes turns out to need first.
   std::vector<std::shared_ptr<const void>> held;  ///< Until the graph's frame ends.
   Pictures pictures{*this};
   Geometry geometry{*this};

@@ -23,6 +23,7 @@ Result<> Table::make_room(size_t bytes) {
   LIMN_LET(engine::Shape shape, table_shape(device, label_, bytes, format_));
   shape.height = std::min(shape.height + shape.height / 4, device.adapter().limits.texture_size);
   using enum rhi::Usage;
+  keep_previous();
   uploaded_ = 0;
   return texture_.create({std::string(label_), shape, sampled | copy_source | copy_target});
 }
@@ -46,14 +47,20 @@ Result<> Table::stage(std::span<const std::byte> bytes, size_t start, size_t end
   return succeed();
 }
 
+void Table::keep_previous() {
+  if (const Stamp now = services_.ledger.now(); std::exchange(kept_, now) == now) return;
+  graph::Graph& graph = services_.graph;
+  const graph::Texture old = texture_ ? graph.import(texture_.id()) : graph::Texture();
+  previous_ = {};
+  if (graph.holds(old))
+    previous_ = add_copy(graph, {"keep last frame's"}, old, graph.create_texture(label_, texture_.shape()));
+}
+
 graph::Texture Table::upload(graph::Mode mode) {
+  keep_previous();
+  uploaded_ = services_.ledger.now();
   graph::Graph& graph = services_.graph;
   const graph::Texture target = graph.import(texture_.id());
-  if (const Stamp now = services_.ledger.now(); std::exchange(uploaded_, now) != now) {
-    previous_ = {};
-    if (graph.holds(target))
-      previous_ = add_copy(graph, {"keep last frame's"}, target, graph.create_texture(label_, texture_.shape()));
-  }
   graph::CopyPass pass = graph.add_copy_pass({label_});
   pass.run(
       [target](graph::Preparer& preparer) { return preparer.use<graph::CopyTarget>(target); },
@@ -86,7 +93,7 @@ graph::Texture Table::mirror(std::span<const std::byte> bytes, size_t chunk_byte
 }
 
 graph::Texture Table::previous() const {
-  if (uploaded_ == services_.ledger.now() && previous_) return previous_;
+  if (kept_ == services_.ledger.now() && previous_) return previous_;
   return texture_ ? services_.graph.import(texture_.id()) : graph::Texture();
 }
 

@@ -40,6 +40,8 @@ class Table {
                         scene::Revision revision);
   Result<> make_room(size_t bytes);
   Result<> stage(std::span<const std::byte> bytes, size_t start, size_t end);
+  /// Before the first change in a transaction.
+  void keep_previous();
   graph::Texture upload(graph::Mode mode);
 
   Services& services_;
@@ -48,7 +50,8 @@ class Table {
   OwnedTexture texture_;
   scene::Revision revision_ = 0;
   Stamp uploaded_ = 0;
-  graph::Texture previous_;  ///< Good during the transaction `uploaded_`.
+  Stamp kept_ = 0;
+  graph::Texture previous_;  ///< Good during the transaction `kept_`.
   std::vector<Patch> patches_;
 };
 

@@ -8,8 +8,8 @@
 namespace limn::render {
 namespace {
 
-/// A history that has not been asked for in so many transactions is freed.
-constexpr Stamp idle_history = 64;
+/// A history that has not been asked for in so many frames is freed.
+constexpr uint64_t idle_history = 64;
 
 scene::World& world_of(const ViewRequest& request) { return *scene::Access::state(request.scene); }
 
@@ -34,7 +34,8 @@ Result<> View::open(const ViewRequest& request, Mirror& mirror, uint64_t lease, 
     last_submitted_ = lens_.view_projection;
     last_stamp_ = opened_;
   }
-  pasts_.remove_if([&](const Past& past) { return past.used + idle_history < ledger.now(); });
+  pasts_.remove_if([&](const Past& past) { return past.used + idle_history < services_.frames; });
+  last_frame_ = services_.frames;
   opened_ = ledger.now();
   request_ = &request;
   mirror_ = &mirror;
@@ -106,8 +107,11 @@ Result<History> View::history(std::string_view name, const TargetOptions& option
   if (shape.samples != 1) return fail("bad-sample-count", "the history `{}` can have only 1 sample", name);
   auto past = std::ranges::find(pasts_, name, &Past::name);
   if (past == pasts_.end()) past = pasts_.insert(past, {std::string(name), OwnedTexture(services_.engine())});
-  past->used = services_.ledger.now();
+  past->used = services_.frames;
+  const bool is_again = std::exchange(past->lease, lease_) == lease_;
   if (past->texture.shape() != shape) {
+    if (is_again)
+      return fail("history-clash", "the history `{}` is asked for with two sizes or formats in one view", name);
     using enum rhi::Usage;
     LIMN_TRY(past->texture.create({past->name, shape, sampled | attachment | copy_source | copy_target}));
   }

@@ -18,6 +18,9 @@ struct ViewRequest {
   float time = 0;
   /// Tells its history from that of other views. Views of a frame with equal keys are told apart by their order.
   uint64_t key = 0;
+  /// Tells the application's frames apart, since one may have many transactions. A query, such as a pick, has none:
+  /// nothing ages by it, and the pipeline does not hear of it.
+  std::optional<uint64_t> frame;
 };
 
 /// What lies behind a `RenderContext`. It keeps its history, its selections and its memory from frame to frame.
@@ -37,6 +40,8 @@ class View {
   bool has_culled() const { return sights_used_ != 0; }
   /// When it was last opened.
   Stamp opened() const { return opened_; }
+  /// The same, by `Services::frames`.
+  uint64_t last_frame() const { return last_frame_; }
   /// For every program, if nothing else has the name. They are borrowed until the next call, or `close`.
   void set_values(Values values) { fallbacks_ = values; }
   Values values() const { return fallbacks_; }
@@ -70,7 +75,8 @@ class View {
   struct Past {
     std::string name;
     OwnedTexture texture;
-    Stamp used = 0;
+    uint64_t used = 0;   ///< By `Services::frames`.
+    uint64_t lease = 0;  ///< The view's, then.
   };
 
   Result<> check(const Leased& handle, std::string_view kind) const;
@@ -84,6 +90,7 @@ class View {
   Services& services_;
   Environment& environment_;
   Stamp opened_ = 0;
+  uint64_t last_frame_ = 0;
   glm::mat4 last_submitted_{0};  ///< A view-projection, as of `last_stamp_`.
   Stamp last_stamp_ = 0;
   std::list<Past> pasts_;

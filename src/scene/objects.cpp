@@ -72,7 +72,7 @@ void Objects::put(uint32_t index, const Nodes& nodes, Sphere sphere, bool mirror
     if (group != none) groups_.leave(group);
     group = groups_.join(detail.primitive, detail.material, mirrored, skinned);
     tables_.objects.edit(index, tables_.revision) = {index, tables_.groups[group].material, pose,
-                                                     node.has(flag::part) ? node.parent : index};
+                                                     node.has(flag::part) ? node.parent : index, node.generation};
   }
   chunk.moved[lane] = static_cast<uint32_t>(tables_.revision);
   chunk.layers[lane] = detail.layers;

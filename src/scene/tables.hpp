@@ -91,7 +91,8 @@ struct Object {
   /// In `Tables::poses`, if it is morphed or skinned: a weight for each target, four to an item, and then an `Affine`
   /// for each joint, from the mesh's space to the world.
   uint32_t pose;
-  uint32_t node;  ///< The index of its node, which picking gives back.
+  uint32_t node : 26;   ///< The index of its node, which picking gives back.
+  uint32_t tenant : 6;  ///< Tells it from the last object that had its place.
 };
 
 /// Objects that are drawn alike. A slot with no objects has no primitive.

@@ -83,7 +83,8 @@ Result<> SceneRenderer::draw(const SceneRecord& record, const std::shared_ptr<co
                                     .target = executor.recorder().target(*target, false),
                                     .displays = false,
                                     .time = context_.senses.environment().time,
-                                    .key = keys_.key_for(call_path_, context_.senses.environment().frame)};
+                                    .key = keys_.key_for(call_path_, context_.senses.environment().frame),
+                                    .frame = context_.senses.environment().frame};
   host_->record(request, [&](RenderContext& context) { recorded = runner.record_planned(context); });
   target->staged.note_write();  // A material that shows the target may have made its mips.
   target->staged.depth = DepthConvention::none;

@@ -25,6 +25,13 @@ void fill(RenderContext& context, glm::vec4 color) {
   context.present(target);
 }
 
+/// Red for a camera of the first layer alone, and otherwise blue, one frame late.
+void show_last_frame(RenderContext& context) {
+  const History past = context.history("past");
+  context.fullscreen("fill", past.next, {{"gain", context.camera().layers == 1 ? pure_red : pure_blue}});
+  context.present(past.previous);
+}
+
 /// Notes what it is told.
 struct Diary : RenderPipeline {
   void record(RenderContext& context) override {
@@ -433,17 +440,98 @@ TEST(GpuHistory, AdvancesOnlyWithSubmittedFrames) {
 
 TEST(GpuHistory, EachViewHasItsOwn) {
   Set set(fills);
-  const Renderer renderer = set.renderer(PipelineFactory::of([](RenderContext& context) {
-    const History past = context.history("past");
-    context.fullscreen("fill", past.next, {{"gain", context.camera().layers == 1 ? pure_red : pure_blue}});
-    context.present(past.previous);
-  }));
+  const Renderer renderer = set.renderer(PipelineFactory::of(show_last_frame));
   const std::array<View, 2> views{{{set.scene, {.layers = 1}, set.window, Rect{0, 0, 4, 2}},
                                    {set.scene, {.layers = 2}, set.window, Rect{0, 2, 4, 2}}}};
   must(renderer.render(views));
   EXPECT_EQ(set.map(), ".... .... .... ....");
   must(renderer.render(views));
   EXPECT_EQ(set.map(), "rrrr rrrr bbbb bbbb");
+}
+
+TEST(GpuHistory, FollowsAViewsIdAndAStagesCamera) {
+  Set set(fills);
+  Stage stage = must(Stage::create({.pipeline = PipelineFactory::of(show_last_frame), .engine = set.engine}));
+  const View left{set.scene, {.layers = 1}, set.window, Rect{0, 0, 2, 4}, 0, 7};
+  const View right{set.scene, {.layers = 2}, set.window, Rect{2, 0, 2, 4}, 0, 8};
+  for (const View& view : {left, right, left, right}) must(stage.renderer.render({view}));
+  EXPECT_EQ(set.map(), "rrbb rrbb rrbb rrbb");
+
+  stage.cameras = {{left.camera}, {right.camera}};
+  must(stage.render(set.window));
+  stage.cameras[0].area.z = 0;
+  must(stage.render(set.window));
+  EXPECT_EQ(set.map(), "bbbb bbbb bbbb bbbb");
+}
+
+TEST(History, AgesByFramesAndNotByPicks) {
+  Set set(fills, On::null);
+  const auto diary = std::make_shared<Diary>();
+  bool asks = true;
+  bool valid = false;
+  diary->work = [&](RenderContext& context) {
+    if (!asks) return;
+    const History past = context.history("past");
+    valid = past.valid;
+    context.fullscreen("fill", past.next);
+  };
+  const Renderer renderer = set.renderer(always(diary));
+  must(set.render(renderer));
+  for (int i = 0; i < 300; ++i) must(renderer.pick(set.scene, set.camera, {4, 4}, {0, 0}));
+  must(set.render(renderer));
+  EXPECT_TRUE(valid);
+  EXPECT_EQ(diary->log, "record submitted record submitted ");
+
+  for (int i = 0; i <= 70; ++i) {
+    asks = i == 70;
+    must(set.render(renderer));
+  }
+  EXPECT_FALSE(valid);
+}
+
+TEST(History, OfOneNameHasOneShape) {
+  const Set set("", On::null);
+  const auto ask_twice = [&](float scale) {
+    return error_id(set.render([&](RenderContext& context) {
+      context.history("past");
+      context.history("past", {.scale = scale});
+    }));
+  };
+  EXPECT_EQ(ask_twice(1), "ok");
+  EXPECT_EQ(ask_twice(2), "history-clash");
+}
+
+TEST(Renderer, NoFrameBeginsOrEndsInsideAnother) {
+  Set set("", On::null);
+  const Stage stage = must(Stage::create({.engine = set.engine}));
+  std::function<void()> inside;
+  set.tile(0, 0, {}).on_draw([&](std::string_view) {
+    if (inside) std::exchange(inside, {})();
+  });
+  const Renderer renderer = set.renderer();
+
+  inside = [&] { EXPECT_EQ(error_id(stage.render(set.window)), "frame-open"); };
+  EXPECT_EQ(error_id(set.render(renderer)), "ok");
+  inside = [&] { set.engine.begin_frame(); };
+  EXPECT_EQ(error_id(set.render(renderer)), "frame-open");
+
+  Frame frame = set.engine.begin_frame(set.window);
+  inside = [&] { EXPECT_EQ(error_id(frame.submit()), "frame-open"); };
+  renderer.render(frame, {set.scene, set.camera});
+  EXPECT_EQ(error_id(frame.submit()), "frame-open");
+  EXPECT_EQ(error_id(set.render(renderer)), "ok");
+}
+
+TEST(Renderer, AnExceptionAtTheEndOfAFrameReachesNoOtherCallback) {
+  Set set("", On::null);
+  int told = 0;
+  const auto nothing = [](RenderContext&, Culled) {};
+  set.scene.add().set_prepass({.record = nothing, .committed = [] { throw std::runtime_error("no"); }});
+  set.scene.add().set_prepass({.record = nothing, .committed = [&] { ++told; }});
+  for (int i = 0; i < 2; ++i) must(set.render(set.renderer()));
+  EXPECT_EQ(told, 2);
+  ASSERT_EQ(set.warnings.size(), 2);
+  EXPECT_EQ(set.warnings[0].id, "exception");
 }
 
 TEST(GpuRenderer, FollowsEditsAndKeepsWhatNoLongerLinks) {

@@ -279,6 +279,20 @@ TEST(GpuRoles, MotionIsFromTheLastSubmittedFrame) {
   EXPECT_THAT(motion_at(6), is(0, 0));
   set.camera.view[3].x -= 1;
   EXPECT_THAT(motion_at(5), is(-0.25, 0));
+
+  node.set_position({1.5, 0.5, 0});
+  EXPECT_EQ(must(renderer.pick(set.scene, set.camera, {4, 4}, {2, 1})), node);
+  EXPECT_THAT(motion_at(6), is(0.25, 0)) << "a pick is no frame";
+  node.set_position({0.5, 0.5, 0});
+  for (int i = 0; i < 3000; ++i) set.scene.add();
+  EXPECT_THAT(motion_at(5), is(-0.25, 0)) << "as the tables grow";
+  node.remove();
+  must(set.render(renderer));
+  set.tile(2, 2, {});
+  set.tile(3, 3, {});
+  const auto still = testing::Each(testing::AnyOf(is(0, 0), Floats{}));
+  EXPECT_THAT(motion_at(9), is(0, 0)) << "what is new has come from nowhere";
+  EXPECT_THAT(as<Floats>(must(set.engine.read(result))), still);
 }
 
 TEST(GpuRoles, AttributesDescribeTheSurface) {

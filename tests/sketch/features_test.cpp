@@ -161,6 +161,26 @@ TEST_F(FeatureSketch, HistoryIsKeptForEachCallAndViewAndThroughSaves) {
             "late true\nloop0 true\nloop1 true\nlate false\nloop0 false\nloop1 false\n");
 }
 
+TEST_F(FeatureSketch, HistoryOutlastsAnyNumberOfSyncsInAFrame) {
+  EXPECT_EQ(begin(R"(
+    let other = texture(4, 4);
+    @feature fn note(view: View) {
+      let past = view.history();
+      print(past.valid);
+      past.next.clear();
+    }
+    fn frame() {
+      render(scene, camera, features: [note()]);
+      for (i in 0..300) {
+        render(scene, camera, into: other);
+        gpu.sync();
+      }
+    })",
+                  null),
+            "false\n");
+  EXPECT_EQ(frames(), "true\n");
+}
+
 TEST_F(FeatureSketch, AViewIsItsCallWhateverItsTargetAndWhateverCameBefore) {
   EXPECT_EQ(begin(R"(
     @feature fn note(view: View, name: string) {
