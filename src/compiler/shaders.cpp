@@ -59,9 +59,10 @@ Shaders::Shaders(std::unique_ptr<ir::Module> module, SourceMap sources, std::sha
         .push_back({std::string(each.name), stages_of(*module_, each), sources_.place(each.span)});
   }
   for (const ir::Callable& each : module_->chainables) {
-    chainables_.push_back(
-        {std::string(each.full_name), each.kind == CallKind::surface ? ChainKind::surface : ChainKind::pixel_effect,
-         passes::describe_parameters(each), sources_.place(each.span), passes::moves_vertices(*module_, each)});
+    chainables_.push_back({std::string(each.full_name),
+                           each.kind == CallKind::surface ? ChainKind::surface : ChainKind::pixel_effect,
+                           passes::describe_parameters(each), sources_.place(each.span),
+                           passes::moves_vertices(*module_, each), passes::needs_fragments(*module_, each)});
   }
   for (const ir::Global& global : module_->globals) {
     if (!global.in_named_group && !global.gpu.is_bound()) continue;

@@ -42,7 +42,8 @@ class Shaders {
     ChainKind kind;
     std::vector<Parameter> parameters;  ///< Those after the hook's.
     Place place;
-    bool moves_vertices = false;  ///< It is a surface that may change the `position`.
+    bool moves_vertices = false;   ///< It is a surface that may change the `position`.
+    bool needs_fragments = false;  ///< It would not do the same in a compute stage.
   };
   struct Variable {
     std::string name;  ///< Such as `tint`, `material.tint` or `light.color`.

@@ -9,9 +9,6 @@ namespace {
 
 Result<> check_device(const rhi::Device& device, const LinkedProgram& program) {
   const Blueprint& blueprint = program.blueprint;
-  if (!program.has(ShaderStage::vertex)) {
-    return fail("no-vertex-stage", "{} has no vertex stage, so it cannot draw", blueprint.label);
-  }
   for (uint32_t index = 0; index < shader_feature_count; ++index) {
     const auto feature = static_cast<ShaderFeature>(index);
     if (blueprint.features.has(feature)) LIMN_TRY(device.require(rhi::capability_for(feature), blueprint.label));
@@ -165,6 +162,15 @@ Result<rhi::Pipeline> create_pipeline(rhi::Device& device, const LinkedProgram& 
   return pipeline;
 }
 
+Result<rhi::Pipeline> create_kernel(rhi::Device& device, const Blueprint& blueprint,
+                                    std::span<const rhi::BindLayout> layouts) {
+  LIMN_LET(const rhi::Shader module, create_shader(device, blueprint));
+  Result<rhi::Pipeline> pipeline = device.create_pipeline(
+      rhi::ComputePipelineDesc{blueprint.label, layouts, stage_of(blueprint, module, ShaderStage::compute)});
+  device.destroy(module);
+  return pipeline;
+}
+
 }  // namespace
 
 std::optional<rhi::Dimension> dimension_of(TextureDimension dimension) {
@@ -188,6 +194,11 @@ rhi::Usage usage_of(const Slot& slot) {
   }
 }
 
+Result<> Build::start_kernel() {
+  is_kernel = true;
+  return start();
+}
+
 Result<> Build::start() {
   engine->pipelines().add(*this);
   return create();
@@ -195,6 +206,8 @@ Result<> Build::start() {
 
 Result<> Build::create() {
   rhi::Device& device = engine->device();
+  if (!is_kernel && !program->has(ShaderStage::vertex))
+    return fail("no-vertex-stage", "{} has no vertex stage, so it cannot draw", program->blueprint.label);
   std::vector<VertexLayout> buffers = options.vertex_buffers;
   if (buffers.empty()) buffers.emplace_back(program->vertex_layout).step = options.step;
   LIMN_TRY(check_device(device, *program));
@@ -204,7 +217,8 @@ Result<> Build::create() {
   for (uint32_t group = 0; group < Group::count; ++group) {
     LIMN_LET(layouts[group], create_layout(device, program->blueprint.label, *program->groups[group]));
   }
-  LIMN_LET(handle, create_pipeline(device, *program, options, buffers, layouts));
+  LIMN_LET(handle, is_kernel ? create_kernel(device, program->blueprint, layouts)
+                             : create_pipeline(device, *program, options, buffers, layouts));
   return {};
 }
 

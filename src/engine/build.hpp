@@ -18,6 +18,8 @@ struct Build {
   Build& operator=(const Build&) = delete;
   ~Build();
 
+  /// For a compute stage, to which no option applies.
+  Result<> start_kernel();
   /// Checks that the program, the options and the device suit each other, and sets the driver to work.
   Result<> start();
   /// Does that again, on a device that was reopened.
@@ -26,6 +28,7 @@ struct Build {
   const std::shared_ptr<Engine> engine;
   const std::shared_ptr<const LinkedProgram> program;
   const PipelineOptions options;
+  bool is_kernel = false;
   rhi::Pipeline handle;
   /// Null for an empty group. Each uniform buffer takes a dynamic offset.
   std::array<rhi::BindLayout, Group::count> layouts;

@@ -12,6 +12,15 @@ void Execution::use(const BoundProgram& program) {
   program_ = program;
 }
 
+void Execution::use(rhi::Pipeline pipeline) {
+  program_ = {};
+  encoder_.set_pipeline(pipeline);
+}
+
+void Execution::use(uint32_t index, const BoundGroup& group, std::span<const uint32_t> offsets) {
+  if (admit(group)) encoder_.set_bind_group(index, group.handle_, offsets);
+}
+
 bool Execution::start(uint32_t offset) {
   if (!admit(program_)) return false;
   if (program_.uniforms_) encoder_.set_bind_group(uniform_group, program_.uniforms_, {&offset, 1});
@@ -45,15 +54,6 @@ void RasterCommands::draw(uint32_t uniforms, const Indirect& arguments, uint64_t
            : execution_.encoder_.draw_indirect(buffer, offset);
 }
 
-void RasterCommands::use(rhi::Pipeline pipeline) {
-  execution_.program_ = {};
-  execution_.encoder_.set_pipeline(pipeline);
-}
-
-void RasterCommands::use(uint32_t index, const BoundGroup& group, std::span<const uint32_t> offsets) {
-  if (execution_.admit(group)) execution_.encoder_.set_bind_group(index, group.handle_, offsets);
-}
-
 void RasterCommands::use(uint32_t slot, const Vertices& vertices) {
   geometry_ = {};
   if (execution_.admit(vertices)) execution_.encoder_.set_vertex_buffer(slot, Execution::open(vertices).buffer);
@@ -79,6 +79,10 @@ void ComputeCommands::dispatch(uint32_t uniforms, WorkgroupShape groups) {
 void ComputeCommands::dispatch(uint32_t uniforms, const Indirect& arguments, uint64_t offset) {
   if (!execution_.admit(arguments) || !execution_.start(uniforms)) return;
   execution_.encoder_.dispatch_indirect(Execution::open(arguments).buffer, offset);
+}
+
+void ComputeCommands::dispatch(WorkgroupShape groups) {
+  if (!execution_.refused_) execution_.encoder_.dispatch(groups[0], groups[1], groups[2]);
 }
 
 void CopyCommands::copy(const CopySource& source, const CopyTarget& target, const engine::Shape& extent) {

@@ -31,6 +31,8 @@ class Execution {
     return declared.allocation_;
   }
   void use(const BoundProgram& program);
+  void use(rhi::Pipeline pipeline);
+  void use(uint32_t index, const BoundGroup& group, std::span<const uint32_t> offsets);
   /// Whether there is a program to run. If so, binds its uniform block at `offset`.
   bool start(uint32_t offset);
   void draw_run(std::span<const rhi::RunDraw> draws, bool indexed);
@@ -56,8 +58,10 @@ class RasterCommands {
   void draw(uint32_t uniforms, const Indirect& arguments, uint64_t offset = 0);
 
   // A named program's parts are set one by one.
-  void use(rhi::Pipeline pipeline);
-  void use(uint32_t index, const BoundGroup& group, std::span<const uint32_t> offsets);
+  void use(rhi::Pipeline pipeline) { execution_.use(pipeline); }
+  void use(uint32_t index, const BoundGroup& group, std::span<const uint32_t> offsets) {
+    execution_.use(index, group, offsets);
+  }
   void use(uint32_t slot, const Vertices& vertices);
   void use(const Indices& indices, rhi::IndexFormat format);
   void draw(const rhi::Draw& draw, bool indexed);
@@ -77,6 +81,13 @@ class ComputeCommands {
   void use(const BoundProgram& program) { execution_.use(program); }
   void dispatch(uint32_t uniforms, WorkgroupShape groups);
   void dispatch(uint32_t uniforms, const Indirect& arguments, uint64_t offset = 0);
+
+  // A named program's parts are set one by one.
+  void use(rhi::Pipeline pipeline) { execution_.use(pipeline); }
+  void use(uint32_t index, const BoundGroup& group, std::span<const uint32_t> offsets) {
+    execution_.use(index, group, offsets);
+  }
+  void dispatch(WorkgroupShape groups);
 
  private:
   Execution& execution_;

@@ -143,6 +143,12 @@ History Graph::history(engine::TextureId id) {
   return history;
 }
 
+bool Graph::allows(Version resource, rhi::Usage usage) const {
+  if (resource.frame != frame_.id) return false;
+  const ResourceOutline& outline = frame_.outline.resources[resource.resource];
+  return !outline.imported() || has_all(outline.allowed, usage);
+}
+
 Texture Graph::samples_of(Texture resolved) const {
   const std::vector<Access>& accesses = frame_.outline.accesses;
   if (resolved.frame != frame_.id || resolved.writer == none || accesses[resolved.writer].role != Role::resolve)

@@ -57,6 +57,7 @@ class Graph {
     return resource.frame == frame_.id && (frame_.outline.resources[resource.resource].valid != 0 ||
                                            frame_.resources[resource.resource].last_writer != none);
   }
+  bool allows(Version resource, rhi::Usage usage) const;
   template <std::derived_from<Version> Resource>
   Resource latest(Resource resource) const {
     if (resource.frame != frame_.id) return {};

@@ -59,6 +59,7 @@ class BoundProgram : public Ticket {
 class BoundGroup : public Ticket {
   friend class Preparer;
   friend class RasterCommands;
+  friend class Execution;
   rhi::BindGroup handle_;
 };
 

@@ -12,11 +12,27 @@ Overloaded(Cases...) -> Overloaded<Cases...>;
 
 }  // namespace
 
-void Script::give_to(ScenePass& pass) {
+void Script::issue(auto& out, const SetGroup& set) const {
+  out.use(set.index, groups[set.group].prepared, {set.offsets.data(), set.count});
+}
+
+void Script::give_to(auto& pass, auto execute) {
   const Mark to{groups.size(), commands.size()};
   const Mark from = std::exchange(given_, to);
   pass.run([this, from, to](Preparer& preparer) { return prepare(preparer, from, to).map([&] { return to; }); },
-           [this, from](RasterCommands& out, Mark end) { execute(out, from, end); });
+           [execute, from](auto& out, Mark end) { execute(out, from, end); });
+}
+
+void Script::give_to(ScenePass& pass) {
+  give_to(pass, [this](RasterCommands& out, Mark from, Mark to) { execute(out, from, to); });
+}
+
+void Script::give_to(ComputePass& pass, WorkgroupShape workgroups) {
+  give_to(pass, [this, workgroups](ComputeCommands& out, Mark from, Mark to) {
+    out.use(std::get<rhi::Pipeline>(commands[from.commands]));
+    for (size_t i = from.commands + 1; i < to.commands; ++i) issue(out, std::get<SetGroup>(commands[i]));
+    out.dispatch(workgroups);
+  });
 }
 
 void Script::make_room() {
@@ -50,9 +66,9 @@ Result<> Script::prepare(Preparer& preparer, Mark from, Mark to) {
 }
 
 void Script::execute(RasterCommands& out, Mark from, Mark to) const {
-  const Overloaded issue{
+  const Overloaded cases{
       [&](rhi::Pipeline pipeline) { out.use(pipeline); },
-      [&](const SetGroup& set) { out.use(set.index, groups[set.group].prepared, {set.offsets.data(), set.count}); },
+      [&](const SetGroup& set) { issue(out, set); },
       [&](const SetVertices& set) { out.use(set.slot, set.prepared); },
       [&](const SetIndices& set) { out.use(set.prepared, set.format); },
       [&](const SetViewport& set) { out.viewport(set.rect); },
@@ -62,7 +78,7 @@ void Script::execute(RasterCommands& out, Mark from, Mark to) const {
         out.draw(run.index, groups[run.group].prepared, {&run_draws_[run.first], run.end - run.first}, run.indexed);
       },
   };
-  for (size_t i = from.commands; i < to.commands; ++i) std::visit(issue, commands[i]);
+  for (size_t i = from.commands; i < to.commands; ++i) std::visit(cases, commands[i]);
 }
 
 }  // namespace limn::graph

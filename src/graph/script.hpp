@@ -61,6 +61,8 @@ class Script {
 
   /// Gives the pass all that was added since the last call.
   void give_to(ScenePass& pass);
+  /// The same for a pipeline and its groups, which the pass then dispatches.
+  void give_to(ComputePass& pass, WorkgroupShape workgroups);
   void clear();
 
   std::vector<GroupInput> inputs;
@@ -79,7 +81,9 @@ class Script {
     size_t commands = 0;
   };
 
+  void give_to(auto& pass, auto execute);
   Result<> prepare(Preparer& preparer, Mark from, Mark to);
+  void issue(auto& out, const SetGroup& set) const;
   void execute(RasterCommands& out, Mark from, Mark to) const;
 
   Mark given_;

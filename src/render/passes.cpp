@@ -8,30 +8,41 @@ namespace limn::render {
 
 using graph::Script;
 
-void Passes::open(const PassTargets& targets) {
-  is_open_ = true;
+void Passes::begin(rhi::Extent size) {
   ++number_;
-  targets_ = targets;
-  const engine::Shape first = graph_.shape(targets.colors[0] ? targets.colors[0] : targets.depth);
-  size_ = first.size();
-  viewport_ = {0, 0, static_cast<float>(first.width), static_cast<float>(first.height)};
-  layout_ = {.samples = first.samples, .depth = static_cast<bool>(targets.depth)};
-  for (; layout_.count < targets.colors.size() && targets.colors[layout_.count]; ++layout_.count)
-    layout_.formats[layout_.count] = graph_.shape(targets.colors[layout_.count]).format;
+  size_ = size;
+  viewport_ = {0, 0, static_cast<float>(size.width), static_cast<float>(size.height)};
+  layout_ = {};
   build_ = nullptr;
   vertices_ = {};
   indices_ = {};
   uses_.clear();
 }
 
+void Passes::open(const PassTargets& targets) {
+  const engine::Shape first = graph_.shape(targets.colors[0] ? targets.colors[0] : targets.depth);
+  begin(first.size());
+  is_open_ = true;
+  targets_ = targets;
+  layout_ = {.samples = first.samples, .depth = static_cast<bool>(targets.depth)};
+  for (; layout_.count < targets.colors.size() && targets.colors[layout_.count]; ++layout_.count)
+    layout_.formats[layout_.count] = graph_.shape(targets.colors[layout_.count]).format;
+}
+
+void Passes::declare_uses(graph::PassBuilder& pass, graph::Version replaced) const {
+  for (const auto& [resource, usage] : uses_) {
+    const graph::Texture latest = graph_.latest(graph::Texture{resource});
+    const bool is_replaced = replaced && resource.resource == replaced.resource;
+    const graph::Mode mode = is_replaced ? graph::Mode::overwrite : graph::Mode::modify;
+    writes(usage) ? void(pass.write(latest, usage, mode)) : pass.read(latest, usage);
+  }
+}
+
 void Passes::close(Result<> outcome) {
   is_open_ = false;
   graph::ScenePass pass = graph_.add_scene_pass(targets_.label);
   if (!outcome) return pass.refuse(Failure(std::move(outcome.error())));
-  for (const auto& [resource, usage] : uses_) {
-    const graph::Texture latest = graph_.latest(graph::Texture{resource});
-    writes(usage) ? void(pass.write(latest, usage)) : pass.read(latest, usage);
-  }
+  declare_uses(pass);
   for (uint32_t i = 0; i < layout_.count; ++i) {
     const graph::Texture color = graph_.latest(targets_.colors[i]);
     graph::Texture resolved = i == 0 && targets_.resolve ? graph_.latest(targets_.resolve) : graph::Texture();
@@ -49,7 +60,7 @@ void Passes::reset() {
   script_.clear();
 }
 
-Result<> Passes::viewport(rhi::Rect rect) {
+Result<> Passes::set_viewport(rhi::Rect rect) {
   if (rect.width == 0 || rect.height == 0 || uint64_t{rect.x} + rect.width > size_.width ||
       uint64_t{rect.y} + rect.height > size_.height) {
     return fail("bad-viewport", "a viewport of {}x{} at ({}, {}) is not a part of a target of {}x{}", rect.width,
@@ -57,6 +68,11 @@ Result<> Passes::viewport(rhi::Rect rect) {
   }
   viewport_ = {static_cast<float>(rect.x), static_cast<float>(rect.y), static_cast<float>(rect.width),
                static_cast<float>(rect.height)};
+  return succeed();
+}
+
+Result<> Passes::viewport(rhi::Rect rect) {
+  LIMN_TRY(set_viewport(rect));
   script_.commands.emplace_back(Script::SetViewport{rect});
   script_.commands.emplace_back(Script::SetScissor{rect});
   return succeed();
@@ -187,6 +203,18 @@ graph::Texture Passes::fullscreen(graph::Label label, const ProgramRequest& prog
   open({.label = label, .colors = {target}});
   close(cover(program, {&values, 1}));
   return graph_.latest(target);
+}
+
+void Passes::dispatch(graph::Label label, const ProgramRequest& program, graph::Texture target, rhi::Rect area,
+                      Scopes scopes) {
+  begin(graph_.shape(target).size());
+  Result<> outcome =
+      set_viewport(area).and_then([&] { return use(program, {}); }).and_then([&](bool) { return bind(scopes); });
+  graph::ComputePass pass = graph_.add_compute_pass(label);
+  if (!outcome) return pass.refuse(Failure(std::move(outcome.error())));
+  declare_uses(pass, size_ == rhi::Extent{area.width, area.height} ? target : graph::Texture());
+  const auto& workgroup = build_->program->interface().workgroup;
+  script_.give_to(pass, {(area.width - 1) / workgroup[0] + 1, (area.height - 1) / workgroup[1] + 1, 1});
 }
 
 }  // namespace limn::render

@@ -23,7 +23,7 @@ using Scopes = std::span<const Values>;
 /// Gives the graph's resource for a value that is a target, a picture, a texture or a buffer.
 using ResourceOf = std::function<Result<graph::Version>(const Value&)>;
 
-/// Records raster passes of named programs, one at a time. A pass is declared as it closes, so the uploads and the
+/// Records passes of named programs, one at a time. A pass is declared as it closes, so the uploads and the
 /// passes of another `Passes` that it needs can be declared while it is open.
 class Passes {
  public:
@@ -54,8 +54,16 @@ class Passes {
 
   /// A whole pass of one `cover`, which replaces all that `target` held. Gives its new version.
   graph::Texture fullscreen(graph::Label label, const ProgramRequest& program, graph::Texture target, Values values);
+  /// A whole pass of a kernel with an invocation for each pixel of `area`. It writes those of `target`, which it must
+  /// be given by name, and leaves the rest.
+  void dispatch(graph::Label label, const ProgramRequest& program, graph::Texture target, rhi::Rect area,
+                Scopes scopes);
 
  private:
+  void begin(rhi::Extent size);
+  Result<> set_viewport(rhi::Rect rect);
+  /// `replaced` is written whole, if it is written.
+  void declare_uses(graph::PassBuilder& pass, graph::Version replaced = {}) const;
   const Value* find(Scopes scopes, const engine::Variable& variable) const;
   Result<> bind_group(Scopes scopes, uint32_t index);
   Result<graph::GroupInput> input_for(const Slot& slot, const Value* value);

@@ -122,6 +122,13 @@ bool Programs::moves_vertices(std::string_view surface) const {
   return !found || (*found)->moves_vertices;
 }
 
+bool Programs::needs_fragments(std::string_view effect) {
+  const uint64_t name = Name(effect).hash();
+  if (const Result<const Shaders::Chainable*> found = shaders_->find_chainable(effect))
+    (*found)->needs_fragments ? void(fragment_effects_.insert(name)) : void(fragment_effects_.erase(name));
+  return fragment_effects_.contains(name);
+}
+
 std::shared_ptr<Programs::Code> Programs::code_for(std::shared_ptr<const engine::LinkedProgram> linked) {
   std::weak_ptr<Code>& known = codes_[linked->blueprint.hash];
   std::shared_ptr<Code> code = known.lock();
@@ -149,7 +156,7 @@ Result<const engine::Build*> Programs::build(Code& code, const engine::TargetLay
   }
   const std::shared_ptr<engine::Engine> unowned(std::shared_ptr<void>(), &engine_);
   auto started = std::make_unique<engine::Build>(unowned, code.linked, options_for(targets, state));
-  if (Result<> good = started->start(); !good) {
+  if (Result<> good = targets == engine::TargetLayout() ? started->start_kernel() : started->start(); !good) {
     if (good.error().place.file.empty()) good.error().place = code.linked->blueprint.place;
     return Failure(std::move(good.error()));
   }

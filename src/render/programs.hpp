@@ -55,7 +55,7 @@ class Programs {
   CodeTargets targets() const { return targets_; }
   /// The `@variant` of this name, which must be a literal.
   Variants variant(std::string_view name);
-  /// Good until the next `adopt`. It may still be building until `wait`.
+  /// Good until the next `adopt`. It may still be building until `wait`. With no targets it is a kernel's.
   Result<const engine::Build*> pipeline(const ProgramRequest& request, const engine::TargetLayout& targets,
                                         const RasterState& state);
   Result<> wait();
@@ -66,6 +66,9 @@ class Programs {
   bool is_parameter(std::string_view function, std::string_view name) const;
   /// Whether a `@surface` may move vertices, and so out of their mesh's bounds.
   bool moves_vertices(std::string_view surface) const;
+  /// Whether a `@pixel_effect` would not do the same in a kernel. If an edit has removed it, the answer stays as it
+  /// was, so that its programs can go on.
+  bool needs_fragments(std::string_view effect);
 
   /// Starts to link and build, from newer sources, all that has been in use. It replaces any earlier offer.
   void offer(std::shared_ptr<const Shaders> shaders);
@@ -96,7 +99,8 @@ class Programs {
   OnDiagnostic warn_;
   CodeTargets targets_;
   std::shared_ptr<const Shaders> shaders_;
-  std::unordered_set<uint64_t, SpreadBits> declared_;  ///< The hashes of the names that shaders take.
+  std::unordered_set<uint64_t, SpreadBits> declared_;          ///< The hashes of the names that shaders take.
+  std::unordered_set<uint64_t, SpreadBits> fragment_effects_;  ///< Likewise, of the effects that need fragments.
   std::vector<std::string_view> variants_;
   std::unordered_map<uint64_t, std::unique_ptr<Program>, SpreadBits> programs_;
   std::unordered_map<uint64_t, std::weak_ptr<Code>> codes_;  ///< By the hash of the blueprint.

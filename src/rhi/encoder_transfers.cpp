@@ -1,6 +1,7 @@
 #include <bit>
 #include <cstring>
 
+#include "rhi/copies.hpp"
 #include "rhi/state.hpp"
 
 namespace limn::rhi {
@@ -238,7 +239,7 @@ void Encoder::copy(const TexturePoint& source, const TexturePoint& target, Exten
   device_.encode([&](Commands& commands) -> Result<> {
     LIMN_LET(const TextureObject* from, use_box(device_, source, size, Usage::copy_source));
     LIMN_LET(const TextureObject* to, use_box(device_, target, size, Usage::copy_target));
-    if (from->desc.format != to->desc.format || from->desc.samples != to->desc.samples) {
+    if (!can_copy(device_.adapter, from->desc.format, to->desc.format) || from->desc.samples != to->desc.samples) {
       return fail("bad-copy", "'{}' and '{}' differ in format or samples", from->label, to->label);
     }
     if (from->desc.samples > 1) LIMN_TRY(device_.require(Capability::multisample_reads, "copying samples"));

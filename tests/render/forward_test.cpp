@@ -2,6 +2,7 @@
 
 #include "live/core.hpp"
 #include "render/rig.hpp"
+#include "support/scratch.hpp"
 
 namespace limn::test {
 namespace {
@@ -19,6 +20,8 @@ import std::present::srgb_from_linear;
 @pixel_effect fn times(color: vec4f, p: Pixel, by = 0.5) -> vec4f { return vec4f(color.rgb * by, color.a); }
 @pixel_effect fn through(color: vec4f, p: Pixel, gel: Texture) -> vec4f { return color * gel[vec2i(0)]; }
 @pixel_effect fn slope(color: vec4f, p: Pixel) -> vec4f { return vec4f(4 * (dpdx(p.uv.x) + abs(dpdy(p.uv.y))) - 1); }
+@pixel_effect fn ramp(color: vec4f, p: Pixel) -> vec4f { return color * vec4f(p.uv, p.pos.x / 200, 1); }
+@pixel_effect fn drawn_ramp(color: vec4f, p: Pixel) -> vec4f { return ramp(color, p) + dpdx(p.pos.y); }
 @pixel_effect fn left_plus(color: vec4f, p: Pixel, more: vec3f) -> vec4f { return color + vec4f(p.xy.x < 2 ? more : vec3f(), 0); }
 )";
 
@@ -196,6 +199,79 @@ TEST(GpuForward, EffectsRunOnEachSampleWhereTheDeviceCanReadThem) {
   const Feature slope = Feature::effect("slope");
   EXPECT_EQ(set.map(set.renderer(plain({slope}, {.samples = 4}))), "wwww wwww wwww wwww")
       << "derivatives hold at edges";
+}
+
+TEST(GpuForward, AKernelGivesTheOutputThatFragmentsDo) {
+  Set set(effects);
+  set.scene.set_background({0.1, 0.2, 0.3, 1});
+  set.scene.add(must(Mesh::torus()), Pbr{.metallic = 1, .roughness = 0.2F}).set_rotation({0.6, 0, 0, 0.8});
+  // Enough pixels for a kernel, and no whole number of workgroups.
+  const auto picture = [&](const Renderer& renderer, TextureOptions options, bool whole) {
+    options.width = whole ? 130 : 140;
+    options.height = whole ? 131 : 150;
+    const Texture target = must(set.engine.texture(options));
+    must(renderer.render(Scene(), set.camera, target));
+    must(renderer.render({View{set.scene, set.camera, target, Rect{whole ? 0U : 7U, whole ? 0U : 11U, 130, 131}}}));
+    return as<uint8_t>(must(set.engine.read(target)));
+  };
+  const Feature between = filter("again", {.color = true}, &FeatureView::color);
+  const Feature larger = Feature::of(Hook::after_post, {.scale = 1.5F}, [](FeatureView&) {});
+  const auto renderers = [&](const Feature& ramp) {
+    const auto with = [&](std::vector<Feature> all) { return set.renderer(plain(std::move(all), {.samples = 4})); };
+    return std::array{with({ramp, tonemap()}), with({ramp, between}), with({larger, ramp})};
+  };
+  const auto kernels = renderers(Feature::effect("ramp", {}, Hook::after_transparent));
+  const auto fragments = renderers(Feature::effect("drawn_ramp", {}, Hook::after_transparent));
+  std::vector<TextureOptions> targets{{}, {.format = TextureFormat::rgba8unorm}};
+  if (set.engine.supports(ShaderFeature::compute))
+    targets.push_back({.format = TextureFormat::rgba8unorm, .storage = true});
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    for (const bool whole : {true, false}) {
+      const std::vector<uint8_t> drawn = picture(fragments[i], {}, whole);
+      for (const TextureOptions& target : targets) {
+        const std::vector<uint8_t> stored = picture(kernels[i], target, whole);
+        for (size_t at = 0; at < drawn.size(); ++at) ASSERT_NEAR(stored[at], drawn[at], 1) << i << " " << at / 4;
+      }
+    }
+  }
+}
+
+TEST(Forward, TheOutputIsAKernelUnlessAnEffectNeedsFragments) {
+  Set set(effects, On::null);
+  set.window = must(set.engine.texture({128, 128}));
+  const Feature through = Feature::effect("through", {{"gel", must(set.engine.texture({1, 1}, green))}});
+  const Renderer renderer = set.renderer(plain({through, tonemap()}, {.samples = 4}));
+  const auto dispatches = [&](const std::string& body) {
+    set.define("@pixel_effect fn through(color: vec4f, p: Pixel, gel: Texture) -> vec4f { " + body + " }");
+    must(set.render(renderer));
+    set.engine.catch_up();
+    const uint64_t before = set.probe.encoded.dispatches;
+    must(set.render(renderer));
+    return set.probe.encoded.dispatches - before;
+  };
+  for (const char* body :
+       {"return fwidth(color);", "return gel.sample(p.uv);", "if (color.r > 1) { discard; } return color;"}) {
+    EXPECT_EQ(dispatches("return gel.sample(p.uv, level: 0) * gel[p.xy];"), 1);
+    EXPECT_EQ(dispatches(body), 0) << body;
+  }
+  EXPECT_THAT(set.warnings, testing::IsEmpty());
+}
+
+TEST(Forward, AnEffectThatAnEditRemovesGoesOn) {
+  for (const char* result : {"color", "fwidth(color)"}) {
+    const Scratch scratch;
+    const std::string source = "@pixel_effect fn mine(color: vec4f, p: Pixel) -> vec4f { return ";
+    const Rig rig(must(Library::watch(scratch.write("main.limn", source + result + "; }"))), On::null);
+    const Renderer renderer =
+        must(Renderer::create({.pipeline = plain({Feature::effect("mine")}), .engine = rig.engine}));
+    const Texture target = must(rig.engine.texture({128, 128}));
+    must(renderer.render(Scene(), Camera(), target));
+    scratch.write("main.limn", "const unused = 0;");
+    rig.library.reload();
+    rig.library.wait();
+    for (int i = 0; i < 2; ++i) EXPECT_EQ(error_id(renderer.render(Scene(), Camera(), target)), "ok");
+    EXPECT_EQ(rig.warnings.at(0).id, "not-rebuilt");
+  }
 }
 
 TEST(Forward, SamplesThatEffectsReadAreNotAlsoResolved) {

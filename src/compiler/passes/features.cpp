@@ -4,6 +4,8 @@
 #include <set>
 
 #include "blueprint/primitive_table.hpp"
+#include "compiler/ir/natives.hpp"
+#include "compiler/passes/call_order.hpp"
 
 namespace limn::passes {
 namespace {
@@ -119,6 +121,17 @@ class PositionWrites {
 
 bool moves_vertices(const ir::Module& module, const ir::Callable& function) {
   return function.kind == CallKind::surface && PositionWrites(module).through(function.function, 0);
+}
+
+bool needs_fragments(const ir::Module& module, const ir::Callable& function) {
+  const auto needs = [&](const ir::Instruction& each) {
+    if (each.op != Op::call) return each.op == Op::discard;
+    const std::optional<ir::Native> native = module.functions[each.immediate].native;
+    const bool chooses_level = native == ir::Native::site_sample || native == ir::Native::site_stretch;
+    return chooses_level || (native && (needs_derivatives(*native) || is_subgroup(*native)));
+  };
+  return std::ranges::any_of(callees_first(module, {&function.function, 1}),
+                             [&](ir::FunctionId id) { return std::ranges::any_of(module.functions[id].code, needs); });
 }
 
 NamedValue describe_value(std::string_view name, ir::TypeRef type) {
