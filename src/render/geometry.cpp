@@ -138,18 +138,23 @@ Result<const Geometry::Place*> Geometry::place(const std::shared_ptr<const scene
 }
 
 void Geometry::queue_upload(const scene::Primitive& primitive, const Place& place) {
-  Arena& arena = services_.graph.arena();
+  // Not in the graph's arena, which would stay as large as all that one frame ever loaded.
+  const auto hold = [&]<class Item>(std::vector<Item> items) {
+    const std::span<Item> kept = items;
+    services_.held.push_back(std::make_shared<std::vector<Item>>(std::move(items)));
+    return kept;
+  };
   auto& [vertices, extras, indices] = place.page->unsent;
   vertices.push_back(
       {place.first_vertex * sizeof(scene::Vertex), std::as_bytes(std::span(primitive.geometry.vertices))});
   if (has_extras(primitive)) {
-    const std::span<VertexExtras> own = arena.make_array<VertexExtras>(place.vertices);
+    const std::span<VertexExtras> own = hold(std::vector<VertexExtras>(place.vertices));
     fill_extras(primitive, own);
     extras.push_back({place.first_vertex * sizeof(VertexExtras), std::as_bytes(own)});
   }
   std::span<const uint32_t> placed = primitive.geometry.indices;
   if (place.first_vertex != 0) {
-    const std::span<uint32_t> shifted = arena.copy(placed);
+    const std::span<uint32_t> shifted = hold(primitive.geometry.indices);
     for (uint32_t& index : shifted) index += place.first_vertex;
     placed = shifted;
   }
