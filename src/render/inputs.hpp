@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <glm/vec4.hpp>
 #include <vector>
 
 #include "graph/graph.hpp"
@@ -38,6 +40,13 @@ class Inputs {
     values_.emplace_back(name, *arena_.make<Plain>(value));
   }
   void add(Name name, graph::Texture texture) { values_.push_back(input(name, *arena_.make<graph::Texture>(texture))); }
+  /// For an array of `Count` rows of a table, which these start.
+  template <size_t Count>
+  void add_rows(Name name, std::span<const std::byte> first) {
+    auto* const rows = arena_.make<std::array<glm::vec4, Count>>();
+    std::ranges::copy(first, std::as_writable_bytes(std::span(*rows)).begin());
+    values_.emplace_back(name, *rows);
+  }
   /// Borrows what the value does.
   void add(const Value& value) { values_.push_back(value); }
   /// The arguments of the function at this place in a chain.

@@ -14,6 +14,8 @@ class LightTable {
   static constexpr uint32_t light_rows = 4;
   static constexpr uint32_t slabs = 64;  ///< In each of the three ways.
   static constexpr uint32_t lights_per_mask = 128;
+  /// So many are given as uniforms, with no bins.
+  static constexpr uint32_t few = 8;
 
   void clear();
   /// `shadow` is its place among the shadows, or -1. A light that is dark, or nowhere, is left out.

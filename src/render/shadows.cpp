@@ -13,6 +13,7 @@ constexpr uint32_t margin = 8;
 static_assert(2 * margin % ShadowFit::steps == 0, "a cascade must move by whole texels");
 
 constexpr size_t header_rows = 2;
+constexpr size_t tile_rows = 5;
 
 glm::mat4 with_margin(const glm::mat4& view_projection, uint32_t size) {
   const float inner = 1 - 2.0F * margin / static_cast<float>(size);
@@ -25,7 +26,7 @@ Shadows::Shadows(Services& services)
     : services_(services), drawer_(services), atlas_(services.engine()), table_(services, "shadow tiles") {}
 
 void Shadows::draw(const Mirror& mirror, const ShadowView& view, Scopes scopes) {
-  current_table_ = {};
+  next_rows_.clear();
   follow_lights(mirror.tables(), view);
   if (!services_.check(arrange()) || shadows_.empty()) return;
   write_table();
@@ -48,11 +49,14 @@ void Shadows::draw(const Mirror& mirror, const ShadowView& view, Scopes scopes) 
 }
 
 void Shadows::supply(Inputs& inputs) const {
-  if (!current_table_) return;
+  if (next_rows_.empty()) return;
   inputs.variants |= services_.programs.variant("has_shadows");
   inputs.add("shadow_atlas", services_.graph.import(atlas_.id()));
   inputs.add("shadow_sampler", Sampler{.compare = Compare::greater_equal, .mips = false});
-  inputs.add("shadow_tiles", current_table_);
+  if (shadows_.size() > 1) return inputs.add("shadow_tiles", current_table_);
+  inputs.variants |= services_.programs.variant("one_shadow");
+  inputs.add_rows<header_rows + ShadowFit::most_tiles * tile_rows>("one_shadow_rows",
+                                                                   std::as_bytes(std::span(next_rows_)));
 }
 
 void Shadows::follow_lights(const scene::Tables& tables, const ShadowView& view) {
@@ -117,6 +121,7 @@ void Shadows::write_table() {
       next_rows_.insert(next_rows_.end(), {rows[0], rows[1], rows[2], rows[3], glm::vec4(x, y, size, texel_width)});
     }
   }
+  if (shadows_.size() == 1) return;
   if (next_rows_ != rows_.items) {
     rows_.items = next_rows_;
     rows_.changed.assign((next_rows_.size() + scene::chunk_size - 1) / scene::chunk_size, ++rows_revision_);

@@ -44,10 +44,15 @@ Result<const Inputs*> Sight::lighting(Environment& environment) {
   }
   if (lights_.count() == 0) return &lighting_;
   if (is_shadowed_) shadows_->supply(lighting_);
-  lights_.bin(lens_->view, lens_->view_projection);
-  lighting_.add("lights", light_rows_.fill(std::as_bytes(lights_.rows())));
+  if (lights_.count() <= LightTable::few) {
+    lighting_.add_rows<LightTable::few * LightTable::light_rows>("few_light_rows", std::as_bytes(lights_.rows()));
+    lighting_.variants |= services_.programs.variant("few_lights");
+  } else {
+    lights_.bin(lens_->view, lens_->view_projection);
+    lighting_.add("lights", light_rows_.fill(std::as_bytes(lights_.rows())));
+    lighting_.add("light_depths", lights_.depths());
+  }
   lighting_.add("light_count", lights_.count());
-  lighting_.add("light_depths", lights_.depths());
   lighting_.variants |= services_.programs.variant("has_lights");
   if (lights_.has_rectangles()) lighting_.variants |= services_.programs.variant("has_rectangles");
   return &lighting_;
