@@ -14,6 +14,13 @@ uint64_t next_arrangement() {
   return ++last;
 }
 
+// A transform goes to the device in two parts, so that a move with no turn uploads only a third of it.
+constexpr auto turn_of = [](const scene::Affine& world) {
+  const auto& [x, y, z] = world.rows;
+  return std::array{glm::vec4(x.x, x.y, x.z, z.x), glm::vec4(y.x, y.y, y.z, z.y)};
+};
+constexpr auto shift_of = [](const scene::Affine& world) { return glm::vec4(world.translation(), world.rows[2].z); };
+
 Topology topology_of(const scene::Primitive& primitive) {
   switch (primitive.topology) {
     case scene::Topology::points: return Topology::point_list;
@@ -37,7 +44,8 @@ Mirror::Mirror(Services& services)
     : services_(services),
       id_(next_arrangement()),
       objects_(services, "objects", TextureFormat::rgba32uint),
-      transforms_(services, "transforms"),
+      turns_(services, "turns"),
+      shifts_(services, "shifts"),
       poses_(services, "poses"),
       materials_(services, "materials") {}
 
@@ -61,18 +69,22 @@ Result<> Mirror::update(const scene::Tables& tables) {
     find_unbounded();
   }
   services_.held.push_back(batches_);
-  current_ = {objects_.mirror(tables.objects, revision_), transforms_.mirror(tables.transforms, revision_),
+  current_ = {objects_.mirror(tables.objects, revision_),
+              turns_.mirror(tables.transforms.items, tables.turned, revision_, turn_of),
+              shifts_.mirror(tables.transforms.items, tables.transforms.changed, revision_, shift_of),
               poses_.mirror(tables.poses, revision_), materials_.mirror(records_, revision_)};
   return succeed();
 }
 
 void Mirror::supply(Inputs& inputs) const {
   inputs.add("objects", current_[0]);
-  inputs.add("transforms", current_[1]);
-  inputs.add("poses", current_[2]);
-  inputs.add("materials", current_[3]);
+  inputs.add("turns", current_[1]);
+  inputs.add("shifts", current_[2]);
+  inputs.add("poses", current_[3]);
+  inputs.add("materials", current_[4]);
   inputs.add("previous_objects", objects_.previous());
-  inputs.add("previous_transforms", transforms_.previous());
+  inputs.add("previous_turns", turns_.previous());
+  inputs.add("previous_shifts", shifts_.previous());
   inputs.add("previous_poses", poses_.previous());
 }
 

@@ -68,10 +68,11 @@ class Mirror {
   uint64_t arrangement_ = 0;
 
   Table objects_;
-  Table transforms_;
+  Table turns_;
+  Table shifts_;
   Table poses_;
   Table materials_;
-  std::array<graph::Texture, 4> current_;  ///< Of those four.
+  std::array<graph::Texture, 5> current_;  ///< Of those four.
 };
 
 }  // namespace limn::render

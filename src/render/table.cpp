@@ -30,7 +30,7 @@ Result<> Table::make_room(size_t bytes) {
 
 /// Copies a range at once, since the scene may change again before the frame is submitted. It is the end of a row, some
 /// whole rows, and the start of another.
-Result<> Table::stage(std::span<const std::byte> bytes, size_t start, size_t end) {
+Result<> Table::stage(Read read, size_t start, size_t end) {
   constexpr size_t most_rows = 64;
   while (start < end) {
     const size_t column = start % row_bytes;
@@ -38,7 +38,7 @@ Result<> Table::stage(std::span<const std::byte> bytes, size_t start, size_t end
         static_cast<uint32_t>(column == 0 ? std::clamp<size_t>((end - start) / row_bytes, 1, most_rows) : 1);
     const auto length = static_cast<uint32_t>(std::min(end - start, row_bytes - column));
     LIMN_LET(const rhi::Slice slice, services_.engine().device().uploads().allocate(rows * length));
-    std::memcpy(slice.data, &bytes[start], size_t{rows} * length);
+    read(start, {slice.data, size_t{rows} * length});
     const rhi::Rect rect{static_cast<uint32_t>(column / texel_bytes), static_cast<uint32_t>(start / row_bytes),
                          length / uint32_t{texel_bytes}, rows};
     patches_.push_back({rect, {slice.buffer, slice.offset, rhi::padded_row_bytes(format_, rect.width)}});
@@ -77,16 +77,21 @@ graph::Texture Table::fill(std::span<const std::byte> bytes) {
 
 graph::Texture Table::mirror(std::span<const std::byte> bytes, size_t chunk_bytes,
                              std::span<const scene::Revision> changed, scene::Revision revision) {
-  if (!services_.check(make_room(bytes.size()))) return {};
+  const auto read = [&](size_t start, std::span<std::byte> out) { std::memcpy(out.data(), &bytes[start], out.size()); };
+  return mirror(bytes.size(), read, chunk_bytes, changed, revision);
+}
+
+graph::Texture Table::mirror(size_t size, Read read, size_t chunk_bytes, std::span<const scene::Revision> changed,
+                             scene::Revision revision) {
+  if (!services_.check(make_room(size))) return {};
   const scene::Revision known = std::exchange(revision_, revision);
   patches_.clear();
   if (!services_.ledger.stands(uploaded_))
-    return services_.check(stage(bytes, 0, bytes.size())) ? upload(graph::Mode::overwrite) : graph::Texture();
+    return services_.check(stage(read, 0, size)) ? upload(graph::Mode::overwrite) : graph::Texture();
   for (size_t chunk = 0; known != revision && chunk < changed.size(); ++chunk) {
     const size_t first = chunk;
     while (chunk < changed.size() && changed[chunk] > known) ++chunk;
-    if (chunk > first &&
-        !services_.check(stage(bytes, first * chunk_bytes, std::min(chunk * chunk_bytes, bytes.size()))))
+    if (chunk > first && !services_.check(stage(read, first * chunk_bytes, std::min(chunk * chunk_bytes, size))))
       return {};
   }
   return patches_.empty() ? services_.graph.import(texture_.id()) : upload(graph::Mode::modify);

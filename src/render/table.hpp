@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstring>
+
+#include "limn/callback.hpp"
 #include "render/ledger.hpp"
 #include "render/owned.hpp"
 #include "scene/tables.hpp"
@@ -18,7 +21,23 @@ class Table {
   /// `format` has four 32-bit channels.
   Table(Services& services, std::string_view label, TextureFormat format = TextureFormat::rgba32float);
 
-  /// Uploads the chunks that have changed since it last did. It is null if the frame has failed.
+  /// Uploads what `pack` makes of the items, in the chunks that have changed since it last did. It is null if the frame
+  /// has failed.
+  template <class Item, std::invocable<const Item&> Pack>
+  graph::Texture mirror(const std::vector<Item>& items, std::span<const scene::Revision> changed,
+                        scene::Revision revision, Pack pack) {
+    constexpr size_t size = sizeof(std::invoke_result_t<Pack, const Item&>);
+    static_assert(row_bytes % size == 0 && size % texel_bytes == 0);
+    const auto read = [&](size_t start, std::span<std::byte> out) {
+      const Item* item = &items[start / size];
+      for (size_t at = 0; at < out.size(); at += size) {
+        const auto packed = pack(*item++);
+        std::memcpy(&out[at], &packed, size);
+      }
+    };
+    return mirror(items.size() * size, read, size * scene::chunk_size, changed, revision);
+  }
+  /// The same for the items as they are.
   template <class Item>
   graph::Texture mirror(const scene::Tracked<Item>& array, scene::Revision revision) {
     static_assert(sizeof(Item) % texel_bytes == 0);
@@ -36,10 +55,15 @@ class Table {
     rhi::BufferRows rows;
   };
 
+  /// Fills its span with the bytes from that offset on.
+  using Read = Callback<size_t, std::span<std::byte>>;
+
+  graph::Texture mirror(size_t size, Read read, size_t chunk_bytes, std::span<const scene::Revision> changed,
+                        scene::Revision revision);
   graph::Texture mirror(std::span<const std::byte> bytes, size_t chunk_bytes, std::span<const scene::Revision> changed,
                         scene::Revision revision);
   Result<> make_room(size_t bytes);
-  Result<> stage(std::span<const std::byte> bytes, size_t start, size_t end);
+  Result<> stage(Read read, size_t start, size_t end);
   /// Before the first change in a transaction.
   void keep_previous();
   graph::Texture upload(graph::Mode mode);

@@ -140,7 +140,9 @@ struct Tables {
   Revision revision = 0;
 
   Tracked<Affine> transforms;  ///< To the world.
-  Tracked<Object> objects;     ///< With gaps, which chunks tell of.
+  /// For each `chunk_size` of them, the last change to more than a translation.
+  std::vector<Revision> turned;
+  Tracked<Object> objects;  ///< With gaps, which chunks tell of.
   Tracked<glm::vec4> poses;
   std::vector<Chunk> chunks;  ///< Of `objects`.
   Box bounds;                 ///< Around those of the chunks.

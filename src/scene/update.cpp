@@ -78,6 +78,7 @@ inline void World::settle_node(uint32_t index, uint8_t changes) {
 
   if ((changes & change::moved) != 0) {
     Affine& world = tables_.transforms.edit(index, tables_.revision);
+    if ((changes & change::turned) != 0) tables_.turned[index / chunk_size] = tables_.revision;
     if (!node.has(flag::outside)) world = under_parent(index);
     if ((changes & ~change::moved) == 0 && !node.has(needs_more) && objects_.move(index, node, world)) return;
   }

@@ -28,6 +28,7 @@ std::optional<Node> World::node_at(uint32_t index) {
 /// Gives new nodes their world matrices, which stay as they are for as long as the nodes are detached.
 Node World::welcome(uint32_t top) {
   tables_.transforms.lengthen(nodes_.count());
+  lengthen(tables_.turned, chunks_for(nodes_.count()));
   for (uint32_t at = top; at != none; at = nodes_.after(at, top)) tables_.transforms.items[at] = {};
   return handle(top);
 }

@@ -109,9 +109,9 @@ TEST(Lists, APipelineCanLeaveSomeLayersToItself) {
 
 TEST(GpuLists, RefreshGivesProgramsTheSceneWithNoList) {
   Set set(R"(
-import std::render::{mesh::{objects, transforms}, screen::Screen, view::{eye, row}};
+import std::render::{mesh::{objects, shifts}, screen::Screen, view::{eye, row}};
 @fragment fn probe(screen: Screen) -> @location(0) vec4f {
-  return vec4f(row(transforms, row(objects, 0).x * 3).w, eye.z, 0, 1);
+  return vec4f(row(shifts, row(objects, 0).x).x, eye.z, 0, 1);
 })");
   set.scene.add(set.mesh).set_position({0.5, 0, 0});
   const Renderer renderer = set.renderer(PipelineFactory::of([](RenderContext& context) {

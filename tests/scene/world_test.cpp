@@ -129,6 +129,10 @@ class Twin {
       ASSERT_EQ(tables.groups[i].objects, members[i]);
       ASSERT_EQ(tables.groups[i].primitive != nullptr, members[i] != 0);
     }
+    for (size_t i = 0; i < transforms_.size(); ++i) {
+      if (tables.turned[i / chunk_size] > before.revision) continue;
+      for (int axis = 0; axis < 3; ++axis) ASSERT_EQ(tables.transforms.items[i].axis(axis), transforms_[i].axis(axis));
+    }
     follow(tables.transforms, transforms_, before.revision);
     follow(tables.objects, objects_, before.revision);
     for (size_t i = 0; i < before.chunks.size(); ++i) {
