@@ -233,7 +233,7 @@ TEST(GpuShading, ARectangleShinesLikeTheGridOfLampsThatItStandsFor) {
       lamps.set_visible(!whole);
       return lab.middle().g;
     };
-    EXPECT_NEAR(seen(true) / seen(false), 1, 0.25) << "at a roughness of " << roughness;
+    EXPECT_NEAR(seen(true) / seen(false), 1, 0.06) << "at a roughness of " << roughness;
   }
 }
 
