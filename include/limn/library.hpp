@@ -74,7 +74,7 @@ class Library {
  public:
   /// With nothing in it.
   explicit Library(LibraryOptions options = {});
-  /// With a `.limn` or `.wgsl` file and its imports, which are compiled again on a thread of its own at each save.
+  /// With a Limn, WGSL or GLSL file and its imports, which are compiled again on a thread of its own at each save.
   static Result<Library> watch(const std::string& path, LibraryOptions options = {});
   /// As `watch`, for files from elsewhere. Call `reload` when one may have changed.
   static Result<Library> open(std::shared_ptr<Resolver> files, std::string entry, LibraryOptions options = {});
