@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <variant>
 
+#include "base/value_size.hpp"
 #include "limn/picture.hpp"
 #include "limn/render_context.hpp"
-#include "scene/numbers.hpp"
 
 namespace limn {
 
@@ -24,7 +24,7 @@ struct Arguments::Copy {
         type = given.type;
         return &held.emplace<Raw>(type, keep(given.bytes.data(), given.bytes.size()));
       }
-      default: return keep(value.data, scene::bytes_of_numbers(value.type)).data();
+      default: return keep(value.data, bytes_of_numbers(value.type)).data();
     }
   }
 

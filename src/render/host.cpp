@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "scene/numbers.hpp"
+#include "base/value_size.hpp"
 #include "scene/world.hpp"
 
 namespace limn::render {
@@ -91,7 +91,7 @@ Result<EffectCall> Host::keep(const EffectCall& effect) {
   for (Value& value : values) {
     const std::string_view name = services_.keep(value.name.text());
     if (value.type.kind < ValueType::Kind::raw) {
-      value = {name, value.type, bytes(value.data, scene::bytes_of_numbers(value.type)).data()};
+      value = {name, value.type, bytes(value.data, bytes_of_numbers(value.type)).data()};
     } else if (value.type.kind == ValueType::Kind::raw) {
       const Raw& raw = *static_cast<const Raw*>(value.data);
       value = {name, *arena.make<Raw>(services_.keep(raw.type), bytes(raw.bytes.data(), raw.bytes.size()))};

@@ -2,7 +2,7 @@
 
 #include "limn/values.hpp"
 
-namespace limn::scene {
+namespace limn {
 
 /// What a `Value` that holds numbers points at.
 constexpr size_t bytes_of_numbers(ValueType type) {
@@ -10,4 +10,4 @@ constexpr size_t bytes_of_numbers(ValueType type) {
   return size_t{type.count} * (type.kind == boolean ? 1 : type.kind == f64 || type.kind == complex ? 8 : 4);
 }
 
-}  // namespace limn::scene
+}  // namespace limn
