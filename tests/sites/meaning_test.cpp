@@ -25,6 +25,8 @@ const std::string comparison = R"(
   fn bump(p: ptr<function, i32>) { *p += 3; }
   fn mark(p: ptr<function, mat3x2f>) -> mat3x2f { (*p)[2].y = 16; return *p; }
   fn twice(p: ptr<function, vec2f>) { *p *= 2; }
+  fn ignore(p: ptr<function, i32>) {}
+  fn bump_first(p: ptr<function, i32>, idle: ptr<function, i32>) { bump(p); ignore(idle); }
 
   fn frame() {
     let results = texture(10, 10, format: .rgba32float);
@@ -84,6 +86,11 @@ TEST(OneMeaning, VariablesPointersAndTables) {
     var sums = [1, 2, 3];
     for (k in 0..i) { var fresh: i32; fresh++; bump(&sums[k % 3]); sums[0] += fresh; })",
               {"sums[0]", "sums[1]", "sums[2]", "table[j % 4]"});
+}
+
+TEST(OneMeaning, APointerThatIsNeverUsedMayAliasOneThatIsWritten) {
+  expect_same("var all = [a, b]; var one = a; bump_first(&all[i % 2], &all[j % 2]); bump_first(&one, &one);",
+              {"all[0]", "all[1]", "one"});
 }
 
 TEST(OneMeaning, StoresToPartsOfMatrices) {

@@ -13,11 +13,6 @@ constexpr uint8_t max_depth = 6;
 
 bool is_step(Op op) { return op == Op::part_pointer || op == Op::element_pointer; }
 
-ValueId root_of(const Function& function, ValueId pointer) {
-  while (is_step(function.code[pointer].op)) pointer = function.operands_of(function.code[pointer])[0];
-  return pointer;
-}
-
 bool never_changes(const Instruction& root) {
   return root.op == Op::constant_pointer || (is_laid_out(root.type->space) && root.type->access == BindingAccess::read);
 }
@@ -25,7 +20,7 @@ bool never_changes(const Instruction& root) {
 Effect effect_of(const Function& function, const Instruction& instruction, std::span<const Effect> callees) {
   const std::span<const ValueId> operands = function.operands_of(instruction);
   switch (instruction.op) {
-    case Op::load: return never_changes(function.code[root_of(function, operands[0])]) ? Effect::none : Effect::reads;
+    case Op::load: return never_changes(function.code[function.root_of(operands[0])]) ? Effect::none : Effect::reads;
     case Op::store:
     case Op::output:
     case Op::discard: return Effect::writes;
@@ -70,7 +65,7 @@ std::vector<Effect> effects_of(const Shader& shader) {
     Effect strongest = Effect::none;
     for (const Instruction& each : function.code) {
       const bool is_local = (each.op == Op::load || each.op == Op::store) &&
-                            function.code[root_of(function, function.operands_of(each)[0])].op == Op::variable;
+                            function.code[function.root_of(function.operands_of(each)[0])].op == Op::variable;
       if (!is_local) strongest = std::max(strongest, effect_of(function, each, effects));
     }
     effects.push_back(strongest);
@@ -147,7 +142,7 @@ bool Schedule::can_repeat(ValueId pointer) const {
 }
 
 ValueId Schedule::next_write_to(ValueId pointer) const {
-  const ValueId root = root_of(function_, pointer);
+  const ValueId root = function_.root_of(pointer);
   return function_.code[root].op == Op::variable ? slots_[root].next_write : next_outer_write_;
 }
 
@@ -158,7 +153,7 @@ void Schedule::note_writes(ValueId id) {
   if (instruction.op != Op::store) next_outer_write_ = id;
   for (const ValueId operand : function_.operands_of(instruction)) {
     if (!function_.code[operand].type->is(TypeKind::pointer)) continue;
-    const ValueId root = root_of(function_, operand);
+    const ValueId root = function_.root_of(operand);
     (function_.code[root].op == Op::variable ? slots_[root].next_write : next_outer_write_) = id;
   }
 }

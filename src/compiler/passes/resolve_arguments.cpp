@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "compiler/ir/builder.hpp"
 
@@ -12,6 +13,31 @@ using namespace ir;
 using ir::Instruction;
 
 bool is_resolved(TypeRef parameter) { return parameter->is_handle() || parameter->space != AddressSpace::function; }
+
+/// By function and parameter: whether it points to a function's variable, and nothing is read or written through it.
+/// Such a pointer may alias one that is written, and where pointers are copies it would then put the old value back.
+using Idle = std::set<std::pair<FunctionId, uint32_t>>;
+
+Idle find_idle_pointers(std::span<const Function> functions) {
+  Idle idle;
+  for (FunctionId id = 0; id < functions.size(); ++id) {
+    const Function& function = functions[id];
+    const size_t before = idle.size();
+    for (uint32_t i = 0; i < function.parameters.size(); ++i) {
+      if (function.parameters[i]->is(TypeKind::pointer) && !is_resolved(function.parameters[i])) idle.emplace(id, i);
+    }
+    for (auto each = function.code.begin(); each != function.code.end() && idle.size() != before; ++each) {
+      if (each->op == Op::part_pointer || each->op == Op::element_pointer) continue;
+      const std::span<const ValueId> operands = function.operands_of(*each);
+      for (uint32_t i = 0; i < operands.size(); ++i) {
+        const Instruction& root = function.code[function.root_of(operands[i])];
+        if (root.op == Op::parameter && (each->op != Op::call || !idle.contains({each->immediate, i})))
+          idle.erase({id, root.immediate});
+      }
+    }
+  }
+  return idle;
+}
 
 /// Which part, or the type of the index of an element.
 struct Step {
@@ -41,7 +67,8 @@ Route trace(const Function& function, ValueId value, std::vector<ValueId>& indic
 
 class Resolver {
  public:
-  Resolver(Module& module, Shader& shader) : module_(module), shader_(shader), sources_(std::move(shader.functions)) {
+  Resolver(Module& module, Shader& shader, Idle idle)
+      : module_(module), shader_(shader), sources_(std::move(shader.functions)), idle_(std::move(idle)) {
     shader.functions.clear();
   }
 
@@ -55,7 +82,11 @@ class Resolver {
     parameters.reserve(source.parameters.size());
     auto route = routes.begin();
     for (const TypeRef type : source.parameters) {
-      parameters.push_back(is_resolved(type) ? follow(build, *route++) : add_parameter(build, type));
+      if (idle_.contains({id, parameters.size()})) {
+        parameters.push_back(build.variable(build.emit(Op::zero, type->element)));
+      } else {
+        parameters.push_back(is_resolved(type) ? follow(build, *route++) : add_parameter(build, type));
+      }
     }
     transcribe(build, source,
                [&](Builder&, const Instruction& instruction, Builder::Operands operands) -> std::optional<ValueId> {
@@ -86,11 +117,11 @@ class Resolver {
   ValueId call(Builder& build, const Instruction& instruction, Builder::Operands given) {
     std::vector<Route> routes;
     std::vector<ValueId> arguments;
-    for (const ValueId each : given) {
-      if (is_resolved(build.type_of(each))) {
-        routes.push_back(trace(build.function(), each, arguments));
-      } else {
-        arguments.push_back(each);
+    for (uint32_t i = 0; i < given.size(); ++i) {
+      if (is_resolved(build.type_of(given[i]))) {
+        routes.push_back(trace(build.function(), given[i], arguments));
+      } else if (!idle_.contains({instruction.immediate, i})) {
+        arguments.push_back(given[i]);
       }
     }
     return build.emit(Op::call, instruction.type, arguments, copy(instruction.immediate, routes));
@@ -99,6 +130,7 @@ class Resolver {
   Module& module_;
   Shader& shader_;
   const std::vector<Function> sources_;
+  const Idle idle_;
   std::map<std::pair<FunctionId, std::vector<Route>>, FunctionId> made_;
 };
 
@@ -106,8 +138,9 @@ class Resolver {
 
 void resolve_arguments(Module& module, Shader& shader) {
   const auto takes_any = [](const Function& function) { return std::ranges::any_of(function.parameters, is_resolved); };
-  if (std::ranges::none_of(shader.functions, takes_any)) return;
-  Resolver resolver(module, shader);
+  Idle idle = find_idle_pointers(shader.functions);
+  if (idle.empty() && std::ranges::none_of(shader.functions, takes_any)) return;
+  Resolver resolver(module, shader, std::move(idle));
   for (Entry& entry : shader.entries) entry.function = resolver.copy(entry.function, {});
 }
 
