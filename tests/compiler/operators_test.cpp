@@ -1,6 +1,7 @@
 // Operators on structs, and the two kinds of number that `std/` makes with them.
 
 #include <fmt/core.h>
+#include <gmock/gmock.h>
 
 #include <cmath>
 #include <complex>
@@ -44,6 +45,16 @@ TEST(Complex, AgreesWithTheStandardLibrary) {
     ASSERT_EQ(got.size(), 2 * expected.size());
     for (size_t i = 0; i < expected.size(); ++i)
       EXPECT_LT(abs(std::complex(got[2 * i], got[2 * i + 1]) - expected[i]), 1e-5) << i;
+  }
+}
+
+TEST(Complex, KeepsTheRangeOfItsParts) {
+  for (const double size : {1e-30, 1e30}) {
+    const std::vector<double> got = numbers_in(output_of(fmt::format(
+        "fn setup() {{ var z = complex(3, 4) * {0:e}f; print(abs(z) / {0:e}f, (z / z).re, (1 / z).im * {0:e}f, "
+        "log(z).re - log({0:e}f), (z - z).arg()); }}",
+        size)));
+    EXPECT_THAT(got, testing::Pointwise(testing::DoubleNear(1e-4), {5.0, 1.0, -0.16, std::log(5.0), 0.0}));
   }
 }
 
