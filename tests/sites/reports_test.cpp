@@ -255,12 +255,24 @@ TEST(LoopsThatPlainlyEnd, HaveTheSameCodeWithABudget) {
         var s = fbm(p.uv, octaves: octaves);
         for (i in 0..100000) { if (s > 9) { break; } s += p.uv.x; }
         for (var y = -2; y <= 2; y += 2) { for (x in [1.0, 2.0]) { s += x; } }
+        for (var x = 0.0; x < 1; x += 0.01) { for (var i = 9u; i > 0; i--) { s += x; } }
         return vec4f(s);
       }
     })";
   SketchOptions guarded = on_null;
   guarded.loop_budget = 1000;
   EXPECT_EQ(only_site(TestSketch(source, guarded)).hash, only_site(TestSketch(source, on_null)).hash);
+}
+
+TEST(LoopsThatPlainlyEnd, AreNotThoseThatOnlyLookIt) {
+  SketchOptions guarded = on_null;
+  guarded.loop_budget = 1000;
+  for (const std::string head : {"var x = 0f; x < 2e7; x += 1", "var x = 0f; x < 1; x -= 1", "var x = 9u; x >= 0; x--",
+                                 "var x = 9u; x > 0; x -= 2", "var x = 0; x <= 2147483647; x++"}) {
+    const std::string source =
+        "fn frame() { shade (p) { var s = p.uv.x; for (" + head + ") { s += f32(x); } return vec4f(s); } }";
+    EXPECT_NE(only_site(TestSketch(source, guarded)).hash, only_site(TestSketch(source, on_null)).hash) << head;
+  }
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "compiler/passes/counted_loops.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace limn::passes {
 namespace {
@@ -10,6 +11,25 @@ using ir::Instruction;
 
 /// A limit of more instructions is not worth working out twice.
 constexpr uint32_t max_limit_size = 32;
+/// An `f32` that is no more than so many steps from zero is changed by each, and by nearly a whole one.
+constexpr double max_float_steps = 1 << 20;
+
+/// A loop that starts by comparing a variable with a limit, and ends by moving it a constant step towards that.
+struct Count {
+  ValueId counter;
+  TypeRef type;
+  ValueId limit;
+  bool reaches_limit;
+  double step;
+
+  bool is_float() const { return type == f32_type(); }
+  /// For an integer: past this limit, it could wrap around.
+  double furthest_limit() const {
+    const double least = type == i32_type() ? INT32_MIN : 0;
+    const double end = step > 0 ? least + UINT32_MAX : least;
+    return end - step + (reaches_limit ? 0 : std::copysign(1, step));
+  }
+};
 
 class Finder {
  public:
@@ -43,7 +63,10 @@ class Finder {
       if (open.back().opener == Op::loop_block) {
         Loop& loop = loops[open.back().loop];
         loop.end = id;
-        loop.counted = count(loop);
+        if (const std::optional<Count> count = find_count(loop)) {
+          loop.counted = counted(*count, loop);
+          loop.turns = turns(*count);
+        }
       }
       open.pop_back();
     }
@@ -54,10 +77,11 @@ class Finder {
   ValueId operand(ValueId id, size_t index) const { return function_.operands_of(code_[id])[index]; }
   bool is(ValueId id, ScalarOp op) const { return code_[id].op == Op::scalar && ScalarOp(code_[id].immediate) == op; }
 
-  std::optional<int64_t> constant(ValueId id) const {
+  std::optional<double> constant(ValueId id) const {
     if (code_[id].op == Op::zero) return 0;
     if (code_[id].op != Op::constant) return std::nullopt;
-    return module_.constants[code_[id].immediate].integer();
+    const Scalar number = *module_.constants[code_[id].immediate].scalars;
+    return is_float(code_[id].type->scalar) ? number.real : static_cast<double>(number.integer);
   }
 
   bool is_invariant(ValueId id, const Loop& loop, uint32_t& size) const {
@@ -73,17 +97,17 @@ class Finder {
                                [&](ValueId each) { return is_invariant(each, loop, size); });
   }
 
-  /// The comparison in the `if (!...) { break; }` that a loop starts with.
+  /// The condition in the `if (!...) { break; }` that a loop starts with.
   std::optional<ValueId> find_test(const Loop& loop) const {
     ValueId id = loop.start + 1;
     while (code_[id].type != none_type()) ++id;
     if (code_[id].op != Op::if_block || code_[id + 1].op != Op::break_out) return std::nullopt;
     if (!is(operand(id, 0), ScalarOp::logical_not)) return std::nullopt;
-    const ValueId test = operand(operand(id, 0), 0);
-    return is(test, ScalarOp::less) || is(test, ScalarOp::less_equal) ? std::optional(test) : std::nullopt;
+    return operand(operand(id, 0), 0);
   }
 
-  std::optional<CountedLoop> count(const Loop& loop) const {
+  std::optional<Count> find_count(const Loop& loop) const {
+    using enum ScalarOp;
     // The last instruction of a loop is in its `continuing` block, which no turn skips.
     const ValueId store = loop.end - 1;
     const std::optional<ValueId> test = find_test(loop);
@@ -94,20 +118,36 @@ class Finder {
       return id > loop.start && code_[id].op == Op::load && operand(id, 0) == counter;
     };
     const TypeRef type = code_[next].type;
+    const bool rises = is(*test, less) || is(*test, less_equal);
     const bool counts = code_[counter].op == Op::variable && counter < loop.start && writes_[counter] == 1 &&
-                        (type == i32_type() || type == u32_type()) && is(next, ScalarOp::add) &&
-                        reads_counter(operand(next, 0)) && reads_counter(operand(*test, 0));
-    const int64_t step = counts ? constant(operand(next, 1)).value_or(0) : 0;
-    uint32_t size = 0;
-    if (step <= 0 || !is_invariant(operand(*test, 1), loop, size)) return std::nullopt;
+                        (type == i32_type() || type == u32_type() || type == f32_type()) &&
+                        (is(next, add) || is(next, subtract)) && reads_counter(operand(next, 0)) &&
+                        (rises || is(*test, greater) || is(*test, greater_equal)) && reads_counter(operand(*test, 0));
+    const double stride = counts ? constant(operand(next, 1)).value_or(0) * (is(next, add) ? 1 : -1) : 0;
+    if (rises ? stride <= 0 : stride >= 0) return std::nullopt;
+    return Count{counter, type, operand(*test, 1), is(*test, less_equal) || is(*test, greater_equal), stride};
+  }
 
-    CountedLoop counted{counter, operand(*test, 1), is(*test, ScalarOp::less_equal), static_cast<uint32_t>(step)};
-    const int64_t past_limit = counted.reaches_limit ? 1 : 0;
-    counted.greatest_limit = (type == i32_type() ? int64_t{INT32_MAX} : UINT32_MAX) - step + 1 - past_limit;
-    const std::optional<int64_t> first = code_[counter].operand_count == 0 ? 0 : constant(operand(counter, 0));
-    if (const std::optional<int64_t> limit = constant(counted.limit); first && limit && limit <= counted.greatest_limit)
-      counted.turns = (std::max<int64_t>(*limit + past_limit - *first, 0) + step - 1) / step;
-    return counted;
+  std::optional<CountedLoop> counted(const Count& count, const Loop& loop) const {
+    uint32_t size = 0;
+    if (count.is_float() || count.step < 0 || !is_invariant(count.limit, loop, size)) return std::nullopt;
+    return CountedLoop{count.counter, count.limit, static_cast<uint32_t>(count.step),
+                       static_cast<int64_t>(count.furthest_limit())};
+  }
+
+  std::optional<uint64_t> turns(const Count& count) const {
+    const std::optional<double> first =
+        code_[count.counter].operand_count == 0 ? 0 : constant(operand(count.counter, 0));
+    const std::optional<double> limit = constant(count.limit);
+    if (!first || !limit) return std::nullopt;
+    // A GPU may take a step that is subnormal for zero.
+    const bool ends = count.is_float()
+                          ? std::isnormal(static_cast<float>(count.step) / 4) &&
+                                std::max(std::abs(*first), std::abs(*limit)) <= std::abs(count.step) * max_float_steps
+                          : (count.furthest_limit() - *limit) * count.step >= 0;
+    if (!ends) return std::nullopt;
+    const double steps = (*limit - *first) / count.step;
+    return static_cast<uint64_t>(std::max(count.reaches_limit ? std::floor(steps) + 1 : std::ceil(steps), 0.0));
   }
 
   const Module& module_;

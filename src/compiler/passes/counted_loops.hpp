@@ -12,11 +12,8 @@ namespace limn::passes {
 struct CountedLoop {
   ir::ValueId counter;  ///< Its variable.
   ir::ValueId limit;    ///< It may be worked out inside the loop, but only from what is the same on every turn.
-  bool reaches_limit;   ///< It compares with `<=`.
   uint32_t step;
   int64_t greatest_limit;  ///< With a greater one, the counter could wrap around.
-  /// At most so many, if its start and its limit are constants.
-  std::optional<uint64_t> turns;
 };
 
 struct Loop {
@@ -24,6 +21,8 @@ struct Loop {
   ir::ValueId end;
   bool leaves_early = false;  ///< It has a `return`, or more than one `break`.
   std::optional<CountedLoop> counted;
+  /// About so many at most, if it counts up or down between constants, in integers or in floats, and is sure to end.
+  std::optional<uint64_t> turns;
 };
 
 /// The loops of a shader's function, in the order in which they start.

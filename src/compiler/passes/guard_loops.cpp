@@ -23,13 +23,12 @@ constexpr uint32_t max_budget = 1U << 30U;
 /// Where invocations cannot look, all of them spend the whole of it.
 uint32_t blind_budget(uint32_t budget) { return std::max(budget / 16, std::min(budget, 1U << 16U)); }
 
-bool is_constant(const Loop& loop) { return loop.counted && loop.counted->turns; }
 LoopOrigin origin_of(const Function& function, const Loop& loop) {
   return static_cast<LoopOrigin>(function.code[loop.start].immediate);
 }
 /// The others are never stopped, but their turns count, or one inside an endless loop would stretch its budget.
 bool may_be_endless(const Function& function, const Loop& loop) {
-  return origin_of(function, loop) == LoopOrigin::author && !is_constant(loop);
+  return origin_of(function, loop) == LoopOrigin::author && !loop.turns;
 }
 
 /// Guards the loops of one stage.
@@ -50,8 +49,7 @@ class Guard {
       }
       std::vector<Loop> loops = find_loops(module, function);
       std::erase_if(loops, [&](const Loop& loop) {
-        return origin_of(function, loop) == LoopOrigin::compiler ||
-               (is_constant(loop) && loop.counted->turns <= max_free_turns);
+        return origin_of(function, loop) == LoopOrigin::compiler || (loop.turns && loop.turns <= max_free_turns);
       });
       for (const Loop& loop : loops) is_needed_ |= may_be_endless(function, loop);
       if (!loops.empty()) sources_.push_back({id, function, std::move(loops)});
