@@ -30,13 +30,16 @@ Target target_of(Emit form) {
 }
 
 /// Overrides become constants, so the code is good only once they all have values.
-void require_overrides(ShaderFile& file) {
+void require_overrides(ShaderFile& file, const CompileOptions& options) {
   for (const auto& [name, blueprint] : file.blueprints) {
     if (!blueprint.program) continue;
     for (const std::string& unset : blueprint.program->unset_overrides) {
-      file.diagnostics.push_back(
-          {"unset-override", fmt::format("'{0}' needs a value for '{1}'; add --set {1}=VALUE", blueprint.label, unset),
-           blueprint.place});
+      const bool given = std::ranges::any_of(options.overrides, [&](const auto& each) { return each.first == unset; });
+      std::string message =
+          given ? fmt::format("'{}' cannot have this value for '{}': a size would be below 1, or a result out of range",
+                              blueprint.label, unset)
+                : fmt::format("'{0}' needs a value for '{1}'; add --set {1}=VALUE", blueprint.label, unset);
+      file.diagnostics.push_back({"unset-override", std::move(message), blueprint.place});
     }
   }
 }
@@ -110,12 +113,15 @@ Result<Status> build(const BuildOptions& options) {
   std::ranges::transform(options.forms, std::back_inserter(targets), target_of);
   if (packs) targets = {Target::vulkan};
   Compiler compiler;
-  ShaderFile file = ShaderFile::compile(compiler, options.file, targets, std::move(compile_options));
-  if (!packs) require_overrides(file);
+  ShaderFile file = ShaderFile::compile(compiler, options.file, targets, compile_options);
+  if (!packs) require_overrides(file, compile_options);
   std::ranges::for_each(file.diagnostics, report);
   if (file.failed()) return status_of(*std::ranges::find(file.diagnostics, Severity::error, &Diagnostic::severity));
   if (packs) return write_pack(file.pack, options.output).map([] { return Status::ok; });
   if (file.blueprints.empty()) return fail("no-shaders", "'{}' has no site and no entry point", options.file);
+  const auto lacks_glsl = [](const NamedBlueprint& each) { return each.blueprint.code.glsl.empty(); };
+  if (options.forms == std::set{Emit::glsl} && std::ranges::all_of(file.blueprints, lacks_glsl))
+    return fail("no-shaders", "'{}' has only kernels, which webgl2 runs on the CPU", options.file);
   LIMN_TRY(protect_source(file, options));
   LIMN_TRY(write_files(file, options));
   return Status::ok;

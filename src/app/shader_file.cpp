@@ -27,11 +27,15 @@ constexpr std::array<Limits, 3> all_limits{{{"vulkan", rhi::max_uniform_binding_
                                             {"webgpu", rhi::max_uniform_binding_bytes, 16, rhi::max_color_targets},
                                             {"webgl2", 16 << 10, 16, 4}}};
 
+constexpr uint32_t webgpu_input_variables = 16;
+constexpr uint32_t webgl2_input_vectors = 15;
+
 struct Needs {
   uint32_t uniform_bytes = 0;
   uint32_t textures = 0;
   uint32_t samplers = 0;
   uint32_t targets = 0;
+  uint32_t attributes = 0;
 };
 
 template <class Bindings, class Kind>
@@ -52,6 +56,7 @@ Needs needs_of(const Blueprint& blueprint) {
   Needs needs{0, most_in_a_stage(program.slots, SlotKind::texture), most_in_a_stage(program.slots, SlotKind::sampler),
               program.outputs.empty() ? 0 : program.outputs.back().location + 1};
   for (const Slot& slot : program.slots) needs.uniform_bytes = std::max(needs.uniform_bytes, slot.block.size);
+  if (!program.inputs.empty()) needs.attributes = program.inputs.back().location + program.inputs.back().formats.size();
   return needs;
 }
 
@@ -72,6 +77,12 @@ Result<> check_limits(const Blueprint& blueprint, std::span<const Target> target
     LIMN_TRY(within(needs.textures, limits.textures, "textures in one stage"));
     LIMN_TRY(within(needs.samplers, limits.textures, "samplers in one stage"));
     LIMN_TRY(within(needs.targets, limits.targets, "targets"));
+    LIMN_TRY(within(needs.attributes, rhi::max_vertex_attributes, "locations for vertex inputs"));
+    for (const EntryPoint& each : blueprint.code.entry_points) {
+      if (target == Target::webgpu)
+        LIMN_TRY(within(each.input_variables, webgpu_input_variables, "varyings, counting front_facing"));
+      if (target == Target::webgl2) LIMN_TRY(within(each.input_vectors, webgl2_input_vectors, "vectors of varyings"));
+    }
   }
   return {};
 }

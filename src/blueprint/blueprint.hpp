@@ -243,6 +243,9 @@ struct ProgramInterface {
 struct EntryPoint {
   ShaderStage stage;
   std::string name;
+  // What a fragment stage's inputs count as, against the limits of WebGPU and of WebGL2.
+  uint32_t input_variables = 0;
+  uint32_t input_vectors = 0;
 };
 
 /// The forms of code that are wanted.

@@ -134,6 +134,8 @@ TEST_F(Build, AnOverrideNeedsAValueWhichCheckDoesNot) {
   EXPECT_THAT(failure(with({"--set", "radius=1", "--set", "radios=1"}), 2), HasSubstr("error[unknown-override]"));
   succeed(with({"--set", "radius=-3"}));
   EXPECT_THAT(read("out/blur.wgsl"), HasSubstr("*= -3i"));
+  folder.write("kernel.wgsl", "override n = 8; @compute @workgroup_size(n) fn blur() {}");
+  EXPECT_THAT(failure(with({"--set", "n=0"}), 1), HasSubstr("cannot have this value for 'n'"));
 }
 
 TEST_F(Build, WritesNothingIfATargetLacksSomething) {
@@ -171,6 +173,8 @@ TEST_F(Build, NeverWritesOverASourceNorHalfItsFiles) {
 TEST_F(Build, RefusesAFileWithNoShaders) {
   save("fn frame() {}");
   EXPECT_THAT(failure({"build", "main.limn", "-o", "out", "--emit", "wgsl"}, 1), HasSubstr("error[no-shaders]"));
+  save("let b = buffer<i32>(4); fn frame() { parallel for (i in 0..4) { b[i] = i; } }");
+  EXPECT_THAT(failure({"build", "main.limn", "-o", "out", "--emit", "glsl"}, 1), HasSubstr("error[no-shaders]"));
 }
 
 TEST_F(Build, APackServesEveryCommandWithoutItsSourcesAndFindsAssetsBesideIt) {

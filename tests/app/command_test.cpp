@@ -133,6 +133,31 @@ TEST_F(CommandLine, CheckHoldsSitesToTheLimitsOfTheTarget) {
   expect_failure({"check", "--target", "webgpu,webgl2", "main.limn"}, 1, "target-limit");
 }
 
+TEST_F(CommandLine, CheckCountsVaryingsAndAttributesAsBrowsersDo) {
+  const auto save_draw = [&](const std::string& type, int count, const std::string& more) {
+    std::string outs;
+    std::string sum = more;
+    for (int i = 0; i < count; ++i) {
+      outs += fmt::format("out v{} = {}(f32(v.index));", i, type);
+      sum += fmt::format(" + f.v{}.x", i);
+    }
+    save("fn frame() { draw (vertices: 3) { vertex (v) {" + outs + "return vec4f(); } fragment (f) { return vec4f(" +
+         sum + "); } } }");
+  };
+  const Strings both{"check", "--target", "webgpu,webgl2", "main.limn"};
+  save_draw("vec4f", 15, "f32(f.front_facing)");
+  succeed(both);
+  save_draw("vec2f", 16, "0");
+  succeed(both);
+  save_draw("vec3f", 16, "0");
+  succeed({"check", "main.limn"});
+  expect_failure(both, 1, "target-limit");
+  save_draw("vec2f", 16, "f32(f.front_facing)");
+  expect_failure({"check", "main.limn"}, 1, "target-limit");
+  save("@vertex fn v(@location(16) at: vec4f) -> @builtin(position) vec4f { return at; }");
+  expect_failure(both, 1, "target-limit");
+}
+
 TEST_F(CommandLine, LinearHalfIsByte188InAPng) {
   EXPECT_EQ(render(grey, "3x3").pixels, std::vector(9, Rgb{188, 188, 188}));
 }

@@ -156,8 +156,8 @@ TEST(Blueprint, EachSiteHasOneThatSaysWhereItIs) {
 
 TEST(Blueprint, HoldsOneModuleWithBothEntryPoints) {
   const Blueprint blueprint = blueprint_of(shading("", "return vec3f(1);"));
-  EXPECT_THAT(blueprint.code.entry_points, ElementsAre(FieldsAre(ShaderStage::vertex, "vertex_main"),
-                                                       FieldsAre(ShaderStage::fragment, "fragment_main")));
+  EXPECT_THAT(blueprint.code.entry_points, ElementsAre(FieldsAre(ShaderStage::vertex, "vertex_main", 0, 0),
+                                                       FieldsAre(ShaderStage::fragment, "fragment_main", 0, 0)));
   EXPECT_THAT(disassembly(blueprint), HasSubstr("\"vertex_main\""));
   EXPECT_THAT(disassembly(blueprint), HasSubstr("\"fragment_main\""));
   EXPECT_EQ(blueprint.code.spirv[1], 0x00010400U);

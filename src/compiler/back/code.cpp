@@ -91,12 +91,26 @@ bool is_left_to_vm(const Blueprint& blueprint) {
   return blueprint.compute && (blueprint.compute->domain != ComputeDomain::groups || blueprint.compute->generated);
 }
 
+EntryPoint describe(const ir::Entry& entry) {
+  EntryPoint point{entry.stage, std::string(entry.name)};
+  if (entry.stage != ShaderStage::fragment) return point;
+  // GL packs varyings into rows of four numbers, and splits none.
+  uint32_t numbers = 0;
+  uint32_t half_rows = 0;
+  for (const ir::Varying& each : entry.inputs) {
+    if (each.port != ir::Port::position) ++point.input_variables;
+    if (each.port < ir::Port::location) continue;
+    numbers += each.type->count;
+    half_rows += std::min(each.type->count - 1, 2U);
+  }
+  point.input_vectors = std::max((numbers + 3) / 4, (half_rows + 1) / 2);
+  return point;
+}
+
 void write_texts(ir::Module& module, ir::Shader& shader, CodeTargets targets, Blueprint& blueprint,
                  Diagnostics& diagnostics) {
   name_entry_points(module, shader);
-  for (const ir::Entry& entry : shader.entries) {
-    blueprint.code.entry_points.push_back({entry.stage, std::string(entry.name)});
-  }
+  for (const ir::Entry& entry : shader.entries) blueprint.code.entry_points.push_back(describe(entry));
   if (targets.wgsl && check_capabilities(shader, TextTarget::webgpu, diagnostics)) {
     blueprint.code.wgsl = write_wgsl(module, shader, blueprint.features, diagnostics);
   }
