@@ -33,17 +33,29 @@ TEST_F(Examples, NoneAllocatesInAnySteadyFrame) {
   }
 }
 
+Strings blocks_of(const std::string& page, const std::string& language) {
+  const std::string opening = "```" + language + '\n';
+  Strings blocks;
+  for (size_t at = page.find(opening); at != std::string::npos; at = page.find(opening, at)) {
+    at += opening.size();
+    blocks.push_back(page.substr(at, page.find("```", at) - at));
+  }
+  return blocks;
+}
+
+/// A block of GLSL that starts with a file's name is there for the others to import.
 TEST_F(Examples, TheCodeInTheManualCompiles) {
   Strings pages = files_in("docs", ".md");
   pages.push_back(test::source_path("README.md"));
   Strings command{"check", "--target", "vulkan"};
   for (const std::filesystem::path page : pages) {
     const std::string text = test::must(FileResolver(page.parent_path()).read(page.filename().string()));
-    constexpr std::string_view opening = "```wgsl\n";
-    for (size_t at = text.find(opening); at != std::string::npos; at = text.find(opening, at)) {
-      at += opening.size();
-      const std::string name = page.stem().string() + "-" + std::to_string(at) + ".limn";
-      command.push_back(folder.write(name, text.substr(at, text.find("```", at) - at)));
+    for (const std::string& code : blocks_of(text, "wgsl"))
+      command.push_back(folder.write(page.stem().string() + "-" + std::to_string(command.size()) + ".limn", code));
+    for (const std::string& code : blocks_of(text, "glsl")) {
+      if (!code.starts_with("// ")) continue;
+      const std::string path = folder.write(code.substr(3, code.find('\n') - 3), code);
+      if (path.ends_with(".vert")) command.push_back(path);
     }
   }
   ASSERT_GT(command.size(), 7);

@@ -69,6 +69,18 @@ TEST(GlslImports, AUniformIsAVariable) {
             "4\n6");
 }
 
+TEST(GlslImports, AGlobalThatNeverChangesMayBeAFormula) {
+  EXPECT_EQ(printed(R"(
+    uniform float gain = 2.;
+    const mat2 a = transpose(mat2(1, 2, 3, 4)), b = inverse(a);
+    const int plain = 3;
+    float scaled = gain * a[0].y;
+    float f(int i) { float a = b[i].y; return a + scaled + float(plain); }
+    void main() { gl_FragColor = vec4(f(0)); })",
+                    "g::f(0), g::f(1)"),
+            "10.5 8.5");
+}
+
 TEST(GlslMeaning, WhatHasNoValueIsZeroEachTimeThatItIsDeclared) {
   EXPECT_EQ(printed(R"(
     struct S { vec2 v; };
@@ -151,6 +163,7 @@ TEST(GlslMeaning, WhatBrowsersTakeAndGlslangDoesNot) {
         "int g(highp int x); int g(lowp int buffer) { return buffer; } int f() { return g(3); }",
         "const int textureSize = 2; int mix(int x) { return x; } int f() { return mix(int(mix(0., 2., 0.5))) + "
         "textureSize; }",
+        "int filter(int input) { int smooth = input; return smooth; } int f() { return filter(3); }",
         "int f() { uint x = 2u; x++; return bvec2(ivec2(x)).x ? -int(-x) : 0; }"})
     EXPECT_EQ(printed(es + text, "g::f()"), "3") << text;
   EXPECT_EQ(where(first_error(es + "int mix(int x) { return x; }\nint f() { return oops; }")), "g.glsl:4 glsl");
@@ -203,18 +216,21 @@ TEST(GlslErrors, ThoseOfTheCheckerAlsoPointIntoTheGlsl) {
 }
 
 TEST(GlslErrors, WhatLimnLacksIsNamed) {
-  for (const auto& [glsl, named] : std::initializer_list<std::pair<const char*, const char*>>{
+  for (const auto& [glsl, named] : std::initializer_list<std::pair<std::string_view, const char*>>{
            {"uniform sampler2D all[2]; vec4 f() { return texture(all[0], vec2(0)); }", "arrays of samplers"},
            {"#version 400\nuint f(uint a) { uint c; return uaddCarry(a, a, c); }", "uaddCarry"},
            {"float f() { return 2. \xE2\x88\x92 1.; }", "ASCII"},
            {"float f() { return gl_FragCoord.x; }", "gl_FragCoord"},
-           {"uniform float a; float b = a; float f() { return b; }", "'b'"},
+           {"uniform float a; float b = a; float f() { return b++; }", "'b'"},
+           {"float a = 1.; float b = a; float f() { return a++ + b; }", "'b'"},
+           {"vec4 f() { return ftransform(); }", "ftransform"},
+           {std::string_view("\xFF\xFEi\0n\0", 6), "UTF-16"},
            {"vec2 g(bool); vec2 g(in float x) { return vec2(x); } float f() { return g(true).x; }", "'g'"},
            {"vec2 g(); float f() { return g().x; }", "'g'"},
            {"#version 450\n#extension GL_EXT_debug_printf : enable\nvoid f() { debugPrintfEXT(\"%d\", 1); }",
             "debugPrintfEXT"},
            {"float f() { return f(); }", "recursion"}}) {
-    const Diagnostic error = first_error(glsl);
+    const Diagnostic error = first_error(std::string(glsl));
     EXPECT_THAT(error.message, HasSubstr(named)) << glsl;
     EXPECT_EQ(error.place.file, "g.glsl");
   }

@@ -28,6 +28,10 @@ std::shared_ptr<const ast::File> Checker::translated(const std::string& key, Tra
     const auto read = [&](const std::string& path) {
       Result<std::shared_ptr<const Source>> source = read_source(path);
       kept.reads.emplace_back(path, hash_of(source));
+      if (source && std::string_view((*source)->text()).substr(0, 4).find('\0') != std::string_view::npos) {
+        source = tl::unexpected(
+            Diagnostic{"not-utf8", "this is UTF-16, or no text; save the file as UTF-8", {(*source)->name()}});
+      }
       return source;
     };
     glsl::Context context{read, options.flags};

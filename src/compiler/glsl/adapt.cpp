@@ -57,6 +57,41 @@ void rename_length(Tokens& tokens) {
   for (const size_t at : named) tokens.replace(at, "length_");
 }
 
+/// Drivers let older code use these as names.
+void rename_reserved(Tokens& tokens) {
+  std::set<std::string, std::less<>> named;
+  for (size_t at = 0; at < tokens.tokens.size(); ++at) {
+    if (is_one_of(tokens[at], {"active", "common", "filter", "flat", "input", "noperspective", "output", "smooth"}) &&
+        is_one_of(tokens[at - 1], {"bool", "float", "int", "sampler2D", "vec2", "vec3", "vec4"})) {
+      named.emplace(tokens[at]);
+    }
+  }
+  for (size_t at = 0; at < tokens.tokens.size() && !named.empty(); ++at) {
+    const bool qualifies = is_one_of(tokens[at + 1], {"in", "out", "varying"});
+    if (named.contains(tokens[at]) && !qualifies) tokens.replace(at, std::string(reserved_mark).append(tokens[at]));
+  }
+}
+
+/// People paste in the list of uniforms that a host gives, and a piece of ours has declared those already.
+void drop_given_uniforms(Tokens& tokens) {
+  std::map<std::string_view, std::string_view> given;
+  for (size_t at = 0; at < tokens.tokens.size(); ++at) {
+    if (tokens[at] != "uniform" || tokens[at - 1] == ")") continue;
+    const size_t first = at;
+    const uint32_t file = tokens.tokens[at].file;
+    const bool is_ours = file < tokens.files.size() && tokens.files[file]->standard();
+    const std::string_view type = tokens[++at];
+    bool repeats = !is_ours;
+    for (; at < tokens.tokens.size() && tokens[at] != ";"; ++at) {
+      if (at != first + 1 && tokens[at] != ",") continue;
+      if (is_ours) given[tokens[at + 1]] = type;
+      const auto found = given.find(tokens[at + 1]);
+      repeats &= found != given.end() && found->second == type;
+    }
+    for (size_t each = first; repeats && each <= at && each < tokens.tokens.size(); ++each) tokens.replace(each, "");
+  }
+}
+
 /// OpenGL leaves a block's layout to the driver unless it is told, and glslang then gives none.
 void settle_layouts(Tokens& tokens) {
   std::set<std::string_view> defaults;
@@ -150,7 +185,8 @@ std::string EmptyArguments::filled(std::string_view line) const {
 }
 
 void adapt(Tokens& tokens) {
-  for (const auto step : {drop_precision, rename_length, settle_layouts, demote_constants, take_tables}) {
+  for (const auto step : {drop_precision, rename_length, rename_reserved, drop_given_uniforms, settle_layouts,
+                          demote_constants, take_tables}) {
     step(tokens);
     sweep(tokens);
   }

@@ -23,6 +23,9 @@ class EmptyArguments {
   std::set<std::string, std::less<>> with_none_;
 };
 
+/// Goes before a name that glslang takes for a keyword.
+inline constexpr std::string_view reserved_mark = "limn_reserved_";
+
 void adapt(Tokens& tokens);
 
 /// glslang looks for bodies only from `main` on, and can crash on another call that has none. Without its prototype,

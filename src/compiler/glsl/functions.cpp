@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "compiler/glsl/lifter.hpp"
 #include "compiler/glsl/modules.hpp"
+#include "compiler/glsl/statements.hpp"
 
 namespace limn::glsl {
 namespace {
@@ -26,15 +28,49 @@ Value declare_outside(Lifter& lifter, const Instruction& variable) {
   return {name};
 }
 
-/// Nothing runs `main`, which is where glslang works out the first values that are no constants.
-void require_constant_globals(Lifter& lifter) {
-  for (const Instruction& each : lifter.usage.function(lifter.spirv.main()).code) {
-    if (each.op != spv::OpStore || lifter.usage.is_dropped(each)) continue;
-    const Instruction& target = lifter.spirv[each.operands[0]];
-    if (target.op != spv::OpVariable || target.operands[0] != spv::StorageClassPrivate) continue;
-    lifter.move_to(lifter.spirv.origin(each.line));
-    lifter.fail("glsl-unsupported", fmt::format("in an imported file, a global such as '{}' must start as a constant",
-                                                lifter.spirv.name(target.id)));
+/// Whether `code` gives the same value whenever it runs, in one go. It may read the globals in `settled`.
+bool is_repeatable(const Lifter& lifter, std::span<const Instruction> code, const std::set<Id>& settled) {
+  return std::ranges::none_of(code, [&](const Instruction& each) {
+    if (each.op != spv::OpLoad) return each.op == spv::OpFunctionCall || each.op == spv::OpSelectionMerge;
+    const Id root = lifter.usage.root_of(each.operands[0]);
+    return lifter.spirv[root].operands[0] == spv::StorageClassPrivate && !settled.contains(root) &&
+           lifter.usage.variable(root).writes != 0;
+  });
+}
+
+/// Nothing runs `main`, which is where glslang works out the first values that are no constants. So each global that
+/// keeps such a value becomes a function.
+void lift_first_values(Lifter& lifter) {
+  const Spirv& spirv = lifter.spirv;
+  const std::span<const Instruction> all = lifter.usage.function(spirv.main()).code;
+  std::set<Id> settled;
+  const Instruction* start = all.data() + 1;
+  for (const Instruction& store : all) {
+    if (store.op != spv::OpStore) continue;
+    const Instruction& target = spirv[store.operands[0]];
+    if (spirv.name(target.id).starts_with(parameters_mark)) return;
+    if (lifter.usage.is_dropped(store) || target.op != spv::OpVariable ||
+        target.operands[0] != spv::StorageClassPrivate)
+      continue;
+    const std::span<const Instruction> code(std::exchange(start, &store + 1), &store);
+    lifter.move_to(spirv.origin(store.line));
+    if (lifter.usage.variable(target.id).writes != 1 || !is_repeatable(lifter, code, settled)) {
+      return lifter.fail("glsl-unsupported", fmt::format("in an imported file, '{}' must start as a constant, or else "
+                                                         "never change and be a formula of constants and uniforms",
+                                                         spirv.name(target.id)));
+    }
+    Statements statements(lifter);
+    for (const Instruction& each : code) statements.lift(each);
+    statements.add(fmt::format("return {};", lifter.text(store.operands[1])));
+    const std::string call = lifter.output.claim(spirv.name(target.id)) + "()";
+    Text text;
+    text.origin = spirv.origin(store.line);
+    text.line("fn {} -> {} {{", call, lifter.types()[spirv.held_by(target.id).id]);
+    statements.write(text);
+    text.line("}}");
+    lifter.output.text.append(text);
+    lifter.define(target.id, {call});
+    settled.insert(target.id);
   }
 }
 
@@ -50,7 +86,7 @@ std::shared_ptr<const Source> translate_functions(const std::string& path, std::
   output.text.line("diagnostic(off, derivative_uniformity);");
   const auto outside = [](Lifter& lifter, const Instruction& variable) { return declare_outside(lifter, variable); };
   Lifter lifter(*spirv, output, Textures::limn, context, outside);
-  require_constant_globals(lifter);
+  lift_first_values(lifter);
   for (const Usage::Function& each : lifter.usage.functions()) {
     if (each.id != spirv->main()) lifter.lift(each);
   }

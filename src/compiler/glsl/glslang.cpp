@@ -7,6 +7,8 @@
 #include <charconv>
 #include <deque>
 
+#include "base/numbers.hpp"
+
 namespace limn::glsl::library {
 namespace {
 
@@ -25,11 +27,6 @@ uint32_t take_number(std::string_view& text) {
   return number;
 }
 
-std::string trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
-}
-
 /// `f(vf2; calling g(` becomes `f() calling g()`.
 std::string without_signatures(std::string text) {
   for (size_t open = 0; (open = text.find('(', open)) != std::string::npos; ++open)
@@ -44,7 +41,7 @@ void read_log(std::string_view log, std::vector<Error>& errors) {
   for (size_t end = 0; (end = log.find('\n')) != std::string_view::npos; log.remove_prefix(end + 1)) {
     std::string_view line = log.substr(0, end);
     if (goes_on && line.starts_with(' ')) {
-      errors.back().message += ' ' + without_signatures(trimmed(line));
+      errors.back().message += ' ' + without_signatures(std::string(trim(line)));
       continue;
     }
     goes_on = take(line, "ERROR: ") && line.find("No code generated") == std::string_view::npos &&
@@ -58,7 +55,7 @@ void read_log(std::string_view log, std::vector<Error>& errors) {
       error.token = line.substr(0, close - 3);
       line.remove_prefix(close);
     }
-    error.message = trimmed(line);
+    error.message = trim(line);
     if (error.message.starts_with("No function definition")) error.message = "there is no body for";
     if (error.message == "memory exhausted") error.message = "statements nest too deeply, counting each 'else if'";
     if (error.message.starts_with("Recursion detected")) error.message = "GLSL has no recursion, but there is";

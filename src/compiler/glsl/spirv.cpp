@@ -115,7 +115,8 @@ std::string_view Spirv::name(Id id, uint32_t member) const {
     const Instruction& note = instructions_[index];
     if (member == whole ? note.op == spv::OpName : note.op == spv::OpMemberName && note.operands[1] == member) {
       // That of a function goes on with the types of its parameters.
-      const std::string_view text = reinterpret_cast<const char*>(&note.operands[member == whole ? 1 : 2]);
+      std::string_view text = reinterpret_cast<const char*>(&note.operands[member == whole ? 1 : 2]);
+      if (text.starts_with(reserved_mark)) text.remove_prefix(reserved_mark.size());
       return text.substr(0, text.find('('));
     }
   }

@@ -84,7 +84,7 @@ class Reader {
     if (!output || context_.diagnostics.size() != before) return std::nullopt;
     result_.text = std::move(*output);
     split();
-    if (has_stray_character()) return std::nullopt;
+    if (has_refused_token()) return std::nullopt;
     return std::move(result_);
   }
 
@@ -117,16 +117,24 @@ class Reader {
     return text;
   }
 
-  std::optional<library::Included> open(std::string_view name, uint32_t from, size_t depth) {
-    const auto refuse = [&](Diagnostic error) {
-      if (std::exchange(stopped_, true)) return std::nullopt;
+  /// To glslang, all of the unit's own pieces are file 0.
+  Place find_include(std::string_view name, uint32_t from) const {
+    for (const auto& file : std::span(result_.files).subspan(from, from == 0 ? unit_.pieces.size() : 1)) {
       uint32_t number = 0;
       uint32_t asking = 0;
-      for_each_line(result_.files[from]->text(), [&](std::string_view line) {
+      for_each_line(file->text(), [&](std::string_view line) {
         ++number;
         if (asking == 0 && directive(line, "include").value_or("").find(name) != none) asking = number;
       });
-      error.place = result_.files[from]->place_in_line(asking, name);
+      if (asking != 0) return file->place_in_line(asking, name);
+    }
+    return Origin{result_.blamed}.place();
+  }
+
+  std::optional<library::Included> open(std::string_view name, uint32_t from, size_t depth) {
+    const auto refuse = [&](Diagnostic error) {
+      if (std::exchange(stopped_, true)) return std::nullopt;
+      error.place = find_include(name, from);
       context_.diagnostics.push_back(std::move(error));
       return std::nullopt;
     };
@@ -167,13 +175,16 @@ class Reader {
     });
   }
 
-  bool has_stray_character() {
+  bool has_refused_token() {
     for (size_t at = 0; at < result_.tokens.size(); ++at) {
-      if (result_[at] != "<bad") continue;
-      const Tokens::Token& token = result_.tokens[at];
+      const std::string_view text = result_[at];
+      // glslang crashes on the first, and the second would be passed over.
+      const bool lacks = (text == "ftransform" && result_[at + 2] == ")") || text == "pixel_center_integer";
+      if (!lacks && text != "<bad") continue;
+      const Origin origin = result_.origin(result_.tokens[at].file, result_.tokens[at].line);
       context_.diagnostics.push_back(
-          to_diagnostic({.message = "outside comments, GLSL has only ASCII's letters and signs"},
-                        result_.origin(token.file, token.line)));
+          lacks ? Diagnostic{"glsl-unsupported", fmt::format("Limn does not have {}", text), origin.place()}
+                : to_diagnostic({.message = "outside comments, GLSL has only ASCII's letters and signs"}, origin));
       return true;
     }
     return false;
@@ -192,8 +203,13 @@ class Reader {
 }  // namespace
 
 Version version_of(const Unit& unit) {
-  const std::string text(directive(version_line(first_of_author(unit).text()), "version").value_or(unit.version));
-  return {text, static_cast<uint32_t>(std::atoi(text.c_str()))};
+  const auto read = [](std::string text) {
+    const auto number = static_cast<uint32_t>(std::atoi(text.c_str()));
+    return Version{std::move(text), number};
+  };
+  const std::optional<std::string_view> given = directive(version_line(first_of_author(unit).text()), "version");
+  const Version version = read(std::string(given.value_or(unit.version)));
+  return version.number >= unit.least_version ? version : read(std::string(unit.version));
 }
 
 std::optional<Tokens> preprocess(const Unit& unit, bool vulkan, Context& context) {

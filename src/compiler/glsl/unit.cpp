@@ -1,5 +1,7 @@
 #include "compiler/glsl/unit.hpp"
 
+#include <algorithm>
+
 #include "compiler/glsl/lifter.hpp"
 
 namespace limn::glsl {
@@ -15,7 +17,7 @@ Variable describe(Lifter& lifter, const Instruction& made) {
   } else if (made.operands[0] == spv::StorageClassOutput) {
     variable.kind = Variable::Kind::output;
   } else if (made.operands[0] != spv::StorageClassUniformConstant) {
-    lifter.refuse("blocks outside a named program; declare each uniform by itself");
+    lifter.refuse("blocks outside a named program; declare each uniform by itself, or open the program's .vert file");
   } else if (lifter.types().is_handle(type->id)) {
     variable.kind = Variable::Kind::sampler;
   }
@@ -40,6 +42,12 @@ std::optional<Lifted> lift(const Unit& unit, Context& context, Bind bind) {
   };
   Lifter lifter(*spirv, output, Textures::limn, context, outside);
   lifter.row_step = unit.row_step;
+  const auto turns_rows = [](const Instruction& each) {
+    return each.op == spv::OpExecutionMode && each.operands[1] == spv::ExecutionModeOriginUpperLeft;
+  };
+  lifter.move_to({unit.pieces.back()});
+  if (!spirv->is_for_vulkan() && std::ranges::any_of(spirv->instructions(), turns_rows))
+    lifter.refuse("origin_upper_left outside a program's stage");
   Lifted result{.main = lifter.text(spirv->main())};
   for (const Usage::Function& each : lifter.usage.functions()) {
     lifter.lift(each);

@@ -33,6 +33,7 @@ struct Unit {
   std::string prefix;  ///< Of every name that it declares, so that several units can share a module.
   /// If it is set, derivatives in y are multiplied by this Limn expression: -1 where the rows run against GL's.
   std::string_view row_step;
+  uint32_t least_version = 0;  ///< That our pieces need. An older `#version` is ignored.
 };
 
 /// A variable through which a unit meets the outside.

@@ -99,6 +99,13 @@ std::string type_of(const glsl::Variable& variable) {
   return variable.length == 0 ? variable.type : fmt::format("array<{}, {}>", variable.type, variable.length);
 }
 
+size_t width_of(const glsl::Variable& variable) {
+  const std::string& type = variable.type;
+  if (variable.length != 0) return 0;
+  if (type == "vec2f" || type == "vec3f" || type == "vec4f") return type[3] - '0';
+  return type == "f32" || type == "i32" || type == "bool" ? 1 : 0;
+}
+
 Failure at(Place place, Failure failure) {
   failure.value().place = std::move(place);
   return failure;

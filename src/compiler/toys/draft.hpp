@@ -66,6 +66,8 @@ class Draft {
 inline constexpr std::string_view reported = "reported";
 
 std::string type_of(const glsl::Variable& variable);
+/// How many numbers a type has, or zero unless it is a `bool`, an `i32`, an `f32` or a vector of `f32`.
+size_t width_of(const glsl::Variable& variable);
 Failure at(Place place, Failure failure);
 /// A constant `f32`.
 std::string number(double value);

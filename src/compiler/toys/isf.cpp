@@ -139,6 +139,7 @@ class Writer {
   }
 
   Result<Stage> add_stage(glsl::Unit unit, std::string_view own) {
+    unit.least_version = least_version;
     const bool is_fragment = unit.stage == ShaderStage::fragment;
     const auto supply = [&](const Variable& variable) -> Result<Value> {
       if (const auto found = values_.find(variable.name); found != values_.end()) return found->second;

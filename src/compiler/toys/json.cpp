@@ -27,7 +27,10 @@ Result<Json> Json::parse(const Source& file, size_t start, size_t length) {
   } catch (const nlohmann::json::exception& error) {
     const auto* placed = dynamic_cast<const nlohmann::json::parse_error*>(&error);
     const size_t at = placed != nullptr ? std::min(placed->byte - 1, text.size()) : 0;
-    Failure failure = fail("bad-json", "this is not valid JSON: {}", reason_in(error.what()));
+    const size_t before = text.find_last_not_of(" \t\r\n", at - 1);
+    const bool trails = at < text.size() && before < at && text[before] == ',' && (text[at] == ']' || text[at] == '}');
+    Failure failure = fail("bad-json", "this is not valid JSON: {}",
+                           trails ? "no comma may follow the last entry" : reason_in(error.what()));
     failure.value().place = file.place(static_cast<uint32_t>(start + at), 1);
     return failure;
   }

@@ -8,32 +8,23 @@ namespace {
 
 using Variable = glsl::Variable;
 
-/// How many numbers a type has, or zero unless it is a `bool`, an `i32`, an `f32` or a vector of `f32`.
-size_t width_of(const Variable& variable) {
-  const std::string& type = variable.type;
-  if (variable.length != 0) return 0;
-  if (type == "vec2f" || type == "vec3f" || type == "vec4f") return type[3] - '0';
-  return type == "f32" || type == "i32" || type == "bool" ? 1 : 0;
-}
-
 /// Authors declare these as they see fit, so each is a `vec4f`, of which they get the first numbers.
 std::optional<std::string> known_value(std::string_view name) {
-  static const std::map<std::string_view, std::string> values{{"u_resolution", "vec4f(env.size, 1, 0)"},
-                                                              {"iResolution", "vec4f(env.size, 1, 0)"},
-                                                              {"u_time", "vec4f(env.time)"},
-                                                              {"iTime", "vec4f(env.time)"},
-                                                              {"u_delta", "vec4f(env.delta)"},
-                                                              {"iTimeDelta", "vec4f(env.delta)"},
-                                                              {"u_frame", "vec4f(f32(env.frame))"},
-                                                              {"iFrame", "vec4f(f32(env.frame))"},
-                                                              {"u_date", "shadertoy::date()"},
-                                                              {"iDate", "shadertoy::date()"},
-                                                              {"u_mouse", "vec4f(toy::pointer(), 0, 0)"},
-                                                              {"iMouse", "shadertoy::mouse"},
-                                                              {"u_pixelDensity", "vec4f(1)"},
-                                                              {"v_texcoord", "vec4f(at / env.size, 0, 1)"}};
-  const auto found = values.find(name);
-  return found != values.end() ? std::optional(found->second) : std::nullopt;
+  static const std::map<std::string_view, std::string_view> as_shadertoys{{"u_resolution", "iResolution"},
+                                                                          {"u_time", "iTime"},
+                                                                          {"u_delta", "iTimeDelta"},
+                                                                          {"u_frame", "iFrame"},
+                                                                          {"u_date", "iDate"}};
+  if (name == "u_mouse") return "vec4f(toy::pointer(), 0, 0)";
+  if (name == "u_pixelDensity") return "vec4f(1)";
+  if (name == "v_texcoord") return "vec4f(at / env.size, 0, 1)";
+  const auto found = as_shadertoys.find(name);
+  const std::optional<Known> known = shadertoy_uniform(found != as_shadertoys.end() ? found->second : name);
+  if (!known) return std::nullopt;
+  return fmt::format(fmt::runtime(known->width == 1   ? "vec4f(f32({}))"
+                                  : known->width == 3 ? "vec4f({}, 0)"
+                                                      : "{}"),
+                     known->expression);
 }
 
 Value narrowed(const Variable& variable, const std::string& four) {
@@ -42,7 +33,7 @@ Value narrowed(const Variable& variable, const std::string& four) {
 
 class Writer {
  public:
-  explicit Writer(Draft& draft) : draft_(draft) {}
+  Writer(Draft& draft, const Words& words) : draft_(draft), words_(words) {}
 
   Result<> run() {
     const glsl::Unit unit{.version = usual_version, .pieces = {draft_.file}, .prefix = "fs_", .row_step = "-1"};
@@ -81,11 +72,13 @@ class Writer {
       return fail("unsupported", "Limn has no value for '{}', which is a {}", name, type_of(variable));
     if (const std::optional<std::string> known = known_value(name)) return narrowed(variable, *known);
     if (variable.kind == Variable::Kind::input)
-      return fail("unsupported", "there is no vertex shader to give '{}'; only v_texcoord is given", name);
-    if (name.starts_with("u_tex") && name.ends_with(of_size)) {
-      return narrowed(variable, fmt::format("vec4f(vec2f({}.size), 1, 0)",
-                                            picture(name.substr(0, name.size() - of_size.size()), variable.origin)));
-    }
+      return fail("unsupported",
+                  "a fragment shader that runs alone gets only v_texcoord, and not '{}'; if it is a program's stage, "
+                  "open the .vert file",
+                  name);
+    const std::string stem = name.ends_with(of_size) ? name.substr(0, name.size() - of_size.size()) : "";
+    if (stem.starts_with("u_tex") || words_.has("sampler2D", stem))
+      return narrowed(variable, fmt::format("vec4f(vec2f({}.size), 1, 0)", picture(stem, variable.origin)));
     const Input::Kind kind = variable.type == "bool"  ? Input::Kind::toggle
                              : variable.type == "i32" ? Input::Kind::integer
                                                       : Input::Kind::number;
@@ -124,11 +117,12 @@ class Writer {
   }
 
   Draft& draft_;
+  const Words& words_;
   std::vector<Input> inputs_;
 };
 
 }  // namespace
 
-Result<> write_plain(Draft& draft) { return Writer(draft).run(); }
+Result<> write_plain(Draft& draft, const Words& words) { return Writer(draft, words).run(); }
 
 }  // namespace limn::toys

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <set>
 
 #include "compiler/toys/formats.hpp"
@@ -150,11 +151,6 @@ class Writer {
   }
 
   Value supply(Slot slot, const Pass& pass, const glsl::Variable& variable) {
-    static const std::map<std::string_view, std::string> plain{
-        {"iTime", "env.time"},           {"iTimeDelta", "env.delta"},
-        {"iFrameRate", "1 / env.delta"}, {"iFrame", "env.frame"},
-        {"iMouse", "shadertoy::mouse"},  {"iDate", "shadertoy::date()"},
-        {"iSampleRate", "44100"},        {"shadertoy_direction", "shadertoy::direction(p.uv, face)"}};
     const auto for_each_channel = [](auto describe) {
       return Value{
           fmt::format("[{}]", fmt::join(std::array{describe(0), describe(1), describe(2), describe(3)}, ", "))};
@@ -164,13 +160,17 @@ class Writer {
                                             : "vec3f()";
     };
     const std::string& name = variable.name;
-    if (const auto found = plain.find(name); found != plain.end()) return {found->second};
-    if (name == "iResolution") return {slot == Slot::cube ? "shadertoy::cube_resolution" : "vec3f(env.size, 1)"};
+    if (name == "shadertoy_direction") return {"shadertoy::direction(p.uv, face)"};
+    if (name == "iResolution" && slot == Slot::cube) return {"shadertoy::cube_resolution"};
+    if (const std::optional<Known> known = shadertoy_uniform(name); known && width_of(variable) == known->width)
+      return {fmt::format("{}({})", variable.type, known->expression)};
     if (name == "iChannelResolution") return for_each_channel(resolution);
     if (name == "iChannelTime")
       return for_each_channel([&](size_t index) { return pass.channels[index].medium.plays() ? "env.time" : "0f"; });
-    // The site never sets a uniform of the author's own. A sampler is then the first channel, and all else is zero.
-    if (variable.kind != glsl::Variable::Kind::sampler) return {type_of(variable) + "()"};
+    // The site never sets a uniform of the author's own. A sampler is then the first channel, and all else as it
+    // starts.
+    if (variable.kind != glsl::Variable::Kind::sampler)
+      return {variable.initial.empty() ? type_of(variable) + "()" : variable.initial};
     size_t index = pass.channels.size() - 1;
     while (index > 0 && name != fmt::format("iChannel{}", index)) --index;
     return sampler(slot, index);
@@ -183,7 +183,10 @@ class Writer {
   }
 
   Result<> add_pass(Slot slot, const Pass& pass) {
-    glsl::Unit unit{.version = "300 es", .pieces = toy_.common, .prefix = fmt::format("{}_", stem_of(slot))};
+    glsl::Unit unit{.version = "300 es",
+                    .pieces = toy_.common,
+                    .prefix = fmt::format("{}_", stem_of(slot)),
+                    .least_version = least_version};
     unit.pieces.push_back(pass.code);
     if (slot == Slot::image) unit.row_step = "-1";
     const auto supplied = [&](const glsl::Variable& variable) { return supply(slot, pass, variable); };
@@ -216,6 +219,16 @@ class Writer {
 };
 
 }  // namespace
+
+std::optional<Known> shadertoy_uniform(std::string_view name) {
+  static const std::map<std::string_view, Known> all{
+      {"iResolution", {"vec3f(env.size, 1)", 3}}, {"iTime", {"env.time"}},   {"iTimeDelta", {"env.delta"}},
+      {"iFrameRate", {"1 / env.delta"}},          {"iFrame", {"env.frame"}}, {"iMouse", {"shadertoy::mouse", 4}},
+      {"iDate", {"shadertoy::date()", 4}},        {"iSampleRate", {"44100"}}};
+  const auto* old = std::ranges::find(old_names, name, &decltype(old_names)::value_type::first);
+  const auto found = all.find(old != old_names.end() ? old->second : name);
+  return found != all.end() ? std::optional(found->second) : std::nullopt;
+}
 
 Result<> write_shadertoy(Draft& draft, Toy toy) { return Writer(draft, std::move(toy)).run(); }
 

@@ -19,7 +19,7 @@ Result<> write_glsl(Draft& draft) {
   if (!tokens) return fail(reported, "");
   words = {};
   words.add(tokens->text);
-  if (words.declares("main")) return write_plain(draft);
+  if (words.declares("main")) return write_plain(draft, words);
   if (words.has("mainImage")) return write_shadertoy(draft, shadertoy::read_glsl(draft));
   return fail("no-entry",
               "there is nothing to run: this has neither 'void mainImage(out vec4, vec2)' nor 'void main()'");

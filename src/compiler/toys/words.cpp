@@ -29,12 +29,13 @@ void Words::add(std::string_view glsl) {
 
 bool Words::has(std::string_view word) const { return std::ranges::count(words_, word) != 0; }
 
+bool Words::has(std::string_view type, std::string_view word) const {
+  return !std::ranges::search(words_, std::array{type, word}).empty();
+}
+
 bool Words::declares(std::string_view word) const {
   static constexpr std::array<std::string_view, 7> openers{"define", "void", "int", "float", "vec2", "vec3", "vec4"};
-  const auto is_declaration = [&](std::string_view before, std::string_view each) {
-    return each == word && std::ranges::count(openers, before) != 0;
-  };
-  return std::ranges::adjacent_find(words_, is_declaration) != words_.end();
+  return std::ranges::any_of(openers, [&](std::string_view each) { return has(each, word); });
 }
 
 bool is_identifier(std::string_view text) {

@@ -12,6 +12,7 @@ class Words {
   void add(std::string_view glsl);
 
   bool has(std::string_view word) const;
+  bool has(std::string_view type, std::string_view word) const;
   /// Whether it comes after a common type or after `#define`.
   bool declares(std::string_view word) const;
 

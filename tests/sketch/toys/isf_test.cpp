@@ -80,6 +80,14 @@ TEST_F(Isf, InputsHaveTheirDefaultsOrTheirSettings) {
   EXPECT_EQ(pixel(1), rgb(8, 9, 0));
 }
 
+TEST_F(Isf, ItMayBeWrittenInOlderGlsl) {
+  EXPECT_EQ(open(R"(/*{ "INPUTS": [{"NAME": "smooth", "TYPE": "float", "DEFAULT": 1}] }*/
+    #version 120
+    uniform float TIME;
+    void main() { float flat = smooth; gl_FragColor = vec4(flat, TIME, 0, 1); })"),
+            red);
+}
+
 TEST_F(Isf, ASettingThatDoesNotSuitSaysWhatWould) {
   for (const auto& [setting, reason] : {std::pair("gain=10", "a number from 1 to 9"),
                                         {"gain=nan", "a number from 1 to 9"},

@@ -69,6 +69,13 @@ TEST_F(PlainShader, ATextureComesFromASettingOrAChannel) {
   }
 }
 
+TEST_F(PlainShader, AnySamplerHasAResolutionAndShadertoysNamesWork) {
+  options.toy.settings = {"photo=quarters.png"};
+  open(R"(uniform sampler2D photo; uniform vec2 photoResolution; uniform float iGlobalTime, iFrameRate;
+    void main() { gl_FragColor = vec4(photoResolution.x, 16. * iGlobalTime, iFrameRate, 1) / 255.; })");
+  EXPECT_EQ(next(3), rgb(2, 3, 16));
+}
+
 TEST_F(PlainShader, AFileForSeveralToolsRunsAsTheOneThatItHasAnEntryFor) {
   const std::string image = "void mainImage(out vec4 o, vec2 p) { o = vec4(0, 1, 0, 1); }\n";
   const std::string main = "void main() { mainImage(gl_FragColor, gl_FragCoord.xy); gl_FragColor.r = 1.; }\n";
@@ -89,6 +96,10 @@ TEST_F(PlainShader, WhatLimnLacksIsNamedWhereItIsUsed) {
   EXPECT_THAT(using_one("uniform mat4 u_view", "u_view[0]"),
               AllOf(StartsWith("unsupported plain.frag:3"), HasSubstr("'u_view'")));
   EXPECT_THAT(using_one("float a", "b"), StartsWith("glsl plain.frag:3: 'b'"));
+  for (const std::string layout : {"origin_upper_left", "pixel_center_integer"}) {
+    EXPECT_THAT(using_one("#version 330\nlayout(" + layout + ") in vec4 gl_FragCoord", "gl_FragCoord"),
+                AllOf(StartsWith("glsl-unsupported plain.frag"), HasSubstr(layout)));
+  }
   EXPECT_THAT(refusal("void main() {}"), StartsWith("no-color plain.frag:1"));
 }
 

@@ -87,6 +87,13 @@ TEST_F(BareToy, TheUniformsFollowTheFrames) {
   EXPECT_EQ(next(), rgb(5, 9, 1));
 }
 
+TEST_F(BareToy, ItMayDeclareTheSitesUniformsAndGiveItsOwnAValue) {
+  const std::string pasted = "uniform vec3 iResolution; uniform float iTime, iChannelTime[4];\n";
+  EXPECT_EQ(open(pasted + bytes("iResolution")), rgb(8, 4, 1));
+  EXPECT_EQ(open("#version 120\n" + pasted + bytes("iResolution")), rgb(8, 4, 1));
+  EXPECT_EQ(open("#version 330\nuniform float own = 5.;\n" + bytes("own")), rgb(5, 5, 5));
+}
+
 TEST_F(BareToy, TheDateIsFixedInARenderAndTheClocksInALiveRun) {
   EXPECT_EQ(open(bytes("iDate.x - 1900., iDate.y, iDate.z")), rgb(100, 0, 1));
   open(bytes("iDate.w * 16."));
@@ -166,6 +173,8 @@ TEST_F(BareToy, AnIncludeIsWatchedAndHasItsOwnLines) {
   EXPECT_EQ(pixel(), red);
   save("lib/tint.glsl", "vec4 tint() { return vec4(0, 1, 0, 1); }");
   EXPECT_EQ(pixel(), green);
+  options.offline = true;
+  EXPECT_THAT(refusal("\n#include \"absent.glsl\"\n" + main_image("")), HasSubstr(options.entry + ":2"));
 }
 
 TEST_F(BareToy, AFileWithNothingToRunSaysWhatItLacks) {
@@ -383,6 +392,7 @@ TEST_F(Shadertoy, WhatIsNoShaderGetsAnErrorThatSaysWhy) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"{\n  \"Shader\": {,\n}", "bad-json toy.json:2: "},
       {"", "bad-json toy.json:1: "},
+      {"{\"renderpass\": [{},\n]}", "no comma may follow"},
       {std::string(100'000, '[') + std::string(100'000, ']'), "no list \"renderpass\""},
       {R"({"asset": {"version": "2.0"}})", "no list \"renderpass\""},
       {R"({"Error": "Shader not found"})", "'Shader not found'"},
