@@ -237,6 +237,27 @@ TEST(GpuShading, ARectangleShinesLikeTheGridOfLampsThatItStandsFor) {
   }
 }
 
+TEST(GpuShading, ASmallRectangleLightsAllOfABallAsALampDoes) {
+  Lab lab;
+  const Material material;
+  lab.ball(material);
+  for (const vec3 place : {vec3(5, 10, 20), vec3(20, 0, -10)}) {
+    const Node rectangle = lab.light({.kind = LightKind::rectangle, .intensity = 500}, place);
+    const Node lamp = lab.light({.kind = LightKind::point, .intensity = 500}, place);
+    for (const float roughness : {0.5F, 0.7F, 1.0F}) {
+      material.set_pbr({.metallic = 1, .roughness = roughness});
+      rectangle.set_visible(false);
+      lamp.set_visible(true);
+      const std::vector<vec4> wanted = lab.render();
+      rectangle.set_visible(true);
+      lamp.set_visible(false);
+      const std::vector<vec4>& seen = lab.render();
+      for (size_t i = 0; i < seen.size(); ++i) ASSERT_NEAR(seen[i].g, wanted[i].g, 0.01 + 0.05 * wanted[i].g) << i;
+    }
+    rectangle.remove();
+  }
+}
+
 TEST(GpuShading, ASmallSunKeepsItsEnergyAndMakesNoFireflies) {
   constexpr uint32_t rows = 128;
   std::vector<vec4> texels(size_t{2} * rows * rows, vec4(0, 0, 0, 1));
