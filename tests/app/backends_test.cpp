@@ -3,30 +3,48 @@
 #include <cstdlib>
 
 #include "app/examples.hpp"
+#include "limn/resolver.hpp"
+#include "support/results.hpp"
 
 namespace limn::app {
 namespace {
 
 class Backends : public Program {
  protected:
-  Picture render(const std::string& path, const std::string& backend) {
-    Process process =
-        start(with_example({"render", "--backend", backend, "--validate", "--frames", "3", "-o", "out.png"}, path));
+  Picture render(const std::string& path, const std::string& backend, Strings options) {
+    options.insert(options.begin(), {"render", "--backend", backend, "--validate", "--frames", "3", "-o", "out.png"});
+    Process process = start(with_example(options, path));
     EXPECT_EQ(process.status(), 0) << path << process.err();
     return png("out.png");
   }
 
-  /// Drivers may differ along edges, where they place samples in their own ways.
-  void expect_alike(const std::string& path) {
-    const Picture vulkan = render(path, "vulkan");
-    const Picture gles = render(path, "gles");
+  /// Drivers may differ along edges, where they place samples in their own ways. So may the backends where a scene has
+  /// a tone map, which only Vulkan gives each sample: such a pixel is held to the range of its neighbours.
+  void expect_alike(const std::string& path, const Strings& options = {}) {
+    const Picture vulkan = render(path, "vulkan", options);
+    const Picture gles = render(path, "gles", options);
     ASSERT_EQ(gles.pixels.size(), vulkan.pixels.size());
+    const bool has_tone_map =
+        options.empty() && test::must(FileResolver(folder.path("")).read(path)).find("Scene(") != std::string::npos;
     size_t unlike = 0;
     for (size_t i = 0; i < vulkan.pixels.size(); ++i) {
-      unlike +=
-          !std::ranges::equal(vulkan.pixels[i], gles.pixels[i], [](int a, int b) { return std::abs(a - b) <= 2; });
+      bool alike = true;
+      for (size_t channel = 0; channel < 3; ++channel) {
+        const int slack = 2 + (has_tone_map ? contrast(vulkan, i, channel) : 0);
+        alike &= std::abs(vulkan.pixels[i][channel] - gles.pixels[i][channel]) <= slack;
+      }
+      unlike += !alike;
     }
     EXPECT_LE(unlike, vulkan.pixels.size() / 100) << path;
+  }
+
+  static int contrast(const Picture& picture, size_t at, size_t channel) {
+    int most = 0;
+    for (const size_t other : {at - 1, at + 1, at - picture.width, at + picture.width}) {
+      if (other < picture.pixels.size())
+        most = std::max(most, std::abs(picture.pixels[other][channel] - picture.pixels[at][channel]));
+    }
+    return most;
   }
 };
 
@@ -46,7 +64,7 @@ TEST_F(Backends, DrawARealModelAlike) {
 TEST_F(Backends, ShowSkinsGlassAndLinesAlike) {
   if (test::corpus_path("gltf").empty()) GTEST_SKIP() << "LIMN_CORPUS is not set";
   for (const std::string name : {"Fox/Fox.glb", "ToyCar/ToyCar.gltf", "MeshPrimitiveModes/MeshPrimitiveModes.gltf"}) {
-    expect_alike(test::corpus_path("gltf/" + name));
+    expect_alike(test::corpus_path("gltf/" + name), {"--tonemap", "none"});
   }
 }
 
