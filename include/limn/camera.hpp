@@ -23,7 +23,8 @@ struct Camera {
   std::optional<glm::mat4> projection;
   uint32_t layers = all_layers;  ///< It sees the nodes that are in any of these.
   /// A plane of the world. It sees only where `dot(*clip, vec4(point, 1))` is above 0. The plane takes the place of the
-  /// near one, or of the far one if the camera is on the side that it sees, and so depth is slanted.
+  /// near one, or of the far one if the camera is on the side that it sees, and so depth is slanted. One that the
+  /// camera sees nearly edge on would leave no depth, so there `surface_of` discards instead.
   std::optional<glm::vec4> clip;
 
   static Camera looking_at(glm::vec3 eye, glm::vec3 target, glm::vec3 up = {0, 1, 0});

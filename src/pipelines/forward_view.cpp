@@ -14,6 +14,7 @@ Needs ForwardView::plan(std::span<const ActiveFeature> active) {
   for (ActiveFeature& each : features) {
     each.runtime->plan(*context, each.needs);
     each.hook = each.runtime->hook(each.hook);
+    all.depth |= each.needs.depth;
     all.split |= each.needs.split;
     all.scale *= each.needs.scale;
   }
@@ -43,7 +44,8 @@ void ForwardView::record(RenderContext& view_context, std::span<const ActiveFeat
   encoding = Encoding::linear;
   behind = sampled_depth_ = {};
   opaque_ = transmissive_ = transparent_ = {};
-  is_cleared_ = has_depth_ = false;
+  is_cleared_ = has_depth_ = depth_has_glass_ = false;
+  depth_is_needed_ = needs.depth;
   effects.clear();
 
   culled = context->cull();
@@ -105,6 +107,10 @@ void ForwardView::draw(std::optional<Callback<PassContext&>> more) {
     if (more) (*more)(pass);
   });
   resolved_ = context->version_of(color);
+  if (!more || !samples_ || !depth_is_needed_ || feature->needs.depth) return;
+  // The sampled depth gets it too. Its programs still want somewhere to put their colour.
+  const Target unread = context->transient("unread colour", {.format = color_format, .scale = scale});
+  context->scene_pass({.label = "depth", .colors = {unread}, .depth = sampled_depth(), .clear_depth = false}, *more);
 }
 
 void ForwardView::apply_effects() {
@@ -131,12 +137,18 @@ Target ForwardView::sampled_depth() {
     draw();
     return sampled_depth_ = depth_;
   }
-  if (sampled_depth_) return sampled_depth_;
-  sampled_depth_ = context->transient("sampled depth", {TextureFormat::depth32float, size});
-  context->scene_pass({.label = "depth", .depth = sampled_depth_}, [&](PassContext& pass) {
-    pass.draw(context->list(culled, Queue::opaque, {role::depth}));
-    if (feature->hook >= Hook::after_transparent) pass.draw(context->list(culled, Queue::transmissive, {role::depth}));
-  });
+  const auto add = [&](Queue queue, bool clears) {
+    const DrawList list = context->list(culled, queue, {role::depth});
+    if (!clears && context->count(list) == 0) return;
+    context->scene_pass({.label = "depth", .depth = sampled_depth_, .clear_depth = clears},
+                        [&](PassContext& pass) { pass.draw(list); });
+  };
+  if (!sampled_depth_) {
+    sampled_depth_ = context->transient("sampled depth", {TextureFormat::depth32float, size});
+    add(Queue::opaque, true);
+  }
+  if (feature->hook >= Hook::after_transparent && !std::exchange(depth_has_glass_, true))
+    add(Queue::transmissive, false);
   return sampled_depth_;
 }
 

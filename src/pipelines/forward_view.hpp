@@ -52,6 +52,8 @@ struct ForwardView : std::enable_shared_from_this<ForwardView> {
   Target sampled_depth_;
   bool is_cleared_ = false;
   bool has_depth_ = false;
+  bool depth_is_needed_ = false;
+  bool depth_has_glass_ = false;  ///< Of `sampled_depth_`, with several samples.
   /// These wait to be drawn.
   DrawList opaque_;
   DrawList transmissive_;

@@ -28,10 +28,9 @@ glm::mat4 plain_projection(const Camera& camera, float aspect) {
 }
 
 /// Measures depth from a plane of clip space, scaled so that its other end just takes in all that was in view
-/// (Lengyel).
+/// (Lengyel). A plane that passes through the eye, or nearly, would leave too little depth, and changes nothing.
 glm::dmat4 slanted(const glm::dmat4& projection, glm::dvec4 plane) {
-  // A plane through the eye would leave no depth at all.
-  plane.z = std::copysign(std::max(std::abs(plane.z), 1e-4 * glm::length(plane)), plane.z);
+  if (std::abs(plane.z) <= glm::length(glm::dvec3(plane.x, plane.y, plane.w)) / 2) return projection;
   const double widest = std::abs(plane.x) + std::abs(plane.y) + std::max(plane.z, 0.0) + plane.w;
   const glm::dvec4 distance = plane * projection / std::max(widest, 1e-4 * glm::length(plane));
   return glm::row(projection, 2, plane.z < 0 ? glm::row(projection, 3) - distance : distance);

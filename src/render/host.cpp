@@ -202,8 +202,9 @@ graph::Texture Host::pick(const Scene& scene, const Camera& camera, glm::uvec2 s
   narrow[3] = {(sides - 2.0F * glm::vec2(pixel) - 1.0F) * glm::vec2(1, -1), 0, 1};
   const graph::Texture texel = graph().create_texture("picked", engine::texture_shape({1, 1}, TextureFormat::r32uint));
   ViewRequest request{.scene = scene, .camera = camera, .target = texel, .key = hash_text("pick")};
-  request.camera.projection = narrow * camera.projection_for(sides.x / sides.y);
   request.camera.clip.reset();
+  request.camera.projection = narrow * request.camera.projection_for(sides.x / sides.y);
+  request.camera.clip = camera.clip;
   record(request, [&](RenderContext& context) {
     const DrawList all = context.list(context.cull(), Queue::all, {.role = role::picking});
     const Target depth = context.transient("depth", {TextureFormat::depth32float});

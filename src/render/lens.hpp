@@ -21,6 +21,8 @@ struct Lens {
   glm::mat4 view_projection;
   glm::mat4 inverse_view_projection;
   glm::vec4 eye;
+  /// `Camera::clip`, if the projection could not take it.
+  std::optional<glm::vec4> cut;
   bool mirrors;  ///< Front faces wind clockwise in its picture.
 };
 

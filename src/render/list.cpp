@@ -31,7 +31,11 @@ void List::begin(Sight& sight, const ListOptions& options, bool blends) {
   sight_ = &sight;
   style_ = {.role = services_.keep(options.role), .blends = blends && !is_data(options.role)};
   style_.raster.clockwise = sight.lens().mirrors;
-  if (options.role == role::motion) style_.variants |= services_.programs.variant("moving");
+  if (sight.lens().cut) style_.variants |= services_.programs.variant("is_cut");
+  if (options.role == role::motion) {
+    style_.variants |= services_.programs.variant("moving");
+    services_.has_drawn_motion = true;
+  }
   objects_.clear();
   runs_.clear();
   look_.reset();

@@ -76,16 +76,16 @@ Result<> Mirror::update(const scene::Tables& tables) {
   return succeed();
 }
 
-void Mirror::supply(Inputs& inputs) const {
+void Mirror::supply(Inputs& inputs, Stamp since) {
   inputs.add("objects", current_[0]);
   inputs.add("turns", current_[1]);
   inputs.add("shifts", current_[2]);
   inputs.add("poses", current_[3]);
   inputs.add("materials", current_[4]);
-  inputs.add("previous_objects", objects_.previous());
-  inputs.add("previous_turns", turns_.previous());
-  inputs.add("previous_shifts", shifts_.previous());
-  inputs.add("previous_poses", poses_.previous());
+  inputs.add("previous_objects", objects_.previous(since));
+  inputs.add("previous_turns", turns_.previous(since));
+  inputs.add("previous_shifts", shifts_.previous(since));
+  inputs.add("previous_poses", poses_.previous(since));
 }
 
 bool Mirror::update_materials() {

@@ -30,8 +30,8 @@ class Mirror {
 
   /// Catches up with the scene, whose tables must last as long as this is used.
   Result<> update(const scene::Tables& tables);
-  /// Adds the tables, as of the last `update` in this transaction.
-  void supply(Inputs& inputs) const;
+  /// Adds the tables, as of the last `update` in this transaction, and for a view that was last drawn in `since`.
+  void supply(Inputs& inputs, Stamp since);
 
   /// No other mirror has ever had it.
   uint64_t id() const { return id_; }
@@ -72,7 +72,7 @@ class Mirror {
   Table shifts_;
   Table poses_;
   Table materials_;
-  std::array<graph::Texture, 5> current_;  ///< Of those four.
+  std::array<graph::Texture, 5> current_;  ///< Of those five.
 };
 
 }  // namespace limn::render

@@ -39,6 +39,10 @@ class Passes {
   bool is_open() const { return is_open_; }
   const engine::TargetLayout& layout() const { return layout_; }
   bool writes_depth() const { return targets_.write_depth; }
+  /// Whether the last pass to be begun has bound it.
+  bool has_bound(graph::Version resource) const {
+    return resource.resource < declared_.size() && declared_[resource.resource].pass == number_;
+  }
 
   Result<> viewport(rhi::Rect rect);
   /// Whether it is another pipeline than the one in use, so that all its groups need binding.

@@ -32,8 +32,9 @@ struct Services {
   Programs& programs;
   Ledger ledger;
   uint64_t frames = 0;  ///< How many of the application's frames the renderer has had a part in.
-  Passes passes;        ///< For what a pipeline asks for.
-  Passes chores;        ///< For what one of those passes turns out to need first.
+  bool has_drawn_motion = false;
+  Passes passes;                                  ///< For what a pipeline asks for.
+  Passes chores;                                  ///< For what one of those passes turns out to need first.
   std::vector<std::shared_ptr<const void>> held;  ///< Until the graph's frame ends.
   Pictures pictures{*this};
   Geometry geometry{*this};

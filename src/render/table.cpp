@@ -4,6 +4,11 @@
 #include "render/services.hpp"
 
 namespace limn::render {
+namespace {
+
+constexpr rhi::Usage usage = rhi::Usage::sampled | rhi::Usage::copy_source | rhi::Usage::copy_target;
+
+}  // namespace
 
 Result<engine::Shape> table_shape(const rhi::Device& device, std::string_view label, size_t bytes,
                                   TextureFormat format) {
@@ -15,17 +20,16 @@ Result<engine::Shape> table_shape(const rhi::Device& device, std::string_view la
 }
 
 Table::Table(Services& services, std::string_view label, TextureFormat format)
-    : services_(services), label_(label), format_(format), texture_(services.engine()) {}
+    : services_(services), label_(label), format_(format), texture_(services.engine()), lasting_(services.engine()) {}
 
 Result<> Table::make_room(size_t bytes) {
   if (texture_ && texture_.shape().content_bytes() >= bytes) return succeed();
   const rhi::Device& device = services_.engine().device();
   LIMN_LET(engine::Shape shape, table_shape(device, label_, bytes, format_));
   shape.height = std::min(shape.height + shape.height / 4, device.adapter().limits.texture_size);
-  using enum rhi::Usage;
   keep_previous();
   uploaded_ = 0;
-  return texture_.create({std::string(label_), shape, sampled | copy_source | copy_target});
+  return texture_.create({std::string(label_), shape, usage});
 }
 
 /// Copies a range at once, since the scene may change again before the frame is submitted. It is the end of a row, some
@@ -52,8 +56,15 @@ void Table::keep_previous() {
   graph::Graph& graph = services_.graph;
   const graph::Texture old = texture_ ? graph.import(texture_.id()) : graph::Texture();
   previous_ = {};
-  if (graph.holds(old))
-    previous_ = add_copy(graph, {"keep last frame's"}, old, graph.create_texture(label_, texture_.shape()));
+  lasting_since_ = 0;
+  if (!has_past_ || !graph.holds(old)) return;
+  const engine::Shape shape = texture_.shape();
+  if (services_.has_drawn_motion) {
+    if (lasting_.shape() != shape && !services_.check(lasting_.create({std::string(label_), shape, usage}))) return;
+    lasting_since_ = kept_;
+  }
+  const graph::Texture copy = lasting_since_ != 0 ? graph.import(lasting_.id()) : graph.create_texture(label_, shape);
+  previous_ = add_copy(graph, {"keep last frame's"}, old, copy);
 }
 
 graph::Texture Table::upload(graph::Mode mode) {
@@ -97,8 +108,12 @@ graph::Texture Table::mirror(size_t size, Read read, size_t chunk_bytes, std::sp
   return patches_.empty() ? services_.graph.import(texture_.id()) : upload(graph::Mode::modify);
 }
 
-graph::Texture Table::previous() const {
-  if (kept_ == services_.ledger.now() && previous_) return previous_;
+graph::Texture Table::previous(Stamp since) {
+  has_past_ = true;
+  const Ledger& ledger = services_.ledger;
+  if (kept_ == ledger.now() && previous_) return previous_;
+  if (since < lasting_since_ && ledger.stands(since) && ledger.stands(lasting_since_))
+    return services_.graph.import(lasting_.id());
   return texture_ ? services_.graph.import(texture_.id()) : graph::Texture();
 }
 

@@ -46,8 +46,9 @@ class Table {
   /// Uploads all of them, for contents that are made anew each time.
   graph::Texture fill(std::span<const std::byte> bytes);
 
-  /// As it was before this transaction, if anything was. The copy is made only if a pass reads it.
-  graph::Texture previous() const;
+  /// As it was before its last change, if that came after the transaction `since` or in this one. Until the renderer
+  /// first draws motion, only one in this transaction counts, and the copy is made only if a pass reads it.
+  graph::Texture previous(Stamp since);
 
  private:
   struct Patch {
@@ -76,6 +77,9 @@ class Table {
   Stamp uploaded_ = 0;
   Stamp kept_ = 0;
   graph::Texture previous_;  ///< Good during the transaction `kept_`.
+  OwnedTexture lasting_;     ///< The same, for views that are drawn in later transactions.
+  Stamp lasting_since_ = 0;
+  bool has_past_ = false;  ///< `previous` has been asked for.
   std::vector<Patch> patches_;
 };
 

@@ -123,7 +123,7 @@ Result<> View::refresh() {
   is_fresh_ = true;
   LIMN_TRY(mirror_->update(world_of(*request_).update()));
   tables_.clear();
-  mirror_->supply(tables_);
+  mirror_->supply(tables_, last_stamp_);
   return succeed();
 }
 

@@ -85,7 +85,11 @@ Result<> View::apply(Target source, Encoding encoding, std::span<const EffectCal
   const std::array all{scratch_.values(), fallbacks_, camera_.values()};
   if (stored) {
     passes.dispatch(label, {"std::render::output::finish_as_kernel", scratch_.variants, chain}, stored, area, all);
-    if (stored != to) add_copy(graph, label, std::array{graph::Strip{graph.latest(stored)}}, to);
+    if (stored == to) return succeed();
+    // The graph would say so too, were the target written directly.
+    if (passes.has_bound(to))
+      return fail("feedback-loop", "the pass `{}` samples the texture that it fills", label.name);
+    add_copy(graph, label, std::array{graph::Strip{graph.latest(stored)}}, to);
     return succeed();
   }
   PassTargets targets{.label = label, .colors = {to}};

@@ -48,7 +48,8 @@ Camera camera_of(const CameraRecord& record) {
           record.near,
           zero_as_endless(record.far),
           projects ? std::optional(record.projection) : std::nullopt,
-          record.layers};
+          record.layers,
+          record.clip != glm::vec4(0) ? std::optional(record.clip) : std::nullopt};
 }
 
 CameraRecord record_of(const Camera& camera) {
@@ -58,7 +59,8 @@ CameraRecord record_of(const Camera& camera) {
           camera.near,
           endless_as_zero(camera.far),
           camera.layers,
-          camera.projection.value_or(glm::mat4(0))};
+          camera.projection.value_or(glm::mat4(0)),
+          camera.clip.value_or(glm::vec4(0))};
 }
 
 std::optional<Light> light_of(const LightRecord& record) {

@@ -66,6 +66,7 @@ struct CameraRecord {
   float far;
   Word layers;
   glm::mat4 projection;
+  glm::vec4 clip;
 };
 
 struct ModelCameraRecord {

@@ -29,6 +29,7 @@ TEST(Camera, AClipPlaneCutsAwayOneSideAndKeepsTheOrderOfDepth) {
   std::mt19937 random(1);
   std::uniform_real_distribution<float> any(-1, 1);
   const auto anywhere = [&] { return glm::vec3{any(random), any(random), any(random)}; };
+  int slanted = 0;
   for (int round = 0; round < 2000; ++round) {
     Camera camera = Camera::looking_at(5.0F * anywhere(), anywhere());
     if (round % 3 != 0) camera.far = 100;
@@ -37,6 +38,8 @@ TEST(Camera, AClipPlaneCutsAwayOneSideAndKeepsTheOrderOfDepth) {
     const glm::vec4 plane(glm::normalize(anywhere()), 3 * any(random));
     camera.clip = plane;
     const glm::dmat4 clipped = glm::dmat4(camera.projection_for(1.5F)) * glm::dmat4(camera.view);
+    if (clipped == whole) continue;
+    ++slanted;
 
     const glm::dvec2 pixel = anywhere();
     double nearer = 1;
@@ -52,6 +55,26 @@ TEST(Camera, AClipPlaneCutsAwayOneSideAndKeepsTheOrderOfDepth) {
       if (side < 0) continue;
       ASSERT_LT(seen.z, std::exchange(nearer, seen.z)) << round;
     }
+  }
+  EXPECT_GT(slanted, 1900);
+}
+
+TEST(GpuCamera, AClipPlaneThatIsSeenEdgeOnKeepsTheOrderOfDepth) {
+  Set set;
+  std::vector<Node> front;
+  for (int x = 0; x < 4; ++x) {
+    set.tile(x, 1, flat_color(pure_blue), -0.01F);
+    front.push_back(set.tile(x, 1, flat_color(pure_red)));
+    set.tile(x, 1, flat_color(pure_green), -0.01F);
+  }
+  const Renderer renderer = set.renderer();
+  set.camera.clip = {1, 0, 0, 0};
+  set.camera.fov = 2 * std::atan(0.2F);
+  for (const float height : {4.0F, 0.0F}) {
+    set.camera.height = height;
+    EXPECT_EQ(set.map(renderer), ".... ..rr .... ....");
+    EXPECT_EQ(must(renderer.pick(set.scene, set.camera, {4, 4}, {1, 1})), std::nullopt);
+    EXPECT_EQ(must(renderer.pick(set.scene, set.camera, {4, 4}, {2, 1})), front[2]);
   }
 }
 

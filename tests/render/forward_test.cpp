@@ -165,6 +165,46 @@ TEST(GpuForward, FeaturesSampleDepthAndDrawAgainstIt) {
   }
 }
 
+TEST(GpuForward, SampledDepthHasWhatCameBeforeItWhateverTheSamples) {
+  Set set(effects);
+  set.tile(0, 0, flat_color(pure_red), 5);
+  set.tile(1, 0, Pbr{.transmission = 1}, 5);
+  const Node sheet = set.scene.detached(set.mesh, flat_color(pure_blue));
+  sheet.set_position({0.5, 1.5, 5});
+  sheet.update();
+  const Feature early = Feature::of(Hook::after_opaque, {.depth = true}, [](FeatureView& view) { view.depth(); });
+  const Feature draws = Feature::of(Hook::after_opaque, {}, [&](FeatureView& view) {
+    view.draw([&](PassContext& pass) { pass.draw(view.context().ordered_list(view.culled(), {&sheet, 1})); });
+  });
+  const Feature near = filter("near", {.depth = true}, &FeatureView::depth);
+  for (const uint32_t samples : {1U, 4U})
+    EXPECT_EQ(set.map(set.renderer(plain({early, draws, near}, {.samples = samples}))), "www. .... .... ....");
+}
+
+TEST(GpuForward, AnEffectThatLiftsBlackLeavesATransparentBackgroundClear) {
+  Set set(effects);
+  const Renderer renderer = set.renderer(PipelineFactory::of([](RenderContext& context) {
+    const Target clear = context.transient("clear");
+    context.fullscreen("fill", clear, {{"tint", glm::vec4(0)}});
+    context.present(clear, Encoding::linear, {{"left_plus", {{"more", glm::vec3(1)}}}});
+  }));
+  EXPECT_THAT(set.pixels(renderer)[0], ElementsAre(0, 0, 0, 0));
+}
+
+TEST(GpuForward, AnEffectCannotSampleItsOwnTargetAtAnySize) {
+  Set set(effects);
+  for (const uint32_t side : {4U, 128U}) {
+    set.window = must(set.engine.texture({side, side, TextureFormat::rgba8unorm}));
+    EXPECT_EQ(error_id(set.render([](RenderContext& context) {
+                const Target source = context.transient("source");
+                const Target target = context.transient("target", {TextureFormat::rgba8unorm_srgb});
+                for (const Target each : {source, target}) context.fullscreen("fill", each);
+                context.apply(source, Encoding::linear, {{"through", {{"gel", target}}}}, target);
+              })),
+              "feedback-loop");
+  }
+}
+
 TEST(GpuForward, CapturesTheOpaqueSceneWithMips) {
   Set set(effects);
   set.scene.add(set.mesh, flat_color({0, 1, 0, 0.9})).set_scale(glm::vec3(4));

@@ -295,6 +295,25 @@ TEST(GpuRoles, MotionIsFromTheLastSubmittedFrame) {
   EXPECT_THAT(as<Floats>(must(set.engine.read(result))), still);
 }
 
+TEST(GpuRoles, MotionIsFromEachViewsOwnLastFrame) {
+  Set set;
+  const Node node = set.tile(0, 0, {});
+  const Texture result = must(set.engine.texture({4, 4, TextureFormat::rgba32float}));
+  const Renderer renderer = set.renderer(PipelineFactory::of([&](RenderContext& context) {
+    const DrawList all = context.list(context.cull(), Queue::all, {role::motion});
+    context.scene_pass({.colors = {context.import(result)}}, [&](PassContext& pass) { pass.draw(all); });
+  }));
+  int last = 0;
+  for (const int x : {0, 1, 3, 3, 2}) {
+    node.set_position({static_cast<float>(x) - 1.5F, 1.5, 0});
+    for (const uint64_t id : {1, 2}) {
+      must(renderer.render({View{.scene = set.scene, .camera = set.camera, .target = set.window, .id = id}}));
+      EXPECT_NEAR(as<Floats>(must(set.engine.read(result)))[x][0], (x - last) / 4.0, 1e-4) << x << " in view " << id;
+    }
+    last = x;
+  }
+}
+
 TEST(GpuRoles, AttributesDescribeTheSurface) {
   Set set;
   set.tile(0, 0, Pbr{.color = {0.5, 0.25, 1, 1}, .emissive = {2, 0, 0}, .metallic = 0.75, .roughness = 0.5});

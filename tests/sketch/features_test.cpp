@@ -389,6 +389,21 @@ TEST_F(FeatureSketch, ACameraWithoutPerspectiveNeedsNoFarPlane) {
   EXPECT_EQ(map(), "rg.. .... .... ....");
 }
 
+TEST_F(FeatureSketch, ACameraIsClippedAndMirrored) {
+  const auto seen_by = [&](const std::string& code) {
+    begin(R"(
+      let front = tile(0, 0, flat(vec3f(1, 0, 0)));
+      let back = tile(3, 1, flat(vec3f(0, 1, 0)));
+      fn frame() { var seen = camera; )" +
+          code + " render(scene, seen, features: [same()]); }");
+    return map();
+  };
+  EXPECT_EQ(seen_by("seen.clip = vec4f(1, 0, 0, 0);"), ".... ...g .... ....");
+  EXPECT_EQ(seen_by("seen = camera.mirrored(vec3f(0, 0, -3), vec3f(0, 0, 1)); back.position.z = -5;"),
+            "r... .... .... ....");
+  EXPECT_THAT(seen_by("var orbit = OrbitCamera(fov: 60); render(scene, orbit);"), testing::HasSubstr("bad-camera"));
+}
+
 TEST_F(FeatureSketch, AKernelThatWouldRunOnTheCpuIsRefusedWithTheReason) {
   options.kernels_on_vm = true;
   begin(R"(

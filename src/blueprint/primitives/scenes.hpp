@@ -8,7 +8,7 @@
   X(scene_create, 0, 1, acts)             /* () -> Node, its root */                                             \
   X(scene_bounds, 1, 6, acts)             /* (root) -> low, high */                                              \
   X(scene_cast, 8, 8, acts)               /* (root, Ray, layers) -> HitRecord */                                 \
-  X(scene_aim, 38, 0, writes)             /* (Texture, CameraRecord), for the scene that is drawn next */        \
+  X(scene_aim, 42, 0, writes)             /* (Texture, CameraRecord), for the scene that is drawn next */        \
   X(scene_draw, 9, 0, acts)               /* (SceneRecord) */                                                    \
   X(node_changed, 2, 0, writes)           /* (Node, member) */                                                   \
   X(node_moved, 1, 0, writes)             /* (Node); the VM passes on a row of them, and then zero */            \
@@ -25,7 +25,7 @@
   X(node_find, 2, 1, acts)                /* (Node, name) -> Node */                                             \
   X(node_look_at, 7, 0, writes)           /* (Node, target, up) */                                               \
   X(node_matrix, 1, 16, query)                                                                                   \
-  X(node_camera, 1, 37, acts)             /* (Node) -> CameraRecord */                                           \
+  X(node_camera, 1, 41, acts)             /* (Node) -> CameraRecord */                                           \
   X(node_weights, 1, 1, acts)             /* (Node) -> list<f32> */                                              \
   X(node_set_weight, 3, 0, writes)        /* (Node, index, f32) */                                               \
   X(node_animate, 5, 0, writes)           /* (Node, index, time, weight, loop) */                                \
