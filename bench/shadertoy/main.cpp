@@ -18,6 +18,7 @@ struct Options {
   std::array<uint32_t, 2> size{1920, 1080};
   uint32_t rounds = 11;
   uint32_t loop_budget = 1U << 22U;  ///< As in `limn run`.
+  bool on_gles = false;
 };
 
 struct Entry {
@@ -51,13 +52,13 @@ std::string spread(const Entry& entry) {
   return fmt::format("{:.2f} ({:.2f}-{:.2f})", entry.quartile(2), entry.quartile(1), entry.quartile(3));
 }
 
-Result<> measure(const Options& options, rhi::Device& device, const std::string& name) {
+Result<> measure(const Options& options, rhi::Device& drawing, rhi::Device& device, const std::string& name) {
   Toy toy{.size = {options.size[0], options.size[1]}};
   LIMN_LET(toy.json, FileResolver(options.folder).read(name));
   std::array<Entry, 3> entries;
   auto& [plain, fragment, compute] = entries;
   LIMN_LET(plain.contender, make_plain_gl(toy));
-  LIMN_LET(fragment.contender, make_limn(toy, device, Path::fragment, options.loop_budget));
+  LIMN_LET(fragment.contender, make_limn(toy, drawing, Path::fragment, options.loop_budget));
   LIMN_LET(compute.contender, make_limn(toy, device, Path::compute, options.loop_budget));
   LIMN_TRY(time_rounds(entries, options.rounds));
 
@@ -76,12 +77,16 @@ Result<> measure(const Options& options, rhi::Device& device, const std::string&
 Result<> measure_all(const Options& options) {
   LIMN_LET(const std::string renderer, open_gl());
   LIMN_LET(const auto device, rhi::Device::create({}));
+  std::unique_ptr<rhi::Device> gles;
+  if (options.on_gles) {
+    LIMN_LET(gles, rhi::Device::create({.backend = rhi::BackendKind::gles}));
+  }
   fmt::print("GL on {}, and Limn on {}, at {}x{}\n", renderer, device->adapter().name, options.size[0],
              options.size[1]);
   fmt::print("{0:<12}{1:>26}{2:>26}{4:>8}{5:>9}{3:>26}{4:>8}{5:>9}\n", "", "GL ms (quartiles)", "fragment", "compute",
              "x", "picture");
   for (const std::string& name : options.names) {
-    const Result<> measured = measure(options, *device, name);
+    const Result<> measured = measure(options, gles ? *gles : *device, *device, name);
     if (!measured) return fail("not-measured", "{}: {}", name, to_string(measured.error()));
   }
   return {};
@@ -98,6 +103,7 @@ int main(int argc, char** argv) try {
   app.add_option("--size", options.size)->delimiter('x')->capture_default_str();
   app.add_option("--rounds", options.rounds)->check(CLI::PositiveNumber)->capture_default_str();
   app.add_option("--loop-budget", options.loop_budget, "0 lifts it, as in `limn render`")->capture_default_str();
+  app.add_flag("--gles", options.on_gles, "The fragment path runs on GLES, through the same compiler as plain GL");
   CLI11_PARSE(app, argc, argv);
 
   const limn::Result<> measured = limn::bench::measure_all(options);

@@ -48,6 +48,17 @@ bool make_current(EGLDisplay display) {
          eglGetCurrentContext() != EGL_NO_CONTEXT;
 }
 
+/// What `open_gl` made. Limn's GLES backend has a context of its own, which takes this one's place.
+struct {
+  EGLDisplay display = EGL_NO_DISPLAY;
+  EGLContext context = EGL_NO_CONTEXT;
+} opened;
+
+void use_gl() {
+  if (eglGetCurrentContext() != opened.context)
+    eglMakeCurrent(opened.display, EGL_NO_SURFACE, EGL_NO_SURFACE, opened.context);
+}
+
 class PlainGl final : public Contender {
  public:
   explicit PlainGl(rhi::Extent size)
@@ -62,6 +73,7 @@ class PlainGl final : public Contender {
   }
 
   ~PlainGl() override {
+    use_gl();
     glDeleteFramebuffers(1, &framebuffer_);
     glDeleteRenderbuffers(1, &pixels_);
     glDeleteProgram(program_);
@@ -79,6 +91,7 @@ class PlainGl final : public Contender {
   }
 
   Result<> draw() override {
+    use_gl();
     glUniform1f(place_of("iTime"), static_cast<float>(frame_) / frame_rate);
     glUniform1i(place_of("iFrame"), frame_++);
     glDrawArrays(GL_TRIANGLES, 0, 3);
@@ -87,6 +100,7 @@ class PlainGl final : public Contender {
   }
 
   Result<std::vector<uint8_t>> picture() override {
+    use_gl();
     const size_t row = size_t{4} * width_;
     std::vector<uint8_t> bytes(row * height_);
     glReadPixels(0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, bytes.data());
@@ -136,6 +150,7 @@ Result<std::string> open_gl() {
   if (list) list(devices.size(), devices.data(), &count);
   for (EGLDeviceEXT device : std::span(devices.data(), count)) {
     if (make_current(eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr))) {
+      opened = {eglGetCurrentDisplay(), eglGetCurrentContext()};
       return reinterpret_cast<const char*>(glGetString(GL_RENDERER));
     }
   }
@@ -146,6 +161,7 @@ Made make_plain_gl(const Toy& toy) {
   const auto file = nlohmann::json::parse(toy.json);
   const nlohmann::json& passes = file.at("Shader").at("renderpass");
   if (passes.size() != 1 || !passes[0].at("inputs").empty()) return fail("bad-call", "it has buffers or channels");
+  use_gl();
   auto made = std::make_unique<PlainGl>(toy.size);
   LIMN_TRY(made->link(passes[0].at("code")));
   LIMN_TRY(made->draw());
