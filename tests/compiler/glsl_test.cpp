@@ -160,6 +160,9 @@ TEST(GlslMeaning, WhatBrowsersTakeAndGlslangDoesNot) {
         "const float d = tanh(0.) + c; int all[n]; return int(d) - 1; }",
         "struct Ray { float length; }; int f() { Ray r[1]; r[0].length = length(vec2(2, 0));"
         "return int(r[0].length) + r.length(); }",
+        "struct A { int x; }; struct B { int x; }; int f() { const int n = 1, A = n, B = max(A, 1); return n + A + B; "
+        "}",
+        "struct A { int x; }; struct B { int x; }; int f() { int n, A, B; n = 3; return n + A + B; }",
         "int g(highp int x); int g(lowp int buffer) { return buffer; } int f() { return g(3); }",
         "const int textureSize = 2; int mix(int x) { return x; } int f() { return mix(int(mix(0., 2., 0.5))) + "
         "textureSize; }",

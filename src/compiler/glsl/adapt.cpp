@@ -72,6 +72,30 @@ void rename_reserved(Tokens& tokens) {
   }
 }
 
+/// A variable may hide a struct's name, but after a comma glslang takes it for the type. So it gets a declaration of
+/// its own.
+void part_declarations(Tokens& tokens) {
+  std::set<std::string, std::less<>> structs;
+  std::string type;
+  bool in_type = true;
+  int depth = 0;
+  for (size_t at = 0; at < tokens.tokens.size(); ++at) {
+    const std::string_view token = tokens[at];
+    if (token == "struct") structs.emplace(tokens[at + 1]);
+    if (is_one_of(token, {";", "{", "}"}) || token.starts_with('#')) {
+      type.clear();
+      in_type = true;
+      continue;
+    }
+    in_type &= !is_one_of(tokens[at + 1], {",", "=", "[", "("});
+    if (in_type) (type += ' ') += token;
+    depth += nesting_of(token);
+    if (depth != 0 || token != "," || !structs.contains(tokens[at + 1]) || !is_one_of(tokens[at + 2], {",", ";", "="}))
+      continue;
+    tokens.replace(at, ";" + type);
+  }
+}
+
 /// People paste in the list of uniforms that a host gives, and a piece of ours has declared those already.
 void drop_given_uniforms(Tokens& tokens) {
   std::map<std::string_view, std::string_view> given;
@@ -185,8 +209,8 @@ std::string EmptyArguments::filled(std::string_view line) const {
 }
 
 void adapt(Tokens& tokens) {
-  for (const auto step : {drop_precision, rename_length, rename_reserved, drop_given_uniforms, settle_layouts,
-                          demote_constants, take_tables}) {
+  for (const auto step : {drop_precision, rename_length, rename_reserved, part_declarations, drop_given_uniforms,
+                          settle_layouts, demote_constants, take_tables}) {
     step(tokens);
     sweep(tokens);
   }
