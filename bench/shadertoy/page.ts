@@ -90,11 +90,12 @@ class Player {
   /** Gives the last frame's RGBA, from the bottom row up. */
   play(toy: Toy): Uint8Array {
     const { width, height, frames } = this.film;
+    const discards = toy.some(({ code }) => code.includes("discard"));
     for (const pass of drawingPasses(toy)) this.programs.set(pass, this.link(fragmentSource(toy, pass)));
     for (let frame = 0; frame < frames; frame++) {
-      // Nothing reads the image, so only the last is drawn.
+      // Nothing reads the image, so an earlier one shows only where a later one discards.
       for (const [pass, program] of this.programs) {
-        if (pass.type !== "image" || frame === frames - 1) this.draw(pass, program, frame);
+        if (pass.type !== "image" || frame === frames - 1 || discards) this.draw(pass, program, frame);
       }
     }
     const pixels = new Uint8Array(width * height * 4);
@@ -102,7 +103,8 @@ class Player {
     checkContext();
     const error = gl.getError();
     if (error !== gl.NO_ERROR) throw new Error(`WebGL's error 0x${error.toString(16)}`);
-    return pixels;
+    // The site's canvas has no alpha.
+    return pixels.map((value, place) => (place % 4 === 3 ? 255 : value));
   }
 
   release(): void {
@@ -188,7 +190,7 @@ class Player {
       gl.uniformMatrix3fv(place("runner_face"), false, face);
       gl.drawArrays(gl.TRIANGLES, 0, 3);
     });
-    [target.front, target.back] = [target.back, target.front];
+    if (pass.type !== "image") [target.front, target.back] = [target.back, target.front];
   }
 }
 
