@@ -3,6 +3,7 @@
 #include <random>
 
 #include "render/rig.hpp"
+#include "rhi/test_device.hpp"
 #include "support/allocations.hpp"
 
 namespace limn::test {
@@ -194,6 +195,8 @@ TEST(GpuShadows, AreNotSpoiltByOneDistantObject) {
   lamp.set_position({4, 4, -2});
   lamp.look_at({});
   const Node distant = set.scene.add(must(Mesh::cube()));
+  // With no clip control, depth has 24 bits over its whole range.
+  const float farthest = test::gpu.profile == rhi::Profile::webgl2 ? 1e5F : 1e9F;
   for (const auto& [kind, height] :
        {std::pair{LightKind::directional, 0.0F}, {LightKind::directional, 6}, {LightKind::point, 0}}) {
     lamp.set_light(Light{.kind = kind, .intensity = kind == LightKind::point ? 100.0F : 3, .shadows = true});
@@ -201,7 +204,7 @@ TEST(GpuShadows, AreNotSpoiltByOneDistantObject) {
     distant.set_position({0, -2, 0});
     const std::vector<Rgba> usual = set.pixels(renderer);
     for (const glm::vec3 place : {glm::vec3(0, -1e6, 0), {1e9, 0, 0}, {1e7, 1e7, -4e6}, {1e9, 1e9, -4e8}}) {
-      distant.set_position(place);
+      distant.set_position(glm::clamp(place, -farthest, farthest));
       EXPECT_LE(differing(usual, set.pixels(renderer), 100), 4)
           << static_cast<int>(kind) << " " << height << " " << place.x;
     }
