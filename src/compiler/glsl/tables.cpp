@@ -31,7 +31,11 @@ class TableReader {
   std::vector<size_t> starts;  ///< Of each element, and of one more.
 
  private:
-  bool take(std::string_view token) { return tokens_[at_] == token && ++at_ != 0; }
+  bool take(std::string_view token) {
+    if (tokens_[at_] != token) return false;
+    ++at_;
+    return true;
+  }
 
   bool vector() {
     if (!take(type_) || !take("(")) return false;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <filesystem>
 
@@ -18,6 +19,13 @@ constexpr size_t none = std::string_view::npos;
 
 std::string_view skip_spaces(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
+}
+
+/// Zero if there is none.
+int leading_number(std::string_view text) {
+  int number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
 }
 
 /// What follows `#name` in a line, if the line is that directive.
@@ -107,7 +115,7 @@ class Reader {
     for_each_line(whole, [&](std::string_view line) {
       const bool is_once = directive(line, "pragma").value_or("").starts_with("once");
       if (is_once) once_.push_back(paths_[file]);
-      if (version >= line.data() && version < line.data() + line.size()) line = {line.data(), version};
+      if (version >= line.data() && version < line.data() + line.size()) line = line.substr(0, version - line.data());
       if (!is_once && (!directive(line, "line") || line.find("*/") != none)) text += arguments_.filled(line);
       text += '\n';
     });
@@ -162,8 +170,8 @@ class Reader {
       ++number;
       line = skip_spaces(line);
       if (const std::optional<std::string_view> rest = directive(line, "line")) {
-        number = static_cast<uint32_t>(std::atoi(rest->data()) + line_lag() - 1);
-        if (const size_t quote = rest->find('"'); quote != none) file = std::atoi(rest->data() + quote + 1);
+        number = static_cast<uint32_t>(leading_number(*rest) + line_lag() - 1);
+        if (const size_t quote = rest->find('"'); quote != none) file = leading_number(rest->substr(quote + 1));
       } else if (line.starts_with('#')) {
         add_token(line);
       } else {
@@ -204,7 +212,7 @@ class Reader {
 
 Version version_of(const Unit& unit) {
   const auto read = [](std::string text) {
-    const auto number = static_cast<uint32_t>(std::atoi(text.c_str()));
+    const auto number = static_cast<uint32_t>(leading_number(text));
     return Version{std::move(text), number};
   };
   const std::optional<std::string_view> given = directive(version_line(first_of_author(unit).text()), "version");

@@ -71,7 +71,7 @@ class Reader {
                   {draft_.file->name()});
     }
     const Json& first = listed.empty() ? whole : listed[0];
-    const Json shader = first["Shader"] ? first["Shader"] : first;
+    Json shader = first["Shader"] ? first["Shader"] : first;
     if (shader["renderpass"].is_list()) return shader;
     return fail("bad-toy", "this is not a Shadertoy shader: it has no list \"renderpass\"");
   }
