@@ -1,0 +1,29 @@
+// Bundles the browser's side into the folder that is named, from which `limn export` copies it.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const folder = process.argv[2];
+if (folder === undefined) throw new Error("usage: build.ts FOLDER");
+
+/** Each is one file that imports nothing, so a page fetches only those that its program needs, and all at once. */
+const modules = {
+  session: "platform/session.ts",
+  widgets: "platform/widgets.ts",
+  media: "platform/media.ts",
+  "js-core": "js/core.ts",
+  "wasm-core": "wasm/core.ts",
+};
+
+await build({
+  entryPoints: Object.entries(modules)
+    .map(([out, source]) => ({ out, in: join(import.meta.dirname, "src", source) }))
+    .filter((entry) => existsSync(entry.in)),
+  outdir: folder,
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+  logLevel: "warning",
+});
