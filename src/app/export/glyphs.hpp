@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace limn::app {
+
+/// The bytes of the asset `<font>`: the outlines, advances and kerning that the JavaScript core paints text with.
+std::string glyph_file();
+
+}  // namespace limn::app
