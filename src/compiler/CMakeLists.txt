@@ -10,6 +10,7 @@ add_custom_command(
   COMMENT "Embedding std/")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/compiler/shipped/")
 limn_layer(compiler ${sources} standard_library.cpp)
 target_link_libraries(limn_compiler PUBLIC tsl::robin_map
                       PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
