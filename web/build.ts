@@ -12,6 +12,7 @@ const modules = {
   session: "platform/session.ts",
   widgets: "platform/widgets.ts",
   media: "platform/media.ts",
+  images: "platform/images.ts",
   "js-core": "js/core.ts",
   "wasm-core": "wasm/core.ts",
 };

@@ -1,6 +1,6 @@
 // What `limn export` writes into `sketch.js`, and what a page gets from it.
 
-import type { Control, Diagnostic, Media, Offer, Value } from "./core.ts";
+import type { Assets, Control, Diagnostic, Media, Offer, Value } from "./core.ts";
 
 export interface Program {
   /** Each source and asset by the path that the program has for it, with the address to fetch it from. */
@@ -9,10 +9,24 @@ export interface Program {
   offers: readonly Offer[];
   /** Why there is no offer for WebGL2, as a clause: "it runs a compute shader". */
   noFallback?: string;
-  /** These load the modules `widgets.js` and `media.js`. Each is absent if the program has no use for it. */
-  widgets?: () => Promise<{ createWidgets: (canvas: HTMLCanvasElement) => Widgets }>;
-  media?: () => Promise<{ createMedia: () => MediaHost }>;
+  /** These load `widgets.js`, `media.js` and `images.js`. Each is absent if the program has no use for it. */
+  widgets?: () => Promise<{ createWidgets: (layer: HTMLElement) => Widgets }>;
+  media?: () => Promise<{ createMedia: (audible: boolean) => MediaHost }>;
+  /** A program needs it for any image, and for any model. */
+  images?: () => Promise<{ decodeImages: DecodeImages }>;
 }
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+/**
+ * Decodes the images among `files` and inside them, but for those that are `known`. With `load` it adds to `files` the
+ * parts that models refer to.
+ */
+export type DecodeImages = (
+  files: ReadonlyMap<string, Bytes | undefined>,
+  load: (path: string) => Promise<void>,
+  known: Assets["picture"],
+) => Promise<Assets["picture"]>;
 
 export interface Widgets {
   show(variables: readonly Control[], calls: readonly Control[]): void;
@@ -20,16 +34,16 @@ export interface Widgets {
 }
 
 export interface MediaHost extends Media {
-  /** Gets a video or a sound ready, so that opening it waits for nothing. Other files are ignored. */
-  prepare(bytes: Uint8Array<ArrayBuffer>, path: string): Promise<void>;
-  /** Settles when each open file has its frame for that time. */
-  seek(time: number): Promise<void>;
+  /** Gets a video ready, so that opening it waits for nothing. Other files are ignored. */
+  prepare(bytes: Bytes): Promise<void>;
+  /** Settles when each open file has its frame for so many seconds after the time that it was last given. */
+  advance(seconds: number): Promise<void>;
   dispose(): void;
 }
 
 /** A file's text or bytes. With nothing, it is fetched from where the export put it. */
 export type Resolver = (path: string) => Contents | Promise<Contents>;
-export type Contents = string | Uint8Array<ArrayBuffer> | undefined;
+export type Contents = string | Bytes | undefined;
 
 export interface MountOptions {
   /** What widget variables start with. */
@@ -45,6 +59,8 @@ export interface MountOptions {
   backend?: Offer["backend"];
   /** Frames then run only by `step`. */
   manual?: boolean;
+  /** Aborting it disposes of the sketch, also while that is still starting. */
+  signal?: AbortSignal;
   /** By default, lines and messages go to the console. */
   onPrint?: (lines: string) => void;
   onDiagnostic?: (diagnostic: Diagnostic) => void;
