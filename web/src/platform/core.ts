@@ -159,6 +159,8 @@ export interface Offer {
   backend: "webgpu" | "webgl2";
   /** The features of WebGPU, or the extensions of WebGL2, that the program cannot do without. */
   needs: readonly string[];
+  /** As the program's `files`, for those that are fetched only if this offer is taken. */
+  files?: Readonly<Record<string, string | URL>>;
   /** Fetches the core and opens its device. It may run while the assets load: it is `frame` that first reads them. */
   start(services: Services): Promise<Core>;
 }

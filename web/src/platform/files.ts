@@ -15,7 +15,7 @@ export function createFiles(
   resolve: Resolver | undefined,
   report: (diagnostic: Diagnostic) => void,
 ): Files {
-  const addresses = new Map(Object.entries(program.files));
+  const addresses = new Map([program, ...program.offers].flatMap((each) => Object.entries(each.files ?? {})));
   let files = new Map<string, Bytes | undefined>();
   let pictures: Assets["picture"] = () => undefined;
 

@@ -57,8 +57,9 @@ export async function createSketch(
 
   const loaded = Promise.all([started, widgetsLoaded, mediaLoaded, filesLoaded]);
   const [[offer, core], widgets, media, takeFiles] = await Promise.race([ended, loaded]);
-  life.throwIfAborted();
   takeFiles();
+  if (offer.files) (await Promise.race([ended, files.load(Object.keys(offer.files), "default", prepare)]))();
+  life.throwIfAborted();
   if (!options.manual) frames.animate(core);
 
   function living(): typeof core {
