@@ -1,8 +1,9 @@
 // Bundles the browser's side into the folder that is named, from which `limn export` copies it.
 
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { sharedDeclarations } from "./src/export/declarations.ts";
 
 const folder = process.argv[2];
 if (folder === undefined) throw new Error("usage: build.ts FOLDER");
@@ -15,6 +16,7 @@ const modules = {
   images: "platform/images.ts",
   "js-core": "js/core.ts",
   "wasm-core": "wasm/core.ts",
+  serve: "serve/client.ts",
 };
 
 await build({
@@ -28,3 +30,4 @@ await build({
   target: "es2022",
   logLevel: "warning",
 });
+writeFileSync(join(folder, "sketch.d.ts"), sharedDeclarations());

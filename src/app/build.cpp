@@ -80,7 +80,8 @@ Result<> protect_source(const ShaderFile& file, const BuildOptions& options) {
   if (!options.forms.contains(Emit::wgsl)) return {};
   for (const NamedBlueprint& each : file.blueprints) {
     const std::filesystem::path target = std::filesystem::path(options.output) / (each.name + ".wgsl");
-    for (const std::string& source : file.sources) {
+    for (const std::string& path : file.sources) {
+      const std::string source = std::filesystem::path(options.file).parent_path() / path;
       if (std::error_code missing; std::filesystem::equivalent(target, source, missing)) {
         return fail("bad-call", "'{}' is a source of this build; choose another folder for the output", source);
       }

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "app/commands.hpp"
+#include "app/export/commands.hpp"
 #include "app/profile/commands.hpp"
 #include "app/signals.hpp"
 #include "app/viewer.hpp"
@@ -167,34 +168,22 @@ void refuse_model_options(const CLI::App& command, const SessionOptions& options
   if (options.background && command.get_name() != "render") refuse("outside of render, --background");
 }
 
-void add_session(CLI::App& command, SessionOptions& options) {
+/// The file, and all that bears on what it shows.
+void add_program(CLI::App& command, SessionOptions& options) {
   command
       .add_option("FILE", options.file,
                   "A .limn sketch, a .limnpack, a .glsl, .frag, .fs or .json shader, or a .gltf or .glb model")
       ->required()
       ->type_name("");
-  add_parsed(command, "--size", options.size, parse_size, "Of the picture",
-             fmt::format("give WIDTHxHEIGHT, each from 1 to {}", longest_side))
-      ->type_name("WxH")
-      ->default_str(fmt::format("{}x{}", options.size.width, options.size.height));
   command
       .add_option("--set", options.settings,
                   "Sets a @slider, @toggle or @color variable, or a shader's input; can be repeated")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
-  command.add_option("--compute", options.compute, "What runs each parallel for")
-      ->check(CLI::IsMember({"gpu", "vm"}))
-      ->capture_default_str();
   command.add_option("--time-limit", options.time_limit, "For the CPU code of one frame; 0 lifts it")
       ->type_name("SECONDS")
       ->check(between(0, 1e6))
       ->capture_default_str();
-  command.add_option("--loop-budget", options.loop_budget, "For the loops of one GPU invocation; 0 lifts it")
-      ->type_name("TURNS")
-      ->check(between(0, 1e9));
-  add_backend(command, options.backend);
-  command.add_flag("--validate", options.validate, "Turns on Vulkan's validation layer, or GL's debug output");
-  add_standard_folder(command, options.standard_folder);
   add_parsed(command, "--background", options.background, parse_background,
              "transparent or '#rrggbb' behind a model or under a render; sky behind a model",
              "give sky, transparent or '#rrggbb'")
@@ -202,6 +191,33 @@ void add_session(CLI::App& command, SessionOptions& options) {
   add_toy(command, options.toy);
   add_model(command, options.model);
   command.callback([&] { refuse_model_options(command, options); });
+}
+
+void add_session(CLI::App& command, SessionOptions& options) {
+  add_program(command, options);
+  add_parsed(command, "--size", options.size, parse_size, "Of the picture",
+             fmt::format("give WIDTHxHEIGHT, each from 1 to {}", longest_side))
+      ->type_name("WxH")
+      ->default_str(fmt::format("{}x{}", options.size.width, options.size.height));
+  command.add_option("--compute", options.compute, "What runs each parallel for")
+      ->check(CLI::IsMember({"gpu", "vm"}))
+      ->capture_default_str();
+  command.add_option("--loop-budget", options.loop_budget, "For the loops of one GPU invocation; 0 lifts it")
+      ->type_name("TURNS")
+      ->check(between(0, 1e9));
+  add_backend(command, options.backend);
+  command.add_flag("--validate", options.validate, "Turns on Vulkan's validation layer, or GL's debug output");
+  add_standard_folder(command, options.standard_folder);
+}
+
+void add_site(CLI::App& command, SiteOptions& options) {
+  add_program(command, options.session);
+  command.get_option("--time-limit")->description("For one frame of the run that looks for assets; 0 lifts it");
+  command
+      .add_option("--asset", options.assets,
+                  "A file that the program loads later on, or a folder of them; can be repeated")
+      ->type_name("PATH")
+      ->allow_extra_args(false);
 }
 
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
@@ -321,6 +337,31 @@ CLI::App* add_build(CLI::App& app, BuildOptions& options) {
       "          limn build blur.wgsl -o out --emit spirv,glsl --set radius=4");
 }
 
+CLI::App* add_export(CLI::App& app, ExportOptions& options) {
+  CLI::App* command = app.add_subcommand("export", "Writes a sketch or a model as a static web site");
+  add_site(*command, options.site);
+  const auto is_named = [](const std::string& folder) { return folder.empty() ? "give a folder" : ""; };
+  command->add_option("-o,--output", options.output, "The folder to write into")
+      ->required()
+      ->check(is_named)
+      ->type_name("DIR");
+  const auto choose = [&options](const std::string& name) { options.core = name == "js" ? Core::js : Core::wasm; };
+  command->add_option_function<std::string>("--core", choose, "The default is the smallest that can run the program")
+      ->check(CLI::IsMember({"js", "wasm"}))
+      ->type_name("NAME");
+  return command->footer("Example: limn export waves.limn -o site --set speed=2");
+}
+
+CLI::App* add_serve(CLI::App& app, ServeOptions& options) {
+  CLI::App* command = app.add_subcommand("serve", "Serves a sketch or a model to this computer's browser, live");
+  add_site(*command, options.site);
+  command->add_option("--port", options.port, "0 takes any that is free")
+      ->type_name("N")
+      ->check(between(0, UINT16_MAX))
+      ->capture_default_str();
+  return command->footer("Example: limn serve waves.limn --port 8000");
+}
+
 Result<Status> dispatch(int argc, const char* const* argv) {
   CLI::App app("Limn: a renderer whose whole frame is live code.", "limn");
   app.set_version_flag("--version", "limn " LIMN_VERSION);
@@ -332,6 +373,8 @@ Result<Status> dispatch(int argc, const char* const* argv) {
   ProfileOptions profile_options;
   CheckOptions check_options;
   BuildOptions build_options;
+  ExportOptions export_options;
+  ServeOptions serve_options;
   auto backend = rhi::BackendKind::vulkan;
   const CLI::App* run_command = add_run(app, run_options);
   const CLI::App* repl_command = add_repl(app, repl_options);
@@ -340,6 +383,8 @@ Result<Status> dispatch(int argc, const char* const* argv) {
   const CLI::App* profile_command = add_profile(app, profile_options);
   const CLI::App* check_command = add_check(app, check_options);
   const CLI::App* build_command = add_build(app, build_options);
+  const CLI::App* export_command = add_export(app, export_options);
+  const CLI::App* serve_command = add_serve(app, serve_options);
   CLI::App* devices_command = app.add_subcommand("devices", "Lists the adapters, best first, with what each can do");
   add_backend(*devices_command, backend);
   try {
@@ -360,6 +405,8 @@ Result<Status> dispatch(int argc, const char* const* argv) {
   if (*profile_command) return profile(profile_options);
   if (*check_command) return check(check_options);
   if (*build_command) return build(build_options);
+  if (*export_command) return export_site(export_options);
+  if (*serve_command) return serve(serve_options);
   if (*devices_command) return list_devices(backend);
   std::fputs(app.help().c_str(), stderr);
   return Status::bad_call;

@@ -20,8 +20,12 @@ Result<EntryFile> EntryFile::open(const SessionOptions& options) {
       return fail("bad-call", "there is no {} pipeline in this release; use --pipeline forward",
                   options.model.pipeline);
     }
-    file.viewer = write_viewer(file.name, options.model, options.background);
-    if (!options.model.environment.empty()) LIMN_TRY(FileResolver("").read(options.model.environment));
+    ModelOptions model = options.model;
+    if (!model.environment.empty()) {
+      LIMN_TRY(FileResolver("").read(model.environment));
+      model.environment = std::filesystem::absolute(model.environment);
+    }
+    file.viewer = write_viewer(file.name, model, options.background);
   } else if (whole.extension() != ".limn" && !assets::is_pack(path) && !toys::is_toy(path)) {
     return fail("unknown-file-kind",
                 "cannot open '{}': its name must end in .limn, .limnpack, .glsl, .frag, .fs, .json, .gltf or .glb",

@@ -149,12 +149,19 @@ ShaderFile ShaderFile::compile(Compiler& compiler, const std::string& path, std:
     if (readable.error().place.file.empty()) readable.error().place.file = path;
     return {.diagnostics = {std::move(readable.error())}};
   }
+  return compile(compiler, resolver, is_model(name) ? viewer_entry : name, targets, std::move(options));
+}
+
+ShaderFile ShaderFile::compile(Compiler& compiler, Resolver& resolver, std::string_view entry,
+                               std::span<const Target> targets, CompileOptions options) {
   const auto wants = [&](Target target) { return std::ranges::count(targets, target) != 0; };
   options.targets = {wants(Target::vulkan), wants(Target::webgpu), wants(Target::webgl2)};
-  auto [compilation, pack] = sketch::compile_file(compiler, resolver, is_model(name) ? viewer_entry : name, options);
-  ShaderFile file{.diagnostics = std::move(compilation.diagnostics), .pack = std::move(pack)};
+  auto [compilation, pack] = sketch::compile_file(compiler, resolver, entry, options);
+  ShaderFile file{.diagnostics = std::move(compilation.diagnostics),
+                  .sources = std::move(compilation.paths),
+                  .pack = std::move(pack),
+                  .program = compilation.program};
   if (!compilation.program) return file;
-  for (const std::string& each : compilation.paths) file.sources.push_back(whole.parent_path() / each);
 
   for (const Blueprint& site : compilation.program->blueprints) {
     file.blueprints.push_back({fmt::format("site-{}", file.blueprints.size()), site});

@@ -20,14 +20,17 @@ struct ShaderFile {
   /// Writes each target's code, and holds it to that target's limits.
   static ShaderFile compile(Compiler& compiler, const std::string& path, std::span<const Target> targets,
                             CompileOptions options = {});
+  static ShaderFile compile(Compiler& compiler, Resolver& resolver, std::string_view entry,
+                            std::span<const Target> targets, CompileOptions options = {});
 
   bool failed() const;
 
   /// The sites, the named programs, and then each entry point that is in none of those.
   std::vector<NamedBlueprint> blueprints;
   std::vector<Diagnostic> diagnostics;
-  std::vector<std::string> sources;  ///< The paths that were read, or tried.
+  std::vector<std::string> sources;  ///< The resolver's paths that were read, or tried.
   assets::Pack pack;
+  std::shared_ptr<const Program> program;  ///< Null if it did not compile.
 };
 
 }  // namespace limn::app

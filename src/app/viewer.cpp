@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <filesystem>
-
 #include "base/extension.hpp"
 #include "compiler/literal.hpp"
 
@@ -28,7 +26,7 @@ bool is_model(std::string_view path) {
 std::string write_viewer(std::string_view model, const ModelOptions& options,
                          const std::optional<Background>& background) {
   std::string files = literal(model);
-  if (!options.environment.empty()) files += ", " + literal(std::filesystem::absolute(options.environment).string());
+  if (!options.environment.empty()) files += ", " + literal(options.environment);
 
   std::vector<std::string> members{"curve: ." + options.tone_map, fmt::format("exposure: {:.8e}", options.exposure),
                                    "fov: " + angle(options.fov)};
