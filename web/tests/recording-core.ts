@@ -43,6 +43,9 @@ export function offer(differences: Partial<Offer> = {}): Offer {
 export const program: { -readonly [Key in keyof Program]: Program[Key] } = {
   files: {},
   offers: [offer()],
+  widgets: () => import("../src/platform/widgets.ts"),
+  media: () => import("../src/platform/media.ts"),
+  images: () => import("../src/platform/images.ts"),
 };
 
 export function mount(canvas: HTMLCanvasElement, options?: MountOptions) {

@@ -1,7 +1,7 @@
 // Keys, text and focus.
 
 import type { Input } from "./core.ts";
-import { listen, onEnd } from "./lifetime.ts";
+import { borrowAttribute, listen } from "./lifetime.ts";
 import type { Overlay } from "./overlay.ts";
 
 const shifted = '~_+{}|:"<>?';
@@ -65,10 +65,6 @@ export function watchKeyboard(life: AbortSignal, canvas: HTMLCanvasElement, over
   if (canvas.autofocus || document.activeElement === canvas) focus();
 
   // Scripts can focus the canvas, but Tab passes it over: otherwise Shift-Tab could never leave the field.
-  const tabIndex = canvas.getAttribute("tabindex");
+  borrowAttribute(life, canvas, "tabindex");
   canvas.tabIndex = -1;
-  onEnd(life, () => {
-    if (tabIndex === null) canvas.removeAttribute("tabindex");
-    else canvas.setAttribute("tabindex", tabIndex);
-  });
 }

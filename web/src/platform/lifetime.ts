@@ -22,3 +22,12 @@ export function borrowStyle(life: AbortSignal, { style }: HTMLElement, property:
     style.setProperty(property, before);
   });
 }
+
+/** The attribute may then be changed at will. */
+export function borrowAttribute(life: AbortSignal, element: HTMLElement, name: string): void {
+  const before = element.getAttribute(name);
+  onEnd(life, () => {
+    if (before === null) element.removeAttribute(name);
+    else element.setAttribute(name, before);
+  });
+}

@@ -1,7 +1,7 @@
 // Keeps a canvas's pixels in step with its size on the page.
 
 import type { Input, Point } from "./core.ts";
-import { borrowStyle, onEnd } from "./lifetime.ts";
+import { borrowAttribute, borrowStyle, onEnd } from "./lifetime.ts";
 import type { Overlay } from "./overlay.ts";
 
 export interface Viewport {
@@ -19,7 +19,7 @@ function pinNaturalSize(life: AbortSignal, canvas: HTMLCanvasElement): void {
   }
   borrowStyle(life, canvas, "contain", "size");
   borrowStyle(life, canvas, "contain-intrinsic-size", `${width}px ${height}px`);
-  onEnd(life, () => Object.assign(canvas, { width, height }));
+  for (const side of ["width", "height"]) borrowAttribute(life, canvas, side);
 }
 
 /** Only the browser knows which way it rounded. Its count goes stale when the ratio changes, and some give none. */
