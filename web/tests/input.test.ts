@@ -116,6 +116,14 @@ test("composed text comes once, when it is complete", async (t) => {
   assertHas(await next(), { text: "" });
 });
 
+test("a canvas that is in full screen still gets keys", async (t) => {
+  const { page, held, next } = await record(await openRecording(t));
+  await held.evaluate(({ canvas }) => canvas.requestFullscreen());
+  await settle(page);
+  await page.keyboard.down("w");
+  assertHas(await next(), { keys: ["w"], focused: true });
+});
+
 test("each sketch of a page has its own input, and Tab goes from one to the next and back", async (t) => {
   const tab = await openRecording(t);
   const [upper, lower] = [await record(tab), await record(tab)];

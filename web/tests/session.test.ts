@@ -179,6 +179,10 @@ test("errors lie over the canvas as text, wherever that goes, until they are men
     assert.deepEqual(await page.locator("limn-overlay").boundingBox(), canvas, style);
   }
   await alert.click();
+  await held.evaluate(({ canvas }) => (canvas.style.display = "none"));
+  await alert.waitFor({ state: "hidden" });
+  await held.evaluate(({ canvas }) => (canvas.style.display = "block"));
+  await alert.waitFor();
 
   await core.evaluate(({ services }) => services.showErrors([]));
   assert.equal(await alert.count(), 0);

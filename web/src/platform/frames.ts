@@ -22,7 +22,7 @@ export interface Frames {
 
 export function createFrames(life: AbortSignal, canvas: HTMLCanvasElement, overlay: Overlay, outlets: Outlets): Frames {
   const input = createInput();
-  const viewport = watchViewport(life, canvas, overlay, input);
+  const viewport = watchViewport(life, canvas, input);
   watchPointer(life, canvas, viewport, input);
   watchKeyboard(life, canvas, overlay, input);
 

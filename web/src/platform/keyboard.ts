@@ -16,33 +16,35 @@ function nameOf({ key, code, shiftKey }: KeyboardEvent): string {
   return (shiftKey ? unshifted[shifted.indexOf(key)] : undefined) ?? key;
 }
 
-/** A canvas cannot take composed text, so an unseen field has the focus in its stead. */
-export function watchKeyboard(life: AbortSignal, canvas: HTMLCanvasElement, overlay: Overlay, input: Input): void {
-  const field = overlay.add("input", "position:absolute;width:1px;padding:0;border:0;opacity:0");
-  field.ariaLabel = canvas.ariaLabel ?? "Sketch";
-  field.inputMode = "none";
-  field.autocomplete = field.autocapitalize = "off";
-
+function watchKeys(life: AbortSignal, target: HTMLElement, input: Input): void {
   const { keys } = input;
   /** Which physical key holds each of `keys`, whose name may have changed by the time that it comes up. */
   const codes: string[] = [];
   function releaseAll(): void {
     keys.length = codes.length = 0;
   }
-  listen(life, field, "keydown", (event) => {
+
+  listen(life, target, "keydown", (event) => {
     if (event.repeat || codes.includes(event.code)) return;
     const name = nameOf(event).toLowerCase();
     codes.push(event.code);
     keys.push(name);
     input.keysPressed.push(name);
   });
-  listen(life, field, "keyup", ({ key, code }) => {
+  listen(life, target, "keyup", ({ key, code }) => {
     // macOS tells of no key that came up while Command was down.
     if (key === "Meta") releaseAll();
     const index = codes.indexOf(code);
     if (index >= 0) for (const list of [keys, codes]) list.splice(index, 1);
   });
+  listen(life, target, "focus", () => (input.focused = true));
+  listen(life, target, "blur", () => {
+    input.focused = false;
+    releaseAll();
+  });
+}
 
+function watchText(life: AbortSignal, field: HTMLInputElement, input: Input): void {
   function takeText(): void {
     input.text += field.value;
     field.value = "";
@@ -51,20 +53,26 @@ export function watchKeyboard(life: AbortSignal, canvas: HTMLCanvasElement, over
   listen(life, field, "input", (event) => {
     if (!(event as InputEvent).isComposing) takeText();
   });
+}
 
-  function focus(): void {
-    field.focus({ preventScroll: true });
-  }
-  listen(life, field, "focus", () => (input.focused = true));
-  listen(life, field, "blur", () => {
-    input.focused = false;
-    releaseAll();
-  });
-  listen(life, canvas, "pointerdown", focus);
-  listen(life, canvas, "focus", focus);
-  if (canvas.autofocus || document.activeElement === canvas) focus();
+/** A canvas cannot take text, so an unseen field has the focus in its stead. */
+export function watchKeyboard(life: AbortSignal, canvas: HTMLCanvasElement, overlay: Overlay, input: Input): void {
+  const field = overlay.add("input", "position:absolute;width:1px;padding:0;border:0;opacity:0");
+  field.ariaLabel = canvas.ariaLabel ?? "Sketch";
+  field.inputMode = "none";
+  field.autocomplete = field.autocapitalize = "off";
+  watchText(life, field, input);
+  watchKeys(life, field, input);
+  watchKeys(life, canvas, input);
 
   // Scripts can focus the canvas, but Tab passes it over: otherwise Shift-Tab could never leave the field.
   borrowAttribute(life, canvas, "tabindex");
   canvas.tabIndex = -1;
+
+  /** Nothing beside an element that is in full screen can have the focus. */
+  function focus(): void {
+    (canvas.matches(":fullscreen") ? canvas : field).focus({ preventScroll: true });
+  }
+  for (const type of ["pointerdown", "focus", "fullscreenchange"] as const) listen(life, canvas, type, focus);
+  if (canvas.autofocus || document.activeElement === canvas) focus();
 }

@@ -6,8 +6,6 @@ import { borrowStyle, onEnd } from "./lifetime.ts";
 export interface Overlay {
   /** Adds an element that no selector of the page reaches. */
   add<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, style: string): HTMLElementTagNameMap[Tag];
-  /** Puts the layer back over a canvas that may have been moved in the document, hidden or shown. */
-  follow(shown: boolean): void;
   showErrors(errors: readonly Diagnostic[]): void;
 }
 
@@ -22,9 +20,6 @@ export function createOverlay(life: AbortSignal, canvas: HTMLCanvasElement): Ove
   const root = host.attachShadow({ mode: "open" });
   const anchor = "--limn" + Math.random().toString(36).slice(2);
   borrowStyle(life, canvas, "anchor-name", anchor);
-  onEnd(life, () => {
-    host.remove();
-  });
 
   const add: Overlay["add"] = (tag, style) => {
     const element = root.appendChild(document.createElement(tag));
@@ -35,8 +30,9 @@ export function createOverlay(life: AbortSignal, canvas: HTMLCanvasElement): Ove
   alert.role = "alert";
   alert.hidden = true;
 
-  function follow(shown: boolean): void {
-    if (life.aborted) return;
+  /** The canvas may have been moved in the document, hidden or shown. */
+  function follow(): void {
+    const shown = canvas.clientWidth > 0;
     const { position, zIndex } = getComputedStyle(canvas);
     host.style.cssText =
       `all:initial;display:${shown ? "block" : "none"};position:${position === "fixed" ? position : "absolute"};` +
@@ -44,11 +40,16 @@ export function createOverlay(life: AbortSignal, canvas: HTMLCanvasElement): Ove
       "contain:strict;direction:ltr;pointer-events:none";
     if (canvas.nextElementSibling !== host) canvas.after(host);
   }
-  follow(true);
+  follow();
+  const observer = new ResizeObserver(follow);
+  observer.observe(canvas);
+  onEnd(life, () => {
+    observer.disconnect();
+    host.remove();
+  });
 
   return {
     add,
-    follow,
     showErrors(errors) {
       alert.textContent = errors.map(describe).join("\n\n");
       alert.hidden = errors.length === 0;

@@ -2,7 +2,6 @@
 
 import type { Input, Point } from "./core.ts";
 import { borrowAttribute, borrowStyle, onEnd } from "./lifetime.ts";
-import type { Overlay } from "./overlay.ts";
 
 export interface Viewport {
   /** Resizing blanks a canvas, so this is for just before a frame. One with no area keeps the pixels that it had. */
@@ -28,7 +27,7 @@ function countPixels(length: number, exact = Infinity): number {
   return (Math.abs(exact - scaled) < 1 ? exact : Math.round(scaled)) || 1;
 }
 
-export function watchViewport(life: AbortSignal, canvas: HTMLCanvasElement, overlay: Overlay, input: Input): Viewport {
+export function watchViewport(life: AbortSignal, canvas: HTMLCanvasElement, input: Input): Viewport {
   const { size } = input;
   pinNaturalSize(life, canvas);
   let content = { width: canvas.clientWidth, height: canvas.clientHeight };
@@ -40,7 +39,6 @@ export function watchViewport(life: AbortSignal, canvas: HTMLCanvasElement, over
       content = entry.contentRect;
       if (precise) exact = entry.devicePixelContentBoxSize[0];
     }
-    overlay.follow(content.width * content.height > 0);
   });
   observer.observe(canvas, { box: precise ? "device-pixel-content-box" : "content-box" });
   onEnd(life, () => {
