@@ -4,6 +4,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { sharedDeclarations } from "./src/export/declarations.ts";
+import { bundlePlayground } from "./src/playground/bundle.ts";
 
 const folder = process.argv[2];
 if (folder === undefined) throw new Error("usage: build.ts FOLDER");
@@ -31,3 +32,4 @@ await build({
   logLevel: "warning",
 });
 writeFileSync(join(folder, "sketch.d.ts"), sharedDeclarations());
+await bundlePlayground(folder, join(folder, "playground"));

@@ -1,0 +1,7 @@
+// The elements of `index.html`.
+
+export function element<Kind extends HTMLElement>(id: string, kind: new () => Kind): Kind {
+  const found = document.getElementById(id);
+  if (!(found instanceof kind)) throw new Error(`the page has no ${kind.name} with the id '${id}'`);
+  return found;
+}
