@@ -20,6 +20,8 @@ struct JavaScript {
   std::vector<std::string> imports;
   /// It paints or measures text, and so needs the asset `<font>`.
   bool needs_font = false;
+  /// It reads what the user types, so its strings may hold characters that `text` does not.
+  bool takes_text = false;
 };
 
 JavaScript compile_javascript(Resolver& resolver, std::string_view entry, const CompileOptions& options = {});

@@ -108,7 +108,7 @@ class Exporter {
     site_["program.js"] = share(std::move(code.text));
     Offer& offer = page_.offers.emplace_back(Core::js, Target::webgpu, page_.usage.features);
     offer.parts = std::move(code.imports);
-    if (code.needs_font) add_files({{"<font>", share(glyph_file())}}, offer.files);
+    if (code.needs_font) add_files({{"<font>", share(glyph_file(code))}}, offer.files);
     return "";
   }
 
