@@ -15,6 +15,7 @@
 #include "compiler/passes/gpu_rules.hpp"
 #include "compiler/passes/state.hpp"
 #include "compiler/passes/trial_links.hpp"
+#include "compiler/translation.hpp"
 
 namespace limn {
 namespace {
@@ -38,7 +39,8 @@ void write_site(ir::Module& module, passes::ExtractedSite& site, CodeTargets tar
   back::write_code(module, std::move(site.shader), *std::move(kernel), targets, site.blueprint, diagnostics);
 }
 
-void translate(front::Inputs& inputs, ir::Module& module, Program& program, Diagnostics& diagnostics) {
+void translate(front::Inputs& inputs, ir::Module& module, Program& program, HostReader read_host,
+               Diagnostics& diagnostics) {
   const CompileOptions& options = inputs.options;
   front::check(inputs, module, diagnostics);
   if (!diagnostics.failed()) validate(module.functions, diagnostics);
@@ -65,6 +67,7 @@ void translate(front::Inputs& inputs, ir::Module& module, Program& program, Diag
   }
   passes::describe_state(module, program, diagnostics);
   if (diagnostics.failed()) return;
+  read_host(module, program);
   // The host's passes rewrite the functions that it reaches, and entry points may need those as they were.
   std::vector<std::pair<ir::Function*, ir::Function>> shared;
   for (ir::Function& function : module.functions) {
@@ -74,11 +77,18 @@ void translate(front::Inputs& inputs, ir::Module& module, Program& program, Diag
   for (auto& [function, original] : shared) *function = std::move(original);
 }
 
-Compilation compile_inputs(front::Inputs inputs, std::shared_ptr<const front::ModuleStore> store) {
+Compilation compile_for_vm(front::Inputs inputs, std::shared_ptr<const front::ModuleStore> store) {
+  return compile_inputs(inputs, std::move(store), [](ir::Module&, const Program&) {});
+}
+
+}  // namespace
+
+Compilation compile_inputs(front::Inputs& inputs, std::shared_ptr<const front::ModuleStore> store,
+                           HostReader read_host) {
   Diagnostics diagnostics(inputs.sources);
   auto module = std::make_unique<ir::Module>();
   auto program = std::make_shared<Program>();
-  translate(inputs, *module, *program, diagnostics);
+  translate(inputs, *module, *program, read_host, diagnostics);
   const bool failed = diagnostics.failed();
   Compilation result{nullptr, diagnostics.take(), std::move(inputs.paths), inputs.hash};
   if (failed) return result;
@@ -89,8 +99,6 @@ Compilation compile_inputs(front::Inputs inputs, std::shared_ptr<const front::Mo
   return result;
 }
 
-}  // namespace
-
 bool Compilation::failed() const {
   return std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity) != 0;
 }
@@ -99,12 +107,12 @@ Compiler::Compiler() : modules_(std::make_shared<front::ModuleStore>()) {}
 Compiler::~Compiler() = default;
 
 Compilation Compiler::compile(Resolver& resolver, std::string_view entry, const CompileOptions& options) {
-  return compile_inputs({*modules_, &resolver, entry, options}, modules_);
+  return compile_for_vm({*modules_, &resolver, entry, options}, modules_);
 }
 
 std::shared_ptr<const Program> Compiler::compile_standard(std::string_view name, CodeTargets targets) {
   const std::string entry = std::string(name) + ".limn";
-  Compilation result = compile_inputs({*modules_, nullptr, entry, {.targets = targets}}, modules_);
+  Compilation result = compile_for_vm({*modules_, nullptr, entry, {.targets = targets}}, modules_);
   for (const Diagnostic& each : result.diagnostics) std::fputs(to_string(each).c_str(), stderr);
   LIMN_CHECK(result.program != nullptr);
   return std::move(result.program);

@@ -12,6 +12,12 @@
 
 namespace limn::front {
 
+/// What the author called a parameter or a local. Passes renumber instructions, but keep their spans.
+struct LocalName {
+  ir::Instruction value;
+  std::string_view name;
+};
+
 /// Where the files of one compile come from, and a record of what was read.
 struct Inputs {
   ModuleStore& store;
@@ -24,6 +30,7 @@ struct Inputs {
   uint64_t hash = 0;
   std::vector<std::shared_ptr<const ast::File>> additions;
   std::vector<bool> additions_in_force;
+  std::vector<LocalName>* local_names = nullptr;  ///< Gathered only if this is set.
 };
 
 /// Reads the entry file and all that it imports, checks it, and lowers it into `module`. After an error, `module` is

@@ -208,6 +208,9 @@ void Checker::declare(ast::Identifier name, Value value) {
     error(value.span, "redeclared", "'{}' is already declared in this block", text(name.symbol));
     diagnostics_.note(locals_[newest - 1].value.span, "first declared here");
   }
+  const bool has_instruction = value.form == Value::Form::computed || value.form == Value::Form::place;
+  if (inputs_.local_names != nullptr && has_instruction && !value.failed() && value.id < body_->build.size())
+    inputs_.local_names->push_back({body_->build.function().code[value.id], text(name.symbol)});
   locals_.push_back({name.symbol, newest, value});
   newest = static_cast<uint32_t>(locals_.size());
 }

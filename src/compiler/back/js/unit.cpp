@@ -1,0 +1,151 @@
+#include "compiler/back/js/unit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "compiler/back/blueprint_json.hpp"
+#include "compiler/back/js/data.hpp"
+#include "compiler/back/js/function.hpp"
+#include "compiler/back/js/lanes.hpp"
+
+namespace limn::back::js {
+namespace {
+
+/// The members of `Runtime` in `web/src/js/module.ts`.
+constexpr std::string_view runtime_members =
+    "env host makeSite floats words resources results packLanes unpackLanes newLanes copyLanes zeroLanes newBox "
+    "newList lengthOf growList resizeList checkIndex checkItem checkBox checkTime stopWith newText appendText "
+    "showFloat showHalf showDouble f32 f16 i32 u32 lesserOf largerOf roundToEven smoothStep timesPower exponentOf "
+    "countOnes reverseBits floatBits bitsFloat doubleBits bitsDouble";
+
+/// Those that the code may use, in rows.
+std::string used_members(const std::string& code) {
+  constexpr size_t row_length = 100;
+  std::string text;
+  size_t row_start = 0;
+  for (std::string_view rest = runtime_members; !rest.empty();) {
+    const std::string name(rest.substr(0, rest.find(' ')));
+    rest.remove_prefix(std::min(rest.size(), name.size() + 1));
+    const auto is_followed_by = [&](char next) { return code.find(name + next) != std::string::npos; };
+    if (std::ranges::none_of(std::string_view("([.,"), is_followed_by)) continue;
+    const bool starts_row = text.empty() || text.size() - row_start > row_length;
+    if (starts_row) row_start = text.size();
+    text += fmt::format("{}{},", starts_row ? "\n    " : " ", name);
+  }
+  return text;
+}
+
+}  // namespace
+
+const Vocabulary& vocabulary() {
+  static const Vocabulary words{
+      .keywords = Vocabulary::words(
+          "arguments await break case catch class const continue debugger default delete do else enum eval export "
+          "extends false finally for function if implements import in instanceof interface let new null package "
+          "private protected public return static super switch this throw true try typeof undefined var void while "
+          "with yield Float32Array Float64Array Infinity Int32Array Math NaN String Uint32Array blueprints place "
+          "runtime " +
+          std::string(runtime_members)),
+      .takes_unicode = true};
+  return words;
+}
+
+Unit::Unit(ir::Module& module, const Program& program, const front::Inputs& inputs, Reach reach, Blueprints& blueprints)
+    : module(module), sources(inputs.sources), reach(std::move(reach)) {
+  for (const auto& [value, name] : *inputs.local_names)
+    locals_.emplace(std::tuple(value.span.start, value.span.length, value.type), name);
+  for (const auto& [index, addressed] : this->reach.globals) declare_global(index, addressed);
+  name_functions();
+  for (const uint32_t index : this->reach.sites) {
+    const Blueprint& blueprint = program.blueprints[index];
+    const std::string_view what = std::string_view(blueprint.label).substr(0, blueprint.label.find(" at "));
+    const std::string name = blueprints.names.claim(fmt::format("{}_{}", what, blueprint.place.line));
+    blueprints.text += fmt::format("  {}: {},\n", name, write_data(describe_blueprint(name, blueprint), 1));
+    sites_[index] = declare(name, fmt::format("makeSite(blueprints.{})", name));
+  }
+}
+
+/// Overloads are told apart by their first parameters, and initialisers from their variables.
+void Unit::name_functions() {
+  std::map<std::string_view, uint32_t> counts;
+  for (const auto& [id, reached] : reach.functions) ++counts[reached.function.name];
+  for (const auto& [index, global] : globals_) {
+    const ir::Global& declared = module.globals[index];
+    if (declared.kind != ir::GlobalKind::environment)
+      functions_[declared.initializer] = names_.claim(fmt::format("initialize_{}", declared.gpu.name));
+  }
+  for (const auto& [id, reached] : reach.functions) {
+    if (functions_.contains(id)) continue;
+    const ir::Function& function = reached.function;
+    std::string name(function.name);
+    if (counts[function.name] > 1 && !function.parameters.empty()) {
+      const ir::TypeRef first = function.parameters[0];
+      name += '_' + ir::to_string(first->is(ir::TypeKind::pointer) ? first->element : first);
+      if (name.ends_with('>')) name.pop_back();
+    }
+    functions_[id] = names_.claim(name);
+  }
+}
+
+void Unit::declare_global(uint32_t index, bool addressed) {
+  const ir::Global& declared = module.globals[index];
+  Global& global = globals_[index] = {addressed || declared.widget || !is_small(declared.type)};
+  if (declared.kind == ir::GlobalKind::environment) {
+    global = {true, {"env"}};
+  } else if (global.in_array) {
+    global.names = {names_.claim(declared.gpu.name)};
+    variables_ += fmt::format("  const {} = {};\n", global.names[0], zeroed_array(declared.type));
+  } else {
+    for (const Lane& lane : lanes_of(declared.type)) {
+      global.names.push_back(names_.claim(std::string(declared.gpu.name) + lane.suffix));
+      variables_ += fmt::format("  let {} = {};\n", global.names.back(), zero_literal(lane.kind));
+    }
+  }
+}
+
+std::string Unit::declare(std::string_view name, std::string_view value) {
+  std::string claimed = names_.claim(name);
+  constants_ += fmt::format("  const {} = {};\n", claimed, value);
+  return claimed;
+}
+
+bool Unit::formats_report(ir::FunctionId id) const {
+  return std::ranges::any_of(module.exports, [&](const Export& each) {
+    return each.function == id && each.name.find('#') != std::string::npos;
+  });
+}
+
+std::string_view Unit::local_name(const ir::Instruction& value) const {
+  const auto found = locals_.find({value.span.start, value.span.length, value.type});
+  return found == locals_.end() ? std::string_view() : found->second;
+}
+
+std::string Unit::member(ir::TypeRef structure, uint32_t index) {
+  std::string& name = structures_[structure];
+  if (name.empty()) {
+    nlohmann::ordered_json starts;
+    for (const ir::Member& each : structure->members) starts[std::string(each.name)] = each.number;
+    name = declare(structure->name, write_data(starts, 1));
+  }
+  return fmt::format("{}.{}", name, structure->members[index].name);
+}
+
+std::string Unit::table(const std::string& contents) {
+  std::string& name = tables_[contents];
+  if (name.empty()) name = declare("table", contents);
+  return name;
+}
+
+std::string Unit::scratch(std::string_view name, ir::TypeRef type) { return declare(name, zeroed_array(type)); }
+
+std::string Unit::write(std::string_view members) {
+  std::string functions;
+  for (const auto& [id, reached] : reach.functions) functions += '\n' + FunctionWriter(*this, id).write();
+  const std::string code = fmt::format("{}\n  let place = \"\";\n{}{}", constants_, variables_, functions);
+  return fmt::format("(runtime) {{\n  const {{{}\n  }} = runtime;\n{}\n  return {{\n{}  }};\n}}\n", used_members(code),
+                     code, members);
+}
+
+}  // namespace limn::back::js
