@@ -1,7 +1,7 @@
 // Bundles the browser's side into the folder that is named, from which `limn export` copies it.
 
-import { existsSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join, parse } from "node:path";
 import { build } from "esbuild";
 import { sharedDeclarations } from "./src/export/declarations.ts";
 import { bundlePlayground } from "./src/playground/bundle.ts";
@@ -16,6 +16,9 @@ const modules = {
   media: "platform/media.ts",
   images: "platform/images.ts",
   "js-core": "js/core.ts",
+  ...Object.fromEntries(
+    readdirSync(join(import.meta.dirname, "src/js/parts")).map((file) => [`js-${parse(file).name}`, `js/parts/${file}`]),
+  ),
   "wasm-core": "wasm/core.ts",
   serve: "serve/client.ts",
 };

@@ -22,6 +22,19 @@ constexpr size_t usual_curves = 8192;
 constexpr size_t usual_glyphs = 4096;
 constexpr float tab_width = 2;
 
+/// A sequence that is cut short or is not UTF-8 gives the replacement character.
+char32_t take_code_point(std::string_view& text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const auto length = static_cast<size_t>(std::countl_one(lead));
+  char32_t code_point = lead & (0x7FU >> length);
+  size_t taken = 1;
+  for (; taken < std::min(length, text.size()) && !starts_code_point(text[taken]); ++taken) {
+    code_point = code_point << 6U | (static_cast<unsigned char>(text[taken]) & 0x3FU);
+  }
+  text.remove_prefix(taken);
+  return length == 0 || (length > 1 && length <= 4 && taken == length) ? code_point : U'\uFFFD';
+}
+
 Point mix(Point a, Point b, float t) { return {std::lerp(a[0], b[0], t), std::lerp(a[1], b[1], t)}; }
 
 /// Splits the curve where it turns back, in `axis` and those after it.
@@ -93,18 +106,6 @@ class Typesetter {
 };
 
 }  // namespace
-
-char32_t take_code_point(std::string_view& text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const auto length = static_cast<size_t>(std::countl_one(lead));
-  char32_t code_point = lead & (0x7FU >> length);
-  size_t taken = 1;
-  for (; taken < std::min(length, text.size()) && !starts_code_point(text[taken]); ++taken) {
-    code_point = code_point << 6U | (static_cast<unsigned char>(text[taken]) & 0x3FU);
-  }
-  text.remove_prefix(taken);
-  return length == 0 || (length > 1 && length <= 4 && taken == length) ? code_point : U'\uFFFD';
-}
 
 Font::Font() : file_(std::make_unique<stbtt_fontinfo>()), recent_pairs_(remembered_pairs) {
   const bool readable = stbtt_InitFont(file_.get(), font_file().data(), 0) != 0;

@@ -14,9 +14,6 @@ namespace limn::sketch {
 /// The TrueType file that the build embedded.
 std::span<const unsigned char> font_file();
 
-/// A sequence that is cut short or is not UTF-8 gives the replacement character.
-char32_t take_code_point(std::string_view& text);
-
 /// A quadratic curve that turns back in neither x nor y, as the two texels that `std/painter.limn` reads.
 struct Curve {
   std::array<float, 2> start;

@@ -6,12 +6,13 @@
 #include <utility>
 #include <vector>
 
+#include "base/utf8.hpp"
 #include "sketch/font.hpp"
 
 // The file is a run of signed numbers, each in zigzag form and seven bits to a byte. `web/src/js/font.ts` reads it.
 //
 //   ascent, line height, count of glyphs
-//   for each glyph: code point, advance, bounds (4), count of curves, curves, count of kerns, kerns
+//   for each glyph: length of its UTF-8, those bytes as they are, advance, bounds (4), count of curves, curves, count of kerns, kerns
 //   a curve, in x and then in y: its start from the last end, its end from its start, twice its control from its middle
 //   a kern: the glyph that follows, from the last such; how far that moves
 
@@ -40,27 +41,32 @@ std::string encoded(char32_t code_point) {
 }
 
 /// Every character that the program's strings can hold.
-std::vector<char32_t> repertoire(const JavaScript& program) {
-  std::set<char32_t> found{missing};
+std::set<std::string> repertoire(const JavaScript& program) {
+  std::set<std::string> found{encoded(missing)};
   const auto add = [&](Range range) {
-    for (char32_t each = range.first; each <= range.last; ++each) found.insert(each);
+    for (char32_t each = range.first; each <= range.last; ++each) found.insert(encoded(each));
   };
   add(ascii);
   if (program.takes_text) std::ranges::for_each(typed, add);
-  for (std::string_view text = program.text; !text.empty();) found.insert(sketch::take_code_point(text));
-  return {found.find(ascii.first), found.end()};
+  for (auto next = program.text.begin(); next != program.text.end();) {
+    const auto first = std::exchange(next, std::find_if(next + 1, program.text.end(), starts_code_point));
+    if (next - first > 1) found.emplace(first, next);
+  }
+  return found;
 }
 
 class GlyphWriter {
  public:
-  explicit GlyphWriter(const std::vector<char32_t>& characters) {
-    for (const char32_t each : characters) glyphs_.push_back({each, encoded(each), width(encoded(each))});
+  explicit GlyphWriter(const std::set<std::string>& characters) {
+    for (const std::string& each : characters) glyphs_.push_back({each, width(each)});
   }
 
   std::string write() && {
     put({units(font_.ascent()), units(font_.line_height()), std::ssize(glyphs_)});
     for (const Glyph& glyph : glyphs_) {
-      put({glyph.code_point, glyph.advance});
+      put({std::ssize(glyph.text)});
+      bytes_ += glyph.text;
+      put({glyph.advance});
       put_outline(glyph);
       put_kerns(glyph);
     }
@@ -69,7 +75,6 @@ class GlyphWriter {
 
  private:
   struct Glyph {
-    char32_t code_point;
     std::string text;
     int64_t advance;
   };

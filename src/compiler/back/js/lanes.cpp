@@ -104,10 +104,10 @@ std::string filled_array(ir::Constant constant) {
   std::string text = fmt::format("new {}([", array_class(constant.type));
   for (size_t i = 0; i < scalars.size(); ++i) {
     const LaneKind kind{letters[i % letters.size()]};
-    text += i % row_length == 0 ? "\n    " : " ";
-    text += literal(kind == LaneKind::boolean ? LaneKind::u32 : kind, scalars[i]) + ',';
+    if (i > 0) text += i % row_length == 0 ? ",\n    " : ", ";
+    text += literal(kind == LaneKind::boolean ? LaneKind::u32 : kind, scalars[i]);
   }
-  return text + "\n  ])";
+  return text + "])";
 }
 
 }  // namespace limn::back::js

@@ -96,7 +96,10 @@ void Unit::declare_global(uint32_t index, bool addressed) {
     global = {true, {"env"}};
   } else if (global.in_array) {
     global.names = {names_.claim(declared.gpu.name)};
-    variables_ += fmt::format("  const {} = {};\n", global.names[0], zeroed_array(declared.type));
+    // A page may ask for a widget's value before any code has run.
+    const std::optional<ir::Constant> first = declared.widget ? declared.gpu.first_value : std::nullopt;
+    variables_ +=
+        fmt::format("  const {} = {};\n", global.names[0], first ? filled_array(*first) : zeroed_array(declared.type));
   } else {
     for (const Lane& lane : lanes_of(declared.type)) {
       global.names.push_back(names_.claim(std::string(declared.gpu.name) + lane.suffix));

@@ -1,0 +1,30 @@
+// Tells a test of each call to a primitive, in the words that the VM would pass.
+
+import type { Services } from "../platform/core.ts";
+import type { Layout, Primitives, ProgramModule } from "./module.ts";
+import { floatBits } from "./numbers.ts";
+import type { Transit } from "./transit.ts";
+
+/** How many words of a buffer's elements it takes from transit. */
+function elementWords(name: string, lanes: unknown[]): number {
+  if (name === "append_push") return (lanes[0] as { layout: Layout } | null)?.layout.places.length ?? 0;
+  return name === "buffer_write" ? (lanes[3] as number) : name === "atomics_apply" ? 2 : 0;
+}
+
+export function traced(
+  host: Primitives,
+  program: ProgramModule,
+  transit: Transit,
+  trace: NonNullable<Services["trace"]>,
+): Primitives {
+  const wrap =
+    (name: string, letters: string) =>
+    (...lanes: never[]) => {
+      const words = lanes.map((lane: number, i) =>
+        letters[i] === "f" ? floatBits(lane) : "rs".includes(letters.charAt(i)) ? 0 : lane >>> 0,
+      );
+      trace(name, [...words, ...transit.words.subarray(0, elementWords(name, lanes))]);
+      return host[name]?.(...lanes);
+    };
+  return Object.fromEntries(Object.entries(program.primitives).map(([name, letters]) => [name, wrap(name, letters)]));
+}
