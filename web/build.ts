@@ -16,8 +16,12 @@ const modules = {
   media: "platform/media.ts",
   images: "platform/images.ts",
   "js-core": "js/core.ts",
+  "js-language": "js/language.ts",
   ...Object.fromEntries(
-    readdirSync(join(import.meta.dirname, "src/js/parts")).map((file) => [`js-${parse(file).name}`, `js/parts/${file}`]),
+    readdirSync(join(import.meta.dirname, "src/js/parts")).map((file) => [
+      `js-${parse(file).name}`,
+      `js/parts/${file}`,
+    ]),
   ),
   "wasm-core": "wasm/core.ts",
   serve: "serve/client.ts",

@@ -15,7 +15,11 @@ export function startClock(): void {
 function lookAtClock(place?: string): void {
   turnsLeft = turnsBetweenLooks;
   if (performance.now() <= deadline) return;
-  fail("time-limit", `the program ran for more than ${limitSeconds} s without returning; check that this code ends`, place);
+  fail(
+    "time-limit",
+    `the program ran for more than ${limitSeconds} s without returning; check that this code ends`,
+    place,
+  );
 }
 
 export function checkTime(place?: string): void {

@@ -43,7 +43,8 @@ export function encodeTexel(format: Format, color: Channels, texels: DataView, i
     const value = color[i] as number;
     if (isDeep(format)) texels.setFloat32(start + 4 * i, value, true);
     else if (isFloat(format)) texels.setUint16(start + 2 * i, toHalf(value), true);
-    else if (format === Format.rgb10a2unorm) texels.setUint32(start, (packed |= toUnorm(value, i < 3 ? 1023 : 3) << (10 * i)), true);
+    else if (format === Format.rgb10a2unorm)
+      texels.setUint32(start, (packed |= toUnorm(value, i < 3 ? 1023 : 3) << (10 * i)), true);
     else texels.setUint8(start + byteOf(format, i), toUnorm(isSrgb(format, i) ? encodeSrgb(value) : value, 255));
   }
 }

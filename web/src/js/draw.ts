@@ -120,7 +120,10 @@ export class Draw {
     }
     if (held.depth === "none") return;
     if (held.depth !== depth) {
-      fail("depth-convention", `the target holds ${held.depth} depth, and this draw uses ${depth}; clear the target first`);
+      fail(
+        "depth-convention",
+        `the target holds ${held.depth} depth, and this draw uses ${depth}; clear the target first`,
+      );
     }
     if (held.depthSamples === samples) return;
     fail(

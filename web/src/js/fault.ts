@@ -17,6 +17,11 @@ export function given<Resource>(resource: Resource | null, what: string): Resour
   return resource ?? fail("no-resource", `${what} was never given a value; make one and assign it first`);
 }
 
+/** An f32 as the author would have written it, for a message. */
+export function roughly(value: number): number {
+  return Number(value.toPrecision(7));
+}
+
 export function diagnose(id: string, message: string, place = ""): Diagnostic {
   const [, file, line, column] = /^(.*):(\d+):(\d+)$/s.exec(place) ?? [];
   const diagnostic: Diagnostic = { id, message, severity: "error" };

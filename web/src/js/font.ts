@@ -45,10 +45,12 @@ export function readFont(bytes: Uint8Array): Font {
     const bounds = [ems(), ems(), ems(), ems()];
     const pen = [0, 0];
     const curves = several(() => {
-      const curve = [];
+      const curve: number[] = [];
       for (let axis = 0; axis < 2; axis++) {
-        const start = (curve[axis] = (pen[axis] as number) + ems());
-        const end = (curve[2 + axis] = pen[axis] = start + ems());
+        const start = (pen[axis] as number) + ems();
+        const end = start + ems();
+        curve[axis] = start;
+        curve[2 + axis] = pen[axis] = end;
         curve[4 + axis] = (start + end + ems()) / 2;
       }
       return curve;

@@ -78,7 +78,8 @@ export class Kernel {
     const writes = written.writes as Writes;
     let { flips } = writes;
     for (const other of shader.bindings) {
-      if (other === written || other.kind === "sampler" || shader.resource(other) !== shader.resource(written)) continue;
+      if (other === written || other.kind === "sampler" || shader.resource(other) !== shader.resource(written))
+        continue;
       if (writes.flips && !other.writes && other.name === written.name) continue;
       const both = `\`${written.name}\` and \`${other.name}\``;
       if (writes.pushes && !other.writes) {
@@ -113,7 +114,9 @@ export class Kernel {
       chosen = shape;
       if (items >= least_items && widest >= least_texel_bytes) break;
     }
-    return chosen ?? fail("too-large", `a workgroup cannot be ${workgroups.at(-1)?.shape.join("x") ?? ""} on this device`);
+    return (
+      chosen ?? fail("too-large", `a workgroup cannot be ${workgroups.at(-1)?.shape.join("x") ?? ""} on this device`)
+    );
   }
 
   #bindOutput(binding: Binding, first: number, counted: boolean): void {
@@ -162,7 +165,10 @@ export class Kernel {
       pass.dispatchWorkgroups(Math.ceil(extent[0] / x), Math.ceil(extent[1] / y), Math.ceil(extent[2] / z));
     } else {
       const invocations = Math.ceil(extent[0] / (lanes * items_per_invocation)) * lanes;
-      pass.dispatchWorkgroups(Math.ceil(Math.min(invocations, rowLength) / workgroup[0]), Math.ceil(invocations / rowLength));
+      pass.dispatchWorkgroups(
+        Math.ceil(Math.min(invocations, rowLength) / workgroup[0]),
+        Math.ceil(invocations / rowLength),
+      );
     }
     for (const [texture, wide] of this.#converted) {
       this.#run.convert?.(wide, texture);

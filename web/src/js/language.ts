@@ -1,6 +1,6 @@
-// The functions that compiled code calls to mean what the language does.
+// The functions that compiled code imports to mean what the language does.
 
-export { checkTime } from "./clock.ts";
 export * from "./lanes.ts";
 export * from "./numbers.ts";
+export * from "./packing.ts";
 export * from "./strings.ts";

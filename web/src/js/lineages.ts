@@ -34,7 +34,9 @@ export class Lineages {
     const { all } = turns;
     const turn = turns.used++;
     const unused = all.slice(turn);
-    const found = unused.find((each) => each.source === source) ?? unused.find((each) => all.length === 1 || each.source === undefined);
+    const found =
+      unused.find((each) => each.source === source) ??
+      unused.find((each) => all.length === 1 || each.source === undefined);
     const lineage = found ? (all.splice(all.indexOf(found), 1)[0] as Lineage) : {};
     all.splice(turn, 0, lineage);
     lineage.source = source;

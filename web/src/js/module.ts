@@ -2,8 +2,8 @@
 
 import type { Point } from "../platform/core.ts";
 import type { Blueprint } from "./blueprint.ts";
-import type * as language from "./language.ts";
 import type { Run } from "./run.ts";
+import type { Text } from "./strings.ts";
 import type { Texture } from "./texture.ts";
 import type { Transit } from "./transit.ts";
 
@@ -13,14 +13,15 @@ import type { Transit } from "./transit.ts";
  */
 export type Primitives = Record<string, (...lanes: never[]) => unknown>;
 
-export type Runtime = typeof language &
-  Transit & {
-    /** The lanes of `Environment` in `std/environment.limn`. */
-    env: Float64Array;
-    host: Primitives;
-    /** Gives a function that runs the site with the arguments that are in transit. */
-    makeSite: (blueprint: Blueprint) => () => void;
-  };
+export interface Runtime extends Transit {
+  /** The lanes of `Environment` in `std/environment.limn`. */
+  env: Float64Array;
+  host: Primitives;
+  /** Gives a function that runs the site with the arguments that are in transit. */
+  makeSite: (blueprint: Blueprint) => () => void;
+  /** For each turn of a loop that may never end. */
+  checkTime: (place?: string) => void;
+}
 
 /** Code that can `await` is a generator. */
 export type Code = () => Generator<undefined, undefined> | undefined;
@@ -40,7 +41,7 @@ export interface Instance {
   setup?: Code;
   frame?: Code;
   /** Each writes a value that GPU code has reported, from the words in transit. */
-  formats?: Record<string, () => language.Text>;
+  formats?: Record<string, () => Text>;
   /** What the module's variables hold, of all that may lead to a resource. */
   roots(): unknown[];
   /** Of the author's latest call that can fail, as "file:line:column". */

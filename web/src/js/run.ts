@@ -3,11 +3,10 @@
 import { textureFormats, type Gpu } from "../gpu/device.ts";
 import type { Control, Diagnostic, Input, Services } from "../platform/core.ts";
 import type { Blueprint, Message } from "./blueprint.ts";
-import { startClock } from "./clock.ts";
+import { checkTime, startClock } from "./clock.ts";
 import { Draw } from "./draw.ts";
 import { explain, fail } from "./fault.ts";
 import { Kernel } from "./kernel.ts";
-import * as language from "./language.ts";
 import type { Code, Instance, Primitives, ProgramModule, Runtime, Standard, Widget } from "./module.ts";
 import { Recorder } from "./recorder.ts";
 import { Senses } from "./senses.ts";
@@ -133,7 +132,7 @@ export class Run {
   #tick(settle: (widget: Widget) => void): void {
     for (const listener of this.listeners) listener.beginFrame?.();
     const { setup, frame } = this.instance;
-    for (let next; (next = this.#unbuilt.at(-1)); ) {
+    for (let next; (next = this.#unbuilt.at(-1));) {
       if (!this.#advance(next.initialize, next.initialize === setup ? "whole" : "part")) return;
       if (next.widget) settle(next.widget);
       this.#unbuilt.pop();
@@ -213,6 +212,6 @@ export class Run {
         runner.run();
       };
     };
-    return { ...language, ...transit, env: this.senses.env, host, makeSite };
+    return { ...transit, env: this.senses.env, host, makeSite, checkTime };
   }
 }

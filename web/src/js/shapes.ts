@@ -1,7 +1,6 @@
 // The built-in meshes, as `src/scene/shapes.cpp` makes them.
 
-import { fail } from "./fault.ts";
-import { showFloat } from "./strings.ts";
+import { fail, roughly } from "./fault.ts";
 
 type Pair = [number, number];
 type Triple = [number, number, number];
@@ -23,7 +22,7 @@ const mostSegments = 2048;
 
 function checkSizes(shape: string, ...sizes: number[]): void {
   const bad = sizes.find((size) => !(size > 0 && size < Infinity));
-  if (bad !== undefined) fail("bad-shape", `the size of a ${shape} must be finite and above 0, not ${showFloat(bad)}`);
+  if (bad !== undefined) fail("bad-shape", `the size of a ${shape} must be finite and above 0, not ${roughly(bad)}`);
 }
 
 function checkSegments(shape: string, segments: Pair, fewest: Pair): void {
@@ -39,7 +38,11 @@ function onCircle(turns: number): Pair {
 }
 
 /** Adds a grid of triangles, less those that have collapsed to lines. `at` gives a position, a normal and a tangent. */
-function addSurface({ vertices, indices }: Geometry, [columns, rows]: Pair, at: (u: number, v: number) => number[]): void {
+function addSurface(
+  { vertices, indices }: Geometry,
+  [columns, rows]: Pair,
+  at: (u: number, v: number) => number[],
+): void {
   const first = vertices.length;
   for (let row = 0; row <= rows; row++) {
     for (let column = 0; column <= columns; column++) {
@@ -47,7 +50,8 @@ function addSurface({ vertices, indices }: Geometry, [columns, rows]: Pair, at: 
       vertices.push([...at(...uv), 1, ...uv, 1, 1, 1, 1]);
     }
   }
-  const apartFromNext = (index: number) => [0, 1, 2].some((axis) => vertices[index]?.[axis] !== vertices[index + 1]?.[axis]);
+  const apartFromNext = (index: number) =>
+    [0, 1, 2].some((axis) => vertices[index]?.[axis] !== vertices[index + 1]?.[axis]);
   for (let row = 0; row < rows; row++) {
     for (let column = 0; column < columns; column++) {
       const top = first + row * (columns + 1) + column;

@@ -2,12 +2,11 @@
 
 import type { Point } from "../platform/core.ts";
 import type { Extent } from "./blueprint.ts";
-import { fail, given } from "./fault.ts";
+import { fail, given, roughly } from "./fault.ts";
 import { Format } from "./formats.ts";
 import type { List } from "./lanes.ts";
 import type { Primitives } from "./module.ts";
 import type { Recorder } from "./recorder.ts";
-import { showFloat } from "./strings.ts";
 import { Texture } from "./texture.ts";
 
 export interface Resource {
@@ -94,7 +93,7 @@ export class Store {
       texture_create: (width: number, height: number, format: Format) =>
         this.add(this.makeTexture(this.checkSize("a texture", width, height), format)),
       texture_create_scaled: (scale: number, format: Format) => {
-        if (!(scale > 0)) fail("bad-size", `a texture's scale must be above 0, and this is ${showFloat(scale)}`);
+        if (!(scale > 0)) fail("bad-size", `a texture's scale must be above 0, and this is ${roughly(scale)}`);
         const [width, height] = this.canvas.size;
         this.checkSize("a texture", Math.round(width * scale) || 1, Math.round(height * scale) || 1);
         const texture = this.add(this.makeTexture(this.#scaled([width, height], scale), format));

@@ -101,7 +101,9 @@ export class TextureMirror extends Mirror implements Texels {
         }
       });
     });
-    this.recorder.commands().copyTextureToBuffer({ texture }, { buffer, bytesPerRow, rowsPerImage: height }, this.#size);
+    this.recorder
+      .commands()
+      .copyTextureToBuffer({ texture }, { buffer, bytesPerRow, rowsPerImage: height }, this.#size);
   }
 
   #encoded(color: number[]): Bytes {

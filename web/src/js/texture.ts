@@ -135,7 +135,9 @@ export class Texture implements Resource {
   }
 
   copy(from: GPUTexture, to: GPUTexture, size = this.size, layer = 0, mipLevel = 0): void {
-    this.recorder.commands().copyTextureToTexture({ texture: from }, { texture: to, mipLevel, origin: [0, 0, layer] }, size);
+    this.recorder
+      .commands()
+      .copyTextureToTexture({ texture: from }, { texture: to, mipLevel, origin: [0, 0, layer] }, size);
   }
 
   /** Gives the memory for the GPU to write. Unless that `covers` it, it holds all that the texture does. */

@@ -1,9 +1,9 @@
 // The variables marked `@slider`, `@toggle` or `@color`, as the page and the widgets see them.
 
 import { ControlKind, type Control, type Value } from "../platform/core.ts";
+import { roughly } from "./fault.ts";
 import type { Widget } from "./module.ts";
 import { f32 } from "./numbers.ts";
-import { showFloat } from "./strings.ts";
 
 /** By the rules of `--set`. */
 function lanesOf({ name, kind, integer, range, lanes }: Widget, value: Value): number[] {
@@ -14,7 +14,7 @@ function lanesOf({ name, kind, integer, range, lanes }: Widget, value: Value): n
   } else if (kind === "slider") {
     const fits = typeof value === "number" && f32(value) >= low && f32(value) <= high;
     if (fits && (!integer || Number.isInteger(value))) return [value];
-    wanted = `a ${integer ? "whole " : ""}number from ${showFloat(low)} to ${showFloat(high)}`;
+    wanted = `a ${integer ? "whole " : ""}number from ${roughly(low)} to ${roughly(high)}`;
   } else {
     const channels = Array.isArray(value) ? (value as number[]) : [];
     const fits = channels.length >= 3 && channels.length <= lanes.length && channels.every(Number.isFinite);
@@ -87,6 +87,8 @@ export class Variables {
     const found = widgets.find((each) => each.name === name) ?? (ending.length === 1 ? ending[0] : undefined);
     if (found) return found;
     const names = widgets.map((each) => each.name).join(", ") || "none";
-    throw new TypeError(`'${name}' does not name one variable marked @slider, @toggle or @color; this program has ${names}`);
+    throw new TypeError(
+      `'${name}' does not name one variable marked @slider, @toggle or @color; this program has ${names}`,
+    );
   }
 }

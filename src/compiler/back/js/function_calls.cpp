@@ -156,7 +156,7 @@ void FunctionWriter::put_words(Operands values) {
         statement(word_slot(lanes[i].kind, word + i) + " = #0", {values_[each].lanes[i]}, cell::transit, word + i > 0);
     } else {
       const Location from = in_array(values_[each], type);
-      statement(fmt::format("packLanes({}, #0, #1, {}, \"{}\")", word, type->numbers, letters_of(type)),
+      statement(fmt::format("packLanes(runtime, {}, #0, #1, {}, \"{}\")", word, type->numbers, letters_of(type)),
                 {from.array, start_of(from)}, cell::transit);
     }
     word += type->words;
@@ -166,7 +166,8 @@ void FunctionWriter::put_words(Operands values) {
 auto FunctionWriter::take_words(TypeRef type) -> Held {
   if (!has_one_word_a_lane(type)) {
     const Location to = scratch(type);
-    statement(fmt::format("unpackLanes(#0, {}, \"{}\")", type->numbers, letters_of(type)), {to.array}, cell::arrays);
+    statement(fmt::format("unpackLanes(runtime, #0, {}, \"{}\")", type->numbers, letters_of(type)), {to.array},
+              cell::arrays);
     return contents({.location = to}, type);
   }
   Held held;

@@ -179,6 +179,7 @@ Term FunctionWriter::start_of(const Location& location) {
 
 /// A start is a sum of products, so it needs no brackets in a longer sum.
 auto FunctionWriter::advanced(Location from, Term index, uint32_t stride) -> Location {
+  if (listing_[index].role == Role::word && listing_[index].pattern == "0") return from;
   const std::string step = stride == 1 ? "$0" : fmt::format("$0 * {}", stride);
   from.start = from.start ? value("#1 + " + step, {index, *from.start}) : value(step, {index});
   return from;

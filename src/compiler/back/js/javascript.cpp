@@ -19,8 +19,6 @@ namespace {
 using namespace back::js;
 using Json = nlohmann::ordered_json;
 
-std::string list_of(const std::vector<std::string>& items) { return fmt::format("[{}]", fmt::join(items, ", ")); }
-
 /// A `var<private>` starts as a constant, so its initialiser matters only if the host uses it.
 Reach reach_of_sketch(ir::Module& module) {
   Reach reach;
@@ -79,7 +77,7 @@ std::string describe_instance(const Unit& unit) {
       formats += fmt::format("      {}: {},\n", back::js::quoted(name), unit.function_name(function));
   }
   if (!formats.empty()) text += fmt::format("    formats: {{\n{}    }},\n", formats);
-  return text + fmt::format("    roots: () => {},\n    place: () => place,\n", list_of(roots_of(unit)));
+  return text + fmt::format("    roots: () => [{}],\n    place: () => place,\n", fmt::join(roots_of(unit), ", "));
 }
 
 Json describe_layouts(const Program& program) {
@@ -119,24 +117,30 @@ class ModuleWriter {
     result_.compilation = compile(&resolver, entry, options, std::bind_front(&ModuleWriter::write_sketch, this));
     if (result_.compilation.failed() || !result_.refusal.empty()) return std::move(result_);
 
-    std::string imports;
-    std::vector<std::string> parts;
-    for (const std::string_view part : needs_.parts) {
-      result_.imports.push_back(fmt::format("js-{}", part));
-      imports += fmt::format("import {} from \"./limn/js-{}.js\";\n", parts.emplace_back(part), part);
-    }
     std::string standard;
-    for (const auto& [name, exports] : needs_.standard) standard += write_standard(name, exports);
     std::vector<std::string> standard_names;
-    for (const auto& [name, exports] : needs_.standard) standard_names.push_back(fmt::format("std_{}", name));
+    for (const auto& [name, exports] : needs_.standard) {
+      standard += write_standard(name, exports);
+      standard_names.push_back(fmt::format("std_{}", name));
+    }
+    std::string imports;
+    if (const std::string names = used_names(language_names, sketch_ + standard); !names.empty())
+      imports = import_from("language", "{ " + names + " }");
+    for (const std::string_view part : needs_.parts) imports += import_from(part, part);
     result_.text = fmt::format(
-        "// A Limn program, compiled for the JavaScript core.\n{}\n{}\nexport const parts = {};\n"
-        "export const standard = {};\n{}\nexport const blueprints = {{\n{}}};\n",
-        imports, sketch_, list_of(parts), list_of(standard_names), standard, blueprints_.text);
+        "// A Limn program, compiled for the JavaScript core.\n\n{}const f32 = Math.fround;\n\n{}\n"
+        "export const parts = [{}];\nexport const standard = [{}];\n{}\nexport const blueprints = {{\n{}}};\n",
+        imports.empty() ? "" : imports + '\n', sketch_, fmt::join(needs_.parts, ", "), fmt::join(standard_names, ", "),
+        standard, blueprints_.text);
     return std::move(result_);
   }
 
  private:
+  std::string import_from(std::string_view file, std::string_view what) {
+    return fmt::format("import {} from \"./limn/{}.js\";\n", what,
+                       result_.imports.emplace_back(fmt::format("js-{}", file)));
+  }
+
   Compilation compile(Resolver* resolver, std::string_view entry, const CompileOptions& options,
                       FunctionRef<void(ir::Module&, const Program&, const front::Inputs&)> write) {
     std::vector<front::LocalName> names;

@@ -117,6 +117,12 @@ class Scheduler {
   std::map<Cell, Term> next_write_;
 };
 
+/// A name, and the line that ends its scope.
+struct Holder {
+  std::string name;
+  Term end = nowhere;
+};
+
 class Printer {
  public:
   Printer(const std::vector<Line>& lines, Namer names)
@@ -124,11 +130,9 @@ class Printer {
 
   std::string print(const std::vector<Term>& parameters) && {
     for (Term id = 0; id < lines_.size(); ++id) {
-      const Line& line = lines_[id];
-      const bool has_value = slots_[id].form == Form::row && slots_[id].uses != 0;
-      if (line.role == Role::declared || has_value)
-        names_[id] = line.name.empty() ? fmt::format("${}", temporaries_++) : namer_.claim(line.name);
-      if (slots_[id].form == Form::row) rows_.push_back(id);
+      const bool is_row = slots_[id].form == Form::row;
+      if (lines_[id].role == Role::declared || (is_row && slots_[id].uses != 0)) give_name(id);
+      if (is_row) rows_.push_back(id);
     }
     text_ = "(";
     for (const Term each : parameters) text_ += (each == parameters[0] ? "" : ", ") + names_[each];
@@ -138,6 +142,28 @@ class Printer {
   }
 
  private:
+  /// A loop's `continuing` sees the values of its body.
+  bool outlives_block(Term id) const {
+    return slots_[id].block != nowhere && slots_[id].last_use > slots_[slots_[id].block].end;
+  }
+
+  /// One whose block has ended is used again.
+  void give_name(Term id) {
+    const std::string& wanted = lines_[id].name;
+    if (wanted.empty()) {
+      names_[id] = fmt::format("${}", temporaries_++);
+      return;
+    }
+    const bool is_counter = lines_[id].role == Role::declared && id + 1 < lines_.size() &&
+                            lines_[id + 1].role == Role::loop && !lines_[id + 1].operands.empty();
+    const Term block = is_counter ? id + 1 : slots_[id].block;
+    std::vector<Holder>& holders = holders_[wanted];
+    auto holder = std::ranges::find_if(holders, [&](const Holder& each) { return each.end < id; });
+    if (holder == holders.end() || outlives_block(id)) holder = holders.insert(holders.end(), {namer_.claim(wanted)});
+    holder->end = block == nowhere || outlives_block(id) ? nowhere : slots_[block].end;
+    names_[id] = holder->name;
+  }
+
   void print_row(size_t& row) {
     const Line& line = lines_[rows_[row]];
     std::string text = statement(rows_[row]);
@@ -164,13 +190,10 @@ class Printer {
   }
 
   std::string statement(Term id) const {
-    const Slot& slot = slots_[id];
     const Role role = lines_[id].role;
     if (role >= Role::loop) return expression(id);
     if (names_[id].empty()) return expression(id) + ';';
-    // A loop's `continuing` sees the values of its body.
-    const bool outlives_block = slot.block != nowhere && slot.last_use > slots_[slot.block].end;
-    const char* keyword = outlives_block ? "var" : role == Role::variable ? "let" : "const";
+    const char* keyword = outlives_block(id) ? "var" : role == Role::variable ? "let" : "const";
     return fmt::format("{} {} = {};", keyword, names_[id], expression(id));
   }
 
@@ -190,6 +213,7 @@ class Printer {
   const std::vector<Line>& lines_;
   std::vector<Slot> slots_;
   Namer namer_;
+  std::map<std::string, std::vector<Holder>> holders_;  ///< By the name that was wanted.
   std::vector<std::string> names_;
   std::vector<Term> rows_;
   std::string text_;

@@ -13,56 +13,27 @@
 namespace limn::back::js {
 namespace {
 
-/// The members of `Runtime` in `web/src/js/module.ts`.
-constexpr std::string_view runtime_members =
-    "env host makeSite floats words resources results packLanes unpackLanes newLanes copyLanes zeroLanes newBox "
-    "newList lengthOf growList resizeList checkIndex checkItem checkBox checkTime stopWith newText appendText "
-    "showFloat showHalf showDouble f32 f16 i32 u32 lesserOf largerOf roundToEven smoothStep timesPower exponentOf "
-    "countOnes reverseBits floatBits bitsFloat doubleBits bitsDouble";
-
-/// Those that the code may use, in rows.
-std::string used_members(const std::string& code) {
-  constexpr size_t row_length = 100;
-  std::string text;
-  size_t row_start = 0;
-  for (std::string_view rest = runtime_members; !rest.empty();) {
-    const std::string name(rest.substr(0, rest.find(' ')));
-    rest.remove_prefix(std::min(rest.size(), name.size() + 1));
-    const auto is_followed_by = [&](char next) { return code.find(name + next) != std::string::npos; };
-    if (std::ranges::none_of(std::string_view("([.,"), is_followed_by)) continue;
-    const bool starts_row = text.empty() || text.size() - row_start > row_length;
-    if (starts_row) row_start = text.size();
-    text += fmt::format("{}{},", starts_row ? "\n    " : " ", name);
-  }
-  return text;
+/// What passes keep of an instruction. They make a call of a load from a buffer.
+auto identity_of(const ir::Instruction& value) {
+  return std::tuple(value.span.start, value.span.length, value.op == ir::Op::load ? ir::Op::call : value.op,
+                    value.type);
 }
 
 }  // namespace
 
-const Vocabulary& vocabulary() {
-  static const Vocabulary words{
-      .keywords = Vocabulary::words(
-          "arguments await break case catch class const continue debugger default delete do else enum eval export "
-          "extends false finally for function if implements import in instanceof interface let new null package "
-          "private protected public return static super switch this throw true try typeof undefined var void while "
-          "with yield Float32Array Float64Array Infinity Int32Array Math NaN String Uint32Array blueprints place "
-          "runtime " +
-          std::string(runtime_members)),
-      .takes_unicode = true};
-  return words;
-}
-
 Unit::Unit(ir::Module& module, const Program& program, const front::Inputs& inputs, Reach reach, Blueprints& blueprints)
     : module(module), sources(inputs.sources), reach(std::move(reach)) {
-  for (const auto& [value, name] : *inputs.local_names)
-    locals_.emplace(std::tuple(value.span.start, value.span.length, value.type), name);
+  for (const auto& [value, name] : *inputs.local_names) locals_.emplace(identity_of(value), name);
   for (const auto& [index, addressed] : this->reach.globals) declare_global(index, addressed);
   name_functions();
   for (const uint32_t index : this->reach.sites) {
     const Blueprint& blueprint = program.blueprints[index];
     const std::string_view what = std::string_view(blueprint.label).substr(0, blueprint.label.find(" at "));
     const std::string name = blueprints.names.claim(fmt::format("{}_{}", what, blueprint.place.line));
-    blueprints.text += fmt::format("  {}: {},\n", name, write_data(describe_blueprint(name, blueprint), 1));
+    nlohmann::ordered_json data = describe_blueprint(name, blueprint);
+    // What the core draws for itself goes into memory that it lends, which no kernel can write.
+    if (inputs.resolver == nullptr) data.erase("as_compute");
+    blueprints.text += fmt::format("  {}: {},\n", name, write_data(data, 1));
     sites_[index] = declare(name, fmt::format("makeSite(blueprints.{})", name));
   }
 }
@@ -121,7 +92,7 @@ bool Unit::formats_report(ir::FunctionId id) const {
 }
 
 std::string_view Unit::local_name(const ir::Instruction& value) const {
-  const auto found = locals_.find({value.span.start, value.span.length, value.type});
+  const auto found = locals_.find(identity_of(value));
   return found == locals_.end() ? std::string_view() : found->second;
 }
 
@@ -147,8 +118,8 @@ std::string Unit::write(std::string_view members) {
   std::string functions;
   for (const auto& [id, reached] : reach.functions) functions += '\n' + FunctionWriter(*this, id).write();
   const std::string code = fmt::format("{}\n  let place = \"\";\n{}{}", constants_, variables_, functions);
-  return fmt::format("(runtime) {{\n  const {{{}\n  }} = runtime;\n{}\n  return {{\n{}  }};\n}}\n", used_members(code),
-                     code, members);
+  return fmt::format("(runtime) {{\n  const {{ {} }} = runtime;\n{}\n  return {{\n{}  }};\n}}\n",
+                     used_names(runtime_names, code), code, members);
 }
 
 }  // namespace limn::back::js

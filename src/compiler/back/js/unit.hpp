@@ -4,13 +4,11 @@
 #include <string>
 #include <tuple>
 
+#include "compiler/back/js/names.hpp"
 #include "compiler/back/js/reach.hpp"
-#include "compiler/back/text_names.hpp"
 #include "compiler/front/check.hpp"
 
 namespace limn::back::js {
-
-const Vocabulary& vocabulary();
 
 /// The blueprints of all the units of one ES module, as the members of an object.
 struct Blueprints {
@@ -60,7 +58,7 @@ class Unit {
   std::string declare(std::string_view name, std::string_view value);
 
   Namer names_{vocabulary(), Namer::Scope::members};
-  std::map<std::tuple<uint32_t, uint32_t, ir::TypeRef>, std::string_view> locals_;
+  std::map<std::tuple<uint32_t, uint32_t, ir::Op, ir::TypeRef>, std::string_view> locals_;
   std::map<ir::FunctionId, std::string> functions_;
   std::map<uint32_t, std::string> sites_;
   std::map<uint32_t, Global> globals_;

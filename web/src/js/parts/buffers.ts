@@ -6,6 +6,7 @@ import type { List } from "../lanes.ts";
 import { Lineages, type Lineage } from "../lineages.ts";
 import { keepMirrors } from "../mirror.ts";
 import type { Layout, Primitives } from "../module.ts";
+import { packLanes } from "../packing.ts";
 import type { Run } from "../run.ts";
 
 const kindNames = ["Buffer", "Workspace", "Atomics", "AppendList"];
@@ -30,7 +31,9 @@ export default function buffers(run: Run): Primitives {
   const integers = new Int32Array(words.buffer);
   const readsItems = "buffer_read" in program.primitives || "atomics_apply" in program.primitives;
   const touched = keepMirrors(run, () =>
-    store.all().flatMap((each) => (each instanceof Buffer ? [each.header ?? [], readsItems ? each.items : []].flat() : [])),
+    store
+      .all()
+      .flatMap((each) => (each instanceof Buffer ? [each.header ?? [], readsItems ? each.items : []].flat() : [])),
   );
   const lineages = new Lineages();
   const lineageOf = new WeakMap<Buffer, Lineage>();
@@ -127,7 +130,7 @@ export default function buffers(run: Run): Primitives {
     },
     buffer_fill(buffer: Buffer, list: List<number> | null) {
       for (let index = 0; list && index < buffer.length; index++) {
-        run.transit.packLanes(0, list, index * list.stride, list.stride, list.letters);
+        packLanes(run.transit, 0, list, index * list.stride, list.stride, list.letters);
         write(buffer, index, 0, buffer.layout.places.length);
       }
     },

@@ -36,7 +36,9 @@ export default function images(run: Run): Primitives {
     const decodes = !isData && !picture.linear;
     let { pixels } = picture;
     if (deep && decodes) {
-      const values = new Float32Array(pixels.slice().buffer).map((value, i) => (i % 4 === 3 ? value : decodeSrgb(value)));
+      const values = new Float32Array(pixels.slice().buffer).map((value, i) =>
+        i % 4 === 3 ? value : decodeSrgb(value),
+      );
       pixels = new Uint8Array(values.buffer);
     }
     const size = store.checkSize(name, width, height);
@@ -106,11 +108,14 @@ export default function images(run: Run): Primitives {
       const key = `${+isData}${path}`;
       let original = originals.get(key);
       if (!original) {
-        const picture = services.assets.picture(bytesOf(path)) ?? fail("bad-image", `'${path}' is no image that can be decoded`);
+        const picture =
+          services.assets.picture(bytesOf(path)) ?? fail("bad-image", `'${path}' is no image that can be decoded`);
         originals.set(key, (original = newTexture(path, picture, isData)));
       }
       const { size, format, front, pixels } = original;
-      return store.add(Object.assign(store.makeTexture(size, format), { front, pixels, shared: true, clearing: false }));
+      return store.add(
+        Object.assign(store.makeTexture(size, format), { front, pixels, shared: true, clearing: false }),
+      );
     },
     media_open(kind: MediaKind, path: string, device: number) {
       const key = `${kind} ${device} ${path}`;

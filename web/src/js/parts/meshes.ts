@@ -21,7 +21,8 @@ export default function meshes({ recorder, store, transit }: Run): Primitives {
     const { byteLength } = data;
     if (byteLength === 0) return undefined;
     const limit = device.limits.maxBufferSize;
-    if (byteLength > limit) fail("too-large", `a mesh needs a buffer of ${byteLength} bytes; this device's limit is ${limit}`);
+    if (byteLength > limit)
+      fail("too-large", `a mesh needs a buffer of ${byteLength} bytes; this device's limit is ${limit}`);
     const buffer = pool.buffer(byteLength, usage | GPUBufferUsage.COPY_DST);
     device.queue.writeBuffer(buffer, 0, data);
     return buffer;
@@ -31,7 +32,10 @@ export default function meshes({ recorder, store, transit }: Run): Primitives {
     const vertexCount = numbers.length / vertexFloats;
     const stray = order.findIndex((index) => index >= vertexCount);
     if (stray >= 0) {
-      fail("index-out-of-range", `the mesh's index at ${stray} is ${order[stray] ?? 0}, but it has only ${vertexCount} vertices`);
+      fail(
+        "index-out-of-range",
+        `the mesh's index at ${stray} is ${order[stray] ?? 0}, but it has only ${vertexCount} vertices`,
+      );
     }
     const vertices = upload(new Float32Array(numbers), GPUBufferUsage.VERTEX);
     const indices = upload(new Uint32Array(order), GPUBufferUsage.INDEX);

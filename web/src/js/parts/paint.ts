@@ -30,7 +30,10 @@ class Records {
   /** Gives its number. */
   add(numbers: number[]): number {
     if (this.count === most) {
-      fail("too-much-paint", `a frame can paint at most ${most} ${this.what}; for more, use \`draw\` with \`instances:\``);
+      fail(
+        "too-much-paint",
+        `a frame can paint at most ${most} ${this.what}; for more, use \`draw\` with \`instances:\``,
+      );
     }
     const start = this.count * this.size;
     if (start === this.floats.length) {

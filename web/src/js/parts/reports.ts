@@ -26,7 +26,7 @@ interface Report {
 
 function findReports(area: Uint32Array, { runs }: Batch): Report[] {
   const reports: Report[] = [];
-  for (let at = 0; ; ) {
+  for (let at = 0; ;) {
     const [number = 0, run = 0, order = 0] = area.subarray(at, (at += 3));
     const message = runs[run]?.[number - 1];
     const words = message?.pieces.reduce((sum, piece) => sum + piece.words, 0) ?? 0;

@@ -38,7 +38,10 @@ export default function texels(run: Run): Primitives {
 
   function mirrorOf(texture: Texture): TextureMirror {
     if (!texture.texels && bytesOf(texture) > mostBytes) {
-      fail("too-large", `the CPU can read and write textures of up to ${mostBytes} bytes, and this one has ${bytesOf(texture)}`);
+      fail(
+        "too-large",
+        `the CPU can read and write textures of up to ${mostBytes} bytes, and this one has ${bytesOf(texture)}`,
+      );
     }
     return (texture.texels ??= new TextureMirror(texture, touched)) as TextureMirror;
   }
@@ -53,7 +56,16 @@ export default function texels(run: Run): Primitives {
     else decodeTexel(texture.format, mirror.level(level), index, results);
   }
 
-  function write(named: Texture | null, x: number, y: number, z: number, r: number, g: number, b: number, a: number): void {
+  function write(
+    named: Texture | null,
+    x: number,
+    y: number,
+    z: number,
+    r: number,
+    g: number,
+    b: number,
+    a: number,
+  ): void {
     const texture = given(named, "the texture");
     const index = checkedIndex(texture, x, y, z);
     const mirror = mirrorOf(texture);

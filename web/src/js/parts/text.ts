@@ -9,7 +9,16 @@ import type { Run } from "../run.ts";
 const letterMark = 5;
 
 /** The lanes of `TextStyle` there. */
-type Style = [x: number, y: number, ...color: Color, size: number, wrap: number, angle: number, align: number, anchor: number];
+type Style = [
+  x: number,
+  y: number,
+  ...color: Color,
+  size: number,
+  wrap: number,
+  angle: number,
+  align: number,
+  anchor: number,
+];
 type Color = [number, number, number, number];
 
 export default function text(run: Run): Primitives {
@@ -24,7 +33,9 @@ export default function text(run: Run): Primitives {
   });
 
   function font(): Font {
-    return (known ??= readFont(run.services.assets.bytes("<font>") ?? fail("missing-file", "the font could not be fetched")));
+    return (known ??= readFont(
+      run.services.assets.bytes("<font>") ?? fail("missing-file", "the font could not be fetched"),
+    ));
   }
 
   /** Lines lie whole pixels apart, so that all are as crisp as the first. */
@@ -59,7 +70,19 @@ export default function text(run: Run): Primitives {
         const x = (along - (align / 2) * (lineWidths[line] as number)) * size;
         const y = baseline + line * leading;
         const place = [left + x * cos - y * sin, top + x * sin + y * cos, size * cos, size * sin];
-        paint.paint_shape(0, ...place, ...glyph.bounds, r, g, b, a, letterMark, 0, outlineOf(glyph), glyph.curves.length);
+        paint.paint_shape(
+          0,
+          ...place,
+          ...glyph.bounds,
+          r,
+          g,
+          b,
+          a,
+          letterMark,
+          0,
+          outlineOf(glyph),
+          glyph.curves.length,
+        );
       }
     },
   };

@@ -35,7 +35,10 @@ export default function ui(run: Run): Primitives {
     const isFree = (control: Control) => control.kind === kind && !matched.has(control);
     const same = form.shown.find((control) => control.label === label && isFree(control));
     const inPlace = form.shown[form.next.length];
-    return same ?? (inPlace && isFree(inPlace) && withoutNumbers(inPlace.label) === withoutNumbers(label) ? inPlace : undefined);
+    return (
+      same ??
+      (inPlace && isFree(inPlace) && withoutNumbers(inPlace.label) === withoutNumbers(label) ? inPlace : undefined)
+    );
   }
 
   /** It is still `edited` if the user has changed it. */
