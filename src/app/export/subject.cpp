@@ -5,6 +5,7 @@
 #include "app/export/file_kinds.hpp"
 #include "app/session.hpp"
 #include "base/fail.hpp"
+#include "base/numbers.hpp"
 
 namespace limn::app {
 
@@ -54,18 +55,19 @@ std::string Subject::disguise(const std::string& given) {
 void Subject::adopt_toy(const SessionOptions& options) {
   const auto portable = [&](const std::string& medium) {
     constexpr std::string_view cube = "cube:";
-    if (medium.starts_with(cube)) return std::string(cube) + disguise(medium.substr(cube.size()));
-    // An input may as well be given a number or a word.
-    std::error_code missing;
-    const bool is_file =
-        is_asset(medium) || (medium.find_first_of("./") != std::string::npos && fs::exists(medium, missing));
-    return is_file ? disguise(medium) : medium;
+    if (medium.empty() || medium == "keyboard" || medium == "camera" || medium == "microphone") return medium;
+    return medium.starts_with(cube) ? std::string(cube) + disguise(medium.substr(cube.size())) : disguise(medium);
   };
   toy.stand_ins = options.toy.stand_ins;
   std::ranges::transform(options.toy.channels, toy.channels.begin(), portable);
   for (const std::string& setting : options.settings) {
-    const size_t value = setting.find('=') + 1;
-    toy.settings.push_back(value == 0 ? setting : setting.substr(0, value) + portable(setting.substr(value)));
+    const size_t equals = setting.find('=');
+    const std::string value(equals == std::string::npos ? "" : trim(std::string_view(setting).substr(equals + 1)));
+    // Only the translation knows which inputs take a file. No number, colour or option looks like one.
+    std::error_code missing;
+    const bool is_file = value.starts_with("cube:") || is_asset(value) ||
+                         (parse_numbers(value).empty() && fs::is_regular_file(value, missing));
+    toy.settings.push_back(is_file ? setting.substr(0, equals + 1) + portable(value) : setting);
   }
 }
 
