@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { join, normalize } from "node:path";
+import { extname, join, normalize } from "node:path";
 import { chromium, type Page } from "playwright-core";
 
 export interface Site {
@@ -23,6 +23,10 @@ export interface Tab {
 }
 
 export const swiftShader = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
+export const swiftShaderWebGpu = [
+  ...swiftShader,
+  ...["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader"],
+];
 export const mesa = ["--use-angle=gles-egl", "--ignore-gpu-blocklist"];
 
 const offline = [
@@ -32,6 +36,10 @@ const offline = [
   "--disable-quic",
   "--no-first-run",
 ];
+
+const types: Record<string, string> = { ".js": "text/javascript", ".wasm": "application/wasm" };
+/** Without these a page's clock counts in steps of 0.1 ms. */
+const isolated = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
 
 /** Serves to this computer alone. */
 async function serve(head: string, folders: Map<string, string>): Promise<Server> {
@@ -44,8 +52,8 @@ async function serve(head: string, folders: Map<string, string>): Promise<Server
 
   const home = `<!doctype html><link rel="icon" href="data:,">${head}`;
   const server = createServer(({ url = "/" }, response) => {
-    if (url === "/") return void response.writeHead(200, { "content-type": "text/html" }).end(home);
-    const type = url.endsWith(".js") ? "text/javascript" : "application/octet-stream";
+    if (url === "/") return void response.writeHead(200, { "content-type": "text/html", ...isolated }).end(home);
+    const type = types[extname(url)] ?? "application/octet-stream";
     contentOf(url).then(
       (content) => response.writeHead(200, { "content-type": type }).end(content),
       () => response.writeHead(404).end(),

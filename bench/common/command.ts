@@ -20,7 +20,7 @@ export function readCall<Option extends string>(usage: string, ...known: Option[
     const options = Object.fromEntries(known.map((name) => [name, { type: "string" } as const]));
     const { values, positionals } = parseArgs({ allowPositionals: true, options });
     const [folder, ...names] = positionals;
-    if (folder === undefined) throw new Error("no folder is named");
+    if (folder === undefined) throw new Error("the first argument is missing");
     return { folder, names, options: values as Call<Option>["options"] };
   } catch (error) {
     console.error(`${String(error)}\n\n${usage}`);
