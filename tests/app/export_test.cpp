@@ -183,6 +183,7 @@ TEST_F(Export, RefusesAnAssetThatIsMissingOrDamaged) {
   write_ramp();
   fs::rename(folder.path("ramp.png"), folder.path("gone.png"));
   EXPECT_THAT(failure("main.limn", {"--asset", "other.png"}, 1), HasSubstr("no file 'other.png'"));
+  EXPECT_THAT(succeed("main.limn"), StartsWith("warning[missing-file]: the program names 'later.png'"));
   folder.write("later.png", "no picture");
   EXPECT_THAT(failure("main.limn", {}, 1), testing::ContainsRegex("bad-image.*later.png"));
 }

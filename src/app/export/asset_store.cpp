@@ -6,6 +6,18 @@
 #include "base/fail.hpp"
 
 namespace limn::app {
+namespace {
+
+/// As in `"{name}_normal.png"`.
+bool may_be_an_ending(std::string_view constant) { return constant.find_first_of("_-/ ") == 0; }
+
+Diagnostic named_but_missing(std::string_view name) {
+  Diagnostic warning = fail("missing-file", "the program names '{}', and there is no such file to ship", name).value();
+  warning.severity = Severity::warning;
+  return warning;
+}
+
+}  // namespace
 
 ShippedAssets AssetStore::collect(const ShaderFile& file, const sketch::PathSet& asked_for) {
   const Usage usage = Usage::of(file);
@@ -38,7 +50,9 @@ ShippedAssets AssetStore::collect(const ShaderFile& file, const sketch::PathSet&
   for (const std::string& path : wanted) {
     const Asset& asset = prepare(path);
     if (asset.bytes) shipped.files[path] = asset.bytes;
-    if (asset.error) shipped.errors.push_back(*asset.error);
+    if (asset.error) shipped.diagnostics.push_back(*asset.error);
+    if (!asset.bytes && !asked_for.contains(path) && !may_be_an_ending(path))
+      shipped.diagnostics.push_back(named_but_missing(subject_.display_name(path)));
     for (const auto& [part, reading] : asset.readings) shipped.read.insert(part);
   }
   std::erase_if(assets_, [&](const auto& each) { return !wanted.contains(each.first); });

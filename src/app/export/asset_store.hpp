@@ -9,7 +9,7 @@ namespace limn::app {
 
 struct ShippedAssets {
   Files files;  ///< One that has an error is here as it is on disk.
-  std::vector<Diagnostic> errors;
+  std::vector<Diagnostic> diagnostics;
   sketch::PathSet read;  ///< All that they were made from, found or not.
 };
 
@@ -19,7 +19,7 @@ class AssetStore {
   AssetStore(Subject& subject, Jobs& jobs) : subject_(subject), jobs_(jobs) {}
 
   /// Takes the files that a run asked for, those that the program's string constants name, and those that the user
-  /// listed. A file that is not there is left out: it is for the run to say whether that matters.
+  /// listed. A file that is not there is left out: only the run can say that this is an error.
   ShippedAssets collect(const ShaderFile& file, const sketch::PathSet& asked_for);
   void changed(const sketch::PathSet& suspects);
 

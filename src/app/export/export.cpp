@@ -191,7 +191,7 @@ Result<Status> export_site(const ExportOptions& options) {
     asked_for = rehearsal->paths();
   }
   const ShippedAssets assets = AssetStore(subject, jobs).collect(file, asked_for);
-  if (!assets.errors.empty()) return report_all(assets.errors);
+  if (const Status status = report_all(assets.diagnostics); status != Status::ok) return status;
 
   LIMN_TRY(check_interrupt());
   LIMN_TRY(exporter.write(assets.files, std::move(values)));

@@ -63,7 +63,7 @@ Result<> LiveSite::take_in(const ShaderFile& file, std::vector<Diagnostic>& diag
   }
   const std::vector<Diagnostic> outcome = rehearsal_ ? rehearsal_->run() : std::vector<Diagnostic>();
   assets_ = store_.collect(file, rehearsal_ ? rehearsal_->paths() : sketch::PathSet());
-  std::ranges::copy(outcome.empty() ? assets_.errors : outcome, std::back_inserter(diagnostics));
+  std::ranges::copy(outcome.empty() ? assets_.diagnostics : outcome, std::back_inserter(diagnostics));
   return {};
 }
 

@@ -42,6 +42,21 @@ void if_sound(FunctionRef<void()> work) try {
 } catch (const Json::exception&) {        // NOLINT(bugprone-empty-catch)
 }
 
+/// Serves one file as it was, though an editor may be writing it, so that what is repacked is what has loaded.
+class Pinned final : public Resolver {
+ public:
+  Pinned(Resolver& others, const std::string& path, const std::string& file)
+      : others_(others), path_(path), file_(file) {}
+
+  Result<std::string> read(std::string_view path) override { return path == path_ ? file_ : others_.read(path); }
+  std::string display_name(std::string_view path) const override { return others_.display_name(path); }
+
+ private:
+  Resolver& others_;
+  const std::string& path_;
+  const std::string& file_;
+};
+
 /// Every index keeps its meaning, so what replaces a compressed mesh or an image takes over its buffer view.
 class Repacker {
  public:
@@ -52,6 +67,7 @@ class Repacker {
         json_(*assets::gltf::parse_json(json_of(file))) {}
 
   Result<RepackedModel> run(assets::ModelContents contents) {
+    if (!json_["bufferViews"].is_array()) json_["bufferViews"] = Json::array();
     for_each("meshes", [&](const Field& mesh, size_t index) {
       for (size_t i = 0; i < mesh["primitives"].size(); ++i)
         if_sound([&] { expand_draco(mesh["primitives"].at(i), json_["meshes"][index]["primitives"][i]); });
@@ -143,11 +159,13 @@ class Repacker {
 
   Result<std::string> write() {
     std::string binary;
-    for_each_view([&](Json& view, std::string_view bytes) {
+    for (size_t index = 0; Json & view : json_["bufferViews"]) {
+      const std::string& bytes = views_[index++];
+      if (!view.is_object()) view = Json::object();
       view.erase("extensions");
       view.update({{"buffer", 0}, {"byteOffset", binary.size()}, {"byteLength", bytes.size()}});
       pad_to_words(binary += bytes, '\0');
-    });
+    }
     json_["buffers"] = Json::array({{{"byteLength", binary.size()}}});
     std::string text = json_.dump(-1, ' ', false, Json::error_handler_t::replace);
     pad_to_words(text, ' ');
@@ -158,14 +176,6 @@ class Repacker {
     };
     return std::string(glb_signature) + words({2, static_cast<uint32_t>(size)}) + chunk("JSON", text) +
            chunk({"BIN\0", 4}, binary);
-  }
-
-  void for_each_view(FunctionRef<void(Json&, std::string_view)> visit) {
-    if (!json_.contains("bufferViews") || !json_["bufferViews"].is_array()) return;
-    for (size_t index = 0; Json & view : json_["bufferViews"]) {
-      if (!view.is_object()) view = Json::object();
-      visit(view, views_[index++]);
-    }
   }
 
   const std::string& path_;
@@ -181,16 +191,7 @@ class Repacker {
 Result<RepackedModel> repack_model(Resolver& resolver, const std::string& path, assets::ModelContents contents,
                                    Jobs& jobs) {
   LIMN_LET(const std::string file, resolver.read(path));
-  // What is repacked must be the very bytes that have loaded, though an editor may be writing the file.
-  struct Pinned final : Resolver {
-    Pinned(Resolver& rest, const std::string& path, const std::string& file) : rest(rest), path(path), file(file) {}
-    Result<std::string> read(std::string_view wanted) override { return wanted == path ? file : rest.read(wanted); }
-    std::string display_name(std::string_view wanted) const override { return rest.display_name(wanted); }
-
-    Resolver& rest;
-    const std::string& path;
-    const std::string& file;
-  } pinned(resolver, path, file);
+  Pinned pinned(resolver, path, file);
   sketch::NotingResolver noting(pinned);
   LIMN_TRY(assets::load_prefab(noting, path, jobs, contents));
   return Repacker(resolver, path, file, noting.take_readings()).run(contents);
