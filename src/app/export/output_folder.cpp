@@ -59,8 +59,9 @@ class NewFolders {
   Result<> make(const fs::path& folder) {
     fs::path so_far;
     for (const fs::path& part : folder) {
+      so_far /= part;
       std::error_code error;
-      if (fs::create_directory(so_far /= part, error)) made_.push_back(so_far);
+      if (fs::create_directory(so_far, error)) made_.push_back(so_far);
       if (error)
         return fail_system("cannot-write", "cannot make the folder '{}': {}", so_far.string(), error.message());
     }

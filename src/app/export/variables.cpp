@@ -16,8 +16,8 @@ namespace {
 std::string write_value(const Widget& widget, const std::vector<Word>& words) {
   if (widget.kind == WidgetKind::toggle) return words[0] != 0 ? "true" : "false";
   if (widget.integer) return std::to_string(std::bit_cast<int32_t>(words[0]));
-  std::vector<float> numbers;
-  for (const Word word : words) numbers.push_back(std::bit_cast<float>(word));
+  std::vector<float> numbers(words.size());
+  std::ranges::transform(words, numbers.begin(), [](Word word) { return std::bit_cast<float>(word); });
   return widget.kind == WidgetKind::color ? fmt::format("[{}]", fmt::join(numbers, ", "))
                                           : fmt::format("{}", numbers[0]);
 }
