@@ -43,11 +43,11 @@ fn frame() {
     let wanted = compute(u32(n));
     let halves = results[vec2i(4 * n, 3)];
     let digest = (u32(halves.x) << 16) | u32(halves.y);
-    if (digest != wanted.digest || halves.w != 1) { print("digest of input {n}: GPU {digest}, VM {wanted.digest}"); }
+    if (digest != wanted.digest || halves.w != 1) { print("digest of input {n}: GPU {digest}, CPU {wanted.digest}"); }
     for (i in 0..3) {
       let got = results[vec2i(4 * n, i)];
       if (!all(abs(got - wanted.near[i]) <= wanted.slack[i].x + wanted.slack[i].y * abs(wanted.near[i]))) {
-        print("near[{i}] of input {n}: GPU {got}, VM {wanted.near[i]}");
+        print("near[{i}] of input {n}: GPU {got}, CPU {wanted.near[i]}");
       }
     }
   }

@@ -8,8 +8,8 @@ export type Extent = [x: number, y: number, z: number];
 /** Where things are among a site's arguments. A kernel starts with the three words of its domain. */
 export const enum Argument {
   geometry = 0,
-  instances = 1,
-  gpuCounts = 1,
+  /** How many instances there are, or else the buffer with the counts that the GPU gives. */
+  counts = 1,
   firstTarget = 2,
 }
 

@@ -54,7 +54,7 @@ export class Draw {
     }
     const { resources } = shader.transit;
     const mesh = uses_mesh ? given(resources[Argument.geometry] as Mesh | null, "the mesh") : undefined;
-    const instances = gpu_counts ? 1 : this.#readCount("instances", Argument.instances);
+    const instances = gpu_counts ? 1 : this.#readCount("instances", Argument.counts);
     const vertices = mesh
       ? mesh.indexCount || mesh.vertexCount
       : gpu_counts
@@ -64,7 +64,7 @@ export class Draw {
 
     this.#readyTargets();
     for (const binding of shader.bindings) shader.bindInput(binding);
-    const counts = gpu_counts && (resources[Argument.gpuCounts] as Storage).contents();
+    const counts = gpu_counts && (resources[Argument.counts] as Storage).contents();
     if (this.#feedsBack) this.#stepGeneration();
     const { recorder } = shader;
     if (!this.#joinsOpenPass()) this.#openPass();

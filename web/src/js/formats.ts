@@ -20,7 +20,7 @@ export function texelBytes(format: Format): number {
   return sizes[format] as number;
 }
 
-export function gpuFormat(format: Format): GPUTextureFormat {
+export function gpuFormat(format: number): GPUTextureFormat {
   return textureFormats[format] as GPUTextureFormat;
 }
 

@@ -48,7 +48,7 @@ export class Kernel {
     shader.check();
     for (const binding of this.#written) this.#flips[binding.binding] = this.#needsFlip(binding);
     if (gpu_counts) {
-      this.#dispatch(0, shader.transit.resources[Argument.gpuCounts] as Storage);
+      this.#dispatch(0, shader.transit.resources[Argument.counts] as Storage);
       return;
     }
     const extent = this.#extent;

@@ -1,11 +1,12 @@
 // One life of a program, on one device: its ticks, and the transactions that they make.
 
-import { textureFormats, type Gpu } from "../gpu/device.ts";
+import type { Gpu } from "../gpu/device.ts";
 import type { Control, Diagnostic, Input, Services } from "../platform/core.ts";
 import type { Blueprint, Message } from "./blueprint.ts";
 import { checkTime, startClock } from "./clock.ts";
 import { Draw } from "./draw.ts";
 import { explain, fail } from "./fault.ts";
+import { Format } from "./formats.ts";
 import { Kernel } from "./kernel.ts";
 import type { Code, Instance, Primitives, ProgramModule, Runtime, Standard, Widget } from "./module.ts";
 import { Recorder } from "./recorder.ts";
@@ -160,7 +161,7 @@ export class Run {
   #present(picture: Texture): void {
     const memory = this.#gpu.context.getCurrentTexture();
     const surface = picture.standIn(memory, 0, [memory.width, memory.height, 1]);
-    surface.format = textureFormats.indexOf(this.#gpu.format);
+    surface.format = this.#gpu.format === "bgra8unorm" ? Format.bgra8unorm : Format.rgba8unorm;
     this.standard.present(picture, surface, true, false, false, 0, 0, 0);
   }
 

@@ -3,7 +3,7 @@
 import { filters, specialise, wraps } from "../gpu/device.ts";
 import type { Binding, Blueprint, Extent, Writes } from "./blueprint.ts";
 import { fail, given } from "./fault.ts";
-import { canStore, formatName, gpuFormat, isDeep, type Format } from "./formats.ts";
+import { canStore, formatName, gpuFormat, isDeep } from "./formats.ts";
 import type { Recorder } from "./recorder.ts";
 import { viewOf, type Texture } from "./texture.ts";
 import type { Transit } from "./transit.ts";
@@ -109,7 +109,7 @@ export class Shader {
     const flags = this.bindings.flatMap(({ kind, binding }) =>
       kind === "texture" ? [binding, binding + mipsFlag].slice(0, this.choices[binding]) : [],
     );
-    const storageFormat = (_: number, binding: number) => gpuFormat(this.choices[binding] as Format);
+    const storageFormat = (_: number, binding: number) => gpuFormat(this.choices[binding] as number);
     const module = device.createShaderModule({ label, code: specialise(wgsl, { storageFormat, flags, workgroup }) });
     const base = { label, layout: device.createPipelineLayout({ bindGroupLayouts: [uniformLayout, layout] }) };
     return { pipeline: create(module, base), layout, groups: new Trie() };

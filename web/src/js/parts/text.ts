@@ -45,7 +45,7 @@ export default function text(run: Run): Primitives {
   }
 
   function outlineOf(glyph: Glyph): number {
-    const first = outlines.get(glyph) ?? (glyph.curves.map((curve) => paint.paint_curve(0, ...curve))[0] as number);
+    const first = outlines.get(glyph) ?? Math.min(...glyph.curves.map((curve) => paint.paint_curve(0, ...curve)));
     outlines.set(glyph, first);
     return first;
   }
