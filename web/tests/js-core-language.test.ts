@@ -30,7 +30,7 @@ const programs: Record<string, string> = {
     enum Kind { rock, ice }
     struct Body { kind: Kind, at: vec3f, name: string, tags: list<string>, alive: bool }
     struct Table { rows: array<array<i32, 5>, 6>, scale: f64 }
-    @reference struct Link { value: i32, next: Link }
+    @reference struct Cell { value: i32, at: vec2f }
     var table: Table;
     var bodies = list<Body>();
     fn changed(given: Table) -> Table { table.rows[1][1] += 1; var own = given; own.rows[1][1] += 10; return own; }
@@ -47,7 +47,7 @@ const programs: Record<string, string> = {
       swap(&v, &v);
       v[v.w] = 7;
       print(v);
-      bodies.push(Body(.ice, vec3f(1, 2, 3), "a\\"b\\\\c \${v.x} \`é\`"));
+      bodies.push(Body(.ice, vec3f(1, 2, 3), "a\\"b\\\\c \${v.x} \`é\`", list<string>(), true));
       var copy = bodies[0];
       copy.at.x = 5;
       copy.tags.push("shared");
@@ -56,10 +56,10 @@ const programs: Record<string, string> = {
       bodies.resize(2);
       bodies.resize(3);
       print(bodies, copy, copy.name.len, copy.name == bodies[1].name);
-      let first = Link(1);
-      first.next = Link(2, first);
-      first.next.next.value = 8;
-      print(first.value);
+      let cells = [Cell(1, vec2f()), Cell(2, vec2f())];
+      let same = cells[v.x % 2];
+      same.at.y = 8;
+      print(cells);
     }`,
   "control flows, and functions recurse": `
     fn digits(n: i32) -> array<i32, 20> {

@@ -30,7 +30,7 @@ const faulty = writeProgram(`
       case 5 { print(t[vec2i(fault, 0)]); }
       case 6 { shade (p) { return none[p.xy]; } }
       case 7 { let same = t; shade (p in t) { return same[p.xy]; } }
-      case 8 { let same = b; parallel for (i in 0..2) { b[i] = 1; same[i] = 2; } }
+      case 8 { var same = b; parallel for (i in 0..2) { b[i] = 1; same[i] = 2; } }
       case 9 { print(texture(0, fault).size); }
       case 10 { print(sphere(1, 2, 2)); }
       case 11 { print(image("{fault}.png")); }
@@ -50,7 +50,10 @@ async function errorOf(sketch: Mounted): Promise<string> {
 const nativeErrors: Promise<string>[] = [];
 
 function nativeError(fault: number): Promise<string> {
-  return (nativeErrors[fault] ??= render(faulty, { frames: 2, args: ["--backend", "null", "--set", `fault=${fault}`] }).then(
+  return (nativeErrors[fault] ??= render(faulty, {
+    frames: 2,
+    args: ["--backend", "null", "--set", `fault=${fault}`],
+  }).then(
     () => "none",
     ({ stderr }: { stderr: string }) => /\d+:\d+: error.*/.exec(stderr)![0],
   ));
@@ -133,6 +136,16 @@ onEachTarget((target) => {
     assert.equal(await sketch.printed(), "0\n1\n");
   });
 
+  test("a GPU loop that never ends is stopped at its place", async (t) => {
+    const source = `let steps = buffer<f32>(1);
+      fn frame() { parallel for (i in 0..1) {
+        for (var x = 0.0; x < 1; x += env.time) { steps[i] += 1; }
+      } }`;
+    const sketch = await runProgram(t, writeProgram(source), target);
+    await sketch.step(2);
+    assert.match(await errorOf(sketch), /^3:9: error\[loop-budget\]/);
+  });
+
   test("what the program drops is freed, and what it keeps is not", async (t) => {
     const source = `
       @reference struct Holder { picture: Texture }
@@ -190,7 +203,13 @@ test("a page gets and sets widget variables, also before the first frame", async
   const refusals = await sketch.held.evaluate(({ sketch }) => {
     sketch.set("speed", 4 * (sketch.get("speed") as number));
     sketch.set("tint", [1, 0.5, 0]);
-    const wrong = [["sped", 1], ["speed", 5], ["speed", NaN], ["lit", 1], ["tint", [1, 1]]] as const;
+    const wrong = [
+      ["sped", 1],
+      ["speed", 5],
+      ["speed", NaN],
+      ["lit", 1],
+      ["tint", [1, 1]],
+    ] as const;
     return wrong.filter(([name, value]) => {
       try {
         sketch.set(name, value);

@@ -102,13 +102,15 @@ class Exporter {
   /// Gives the reason, if that core cannot serve.
   Result<std::string> offer_js() {
     BareSources sources(file_.pack);
-    JavaScript code = compile_javascript(sources, file_.pack.entry, {.toy = subject_.toy});
+    constexpr uint32_t loop_budget = 1U << 22U;  // As in any live run, and so on the WASM core.
+    JavaScript code =
+        compile_javascript(sources, file_.pack.entry, {.targets = {.loop_budget = loop_budget}, .toy = subject_.toy});
     if (const Diagnostic* error = first_error(code.compilation.diagnostics)) return Failure(*error);
     if (!code.refusal.empty()) return code.refusal;
-    site_["program.js"] = share(std::move(code.text));
     Offer& offer = page_.offers.emplace_back(Core::js, Target::webgpu, page_.usage.features);
     offer.parts = std::move(code.imports);
     if (code.needs_font) add_files({{"<font>", share(glyph_file(code))}}, offer.files);
+    site_["program.js"] = share(std::move(code.text));
     return "";
   }
 

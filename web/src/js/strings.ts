@@ -32,14 +32,14 @@ export function showDouble(x: number): string {
 /** With the fewest digits that round to it. */
 function showRounded(x: number, round: (x: number) => number): string {
   for (let digits = 0; x && isFinite(x); digits++) {
-    const nearest = Number(x.toExponential(digits));
+    const [mantissa = "", exponent] = x.toExponential(digits).split("e");
+    const valueOf = (units: number) => Number(`${units}e${Number(exponent) - digits}`);
+    const nearest = Number(mantissa.replace(".", ""));
     // At a power of two the gap below is the narrower, so the farther neighbour may fit where the nearer does not.
-    const unit = Math.sign(x - nearest) * 10 ** (Math.floor(Math.log10(Math.abs(x))) - digits);
-    const farther = Number((nearest + unit).toExponential(digits));
-    const tiesToEven = nearest - x === x - farther && Math.round(farther / unit) % 2 === 0;
-    for (const each of tiesToEven ? [farther, nearest] : [nearest, farther]) {
-      if (round(each) === x) return showDouble(each);
-    }
+    const farther = nearest + Math.sign(x - valueOf(nearest));
+    const tiesToFarther = farther % 2 === 0 && valueOf((nearest + farther) / 2) === x;
+    const found = (tiesToFarther ? [farther, nearest] : [nearest, farther]).find((each) => round(valueOf(each)) === x);
+    if (found !== undefined) return showDouble(valueOf(found));
   }
   return showDouble(x);
 }
