@@ -1,6 +1,6 @@
 # Which layer may use which. Linking follows this table, and tests/layers holds every #include to it.
 set(LIMN_LAYERS base blueprint compiler vm rhi engine graph scene assets sites render pipelines features
-                sketch watch live app)
+                sketch watch live app web)
 
 set(LIMN_USES_base)
 set(LIMN_USES_blueprint base)
@@ -19,3 +19,4 @@ set(LIMN_USES_sketch features assets)
 set(LIMN_USES_watch base)
 set(LIMN_USES_live features assets watch)
 set(LIMN_USES_app sketch watch)
+set(LIMN_USES_web sketch)

@@ -1,12 +1,31 @@
 find_package(glm REQUIRED)
+add_custom_target(cpp_examples)
+
+# Those that leave the window to `show` run in a browser unchanged.
+if(EMSCRIPTEN)
+  add_library(example_support STATIC show_on_page.cpp still_life.cpp)
+  limn_compile_options(example_support)
+  target_link_libraries(example_support PUBLIC limn::limn)
+  foreach(name IN ITEMS deferred feature mask mirror)
+    add_executable(${name} ${name}.cpp)
+    limn_compile_options(${name})
+    target_compile_definitions(${name} PRIVATE SHADERS="${name}.limn")
+    target_link_libraries(${name} PRIVATE example_support)
+    target_link_options(${name} PRIVATE --embed-file=${CMAKE_CURRENT_SOURCE_DIR}/${name}.limn@${name}.limn
+                                        --shell-file=${CMAKE_CURRENT_SOURCE_DIR}/page.html)
+    set_target_properties(${name} PROPERTIES SUFFIX .html)
+    add_dependencies(cpp_examples ${name})
+  endforeach()
+  return()
+endif()
+
 find_package(Vulkan REQUIRED)
 pkg_check_modules(example_libraries REQUIRED IMPORTED_TARGET sdl2 stb)
 
-add_library(example_support STATIC show.cpp window.cpp)
+add_library(example_support STATIC show.cpp still_life.cpp window.cpp)
 limn_compile_options(example_support)
 target_link_libraries(example_support PUBLIC limn::limn glm::glm PkgConfig::example_libraries Vulkan::Vulkan)
 
-add_custom_target(cpp_examples)
 foreach(name IN ITEMS deferred feature mandelbrot mask mirror surface triangle)
   add_executable(${name} ${name}.cpp)
   limn_compile_options(${name})

@@ -10,12 +10,18 @@
 
 namespace limn {
 
-/// `null` checks everything and draws nothing.
-enum class Backend : uint8_t { vulkan, gles, null };
+/// `null` checks everything and draws nothing. A browser has `webgpu` in place of `vulkan`, and its `gles` is WebGL2.
+enum class Backend : uint8_t { vulkan, gles, null, webgpu };
+
+#ifdef __EMSCRIPTEN__
+inline constexpr Backend best_backend = Backend::webgpu;
+#else
+inline constexpr Backend best_backend = Backend::vulkan;
+#endif
 
 struct EngineOptions {
-  Backend backend = Backend::vulkan;
-  /// Of the textures that are given to `begin_frame`. An adopted device has its surface's.
+  Backend backend = best_backend;
+  /// Of the textures that are given to `begin_frame`. An adopted device has its surface's, and a browser its canvas's.
   TextureFormat window_format = TextureFormat::rgba8unorm_srgb;
   /// The threads that build pipelines: by default, one for each core but one. With 0, `begin_frame` builds them, and so
   /// always has all that the library has compiled.
@@ -59,7 +65,7 @@ class Engine {
 
   /// The sync point: pipelines that have been rebuilt take their new code here, all together. It waits for the GPU if
   /// two frames are in flight, and never for a compiler. A frame that is still open is dropped. If the device has been
-  /// lost, it first opens it again and rebuilds every pipeline.
+  /// lost, it first opens it again and rebuilds every pipeline. In a browser, the window is by default the canvas.
   Frame begin_frame(const Texture& window = {}) const;
 
   /// Between frames. These wait for the GPU, and give tight rows from the top.

@@ -15,7 +15,7 @@ struct RendererOptions {
   /// The engine to draw on. Without one the renderer makes its own, from the next three.
   std::optional<Engine> engine;
   std::optional<Library> library;  ///< With your programs, surfaces, effects and features.
-  std::optional<Backend> backend;  ///< By default, the first of Vulkan and GLES that meets the requirements.
+  std::optional<Backend> backend;  ///< By default, the first of `best_backend` and GLES that meets the requirements.
   EngineOptions engine_options;    ///< Its `backend` is not read.
 };
 

@@ -5,6 +5,7 @@
 
 #include "assets/codecs/codecs.hpp"
 #include "base/fail.hpp"
+#include "base/parts.hpp"
 
 namespace limn::assets {
 namespace {
@@ -14,10 +15,16 @@ using codecs::Encoded;
 using codecs::Header;
 
 const Codec* codec_for(std::string_view bytes) {
-  for (const Codec* codec : {&codecs::png, &codecs::jpeg, &codecs::webp, &codecs::hdr, &codecs::exr, &codecs::volume}) {
-    if (bytes.starts_with(codec->signature)) return codec;
+  const auto first_of = [&](std::initializer_list<const Codec*> all) {
+    const auto found =
+        std::ranges::find_if(all, [&](const Codec* codec) { return bytes.starts_with(codec->signature); });
+    return found == all.end() ? nullptr : *found;
+  };
+  if constexpr (in_browser) {
+    return first_of({&codecs::png, &codecs::jpeg, &codecs::hdr, &codecs::volume});
+  } else {
+    return first_of({&codecs::png, &codecs::jpeg, &codecs::webp, &codecs::hdr, &codecs::exr, &codecs::volume});
   }
-  return nullptr;
 }
 
 Failure damaged(std::string_view name, const Codec& codec) {
@@ -34,7 +41,8 @@ struct Inspected {
 
 Result<Inspected> inspect(std::string_view bytes, std::string_view name) {
   const Codec* codec = codec_for(bytes);
-  if (!codec) return fail("bad-image", "'{}' is not a PNG, JPEG, WebP, HDR or EXR image", name);
+  constexpr std::string_view kinds = in_browser ? "PNG, JPEG or HDR" : "PNG, JPEG, WebP, HDR or EXR";
+  if (!codec) return fail("bad-image", "'{}' is not a {} image", name, kinds);
   if (bytes.size() > INT_MAX) return fail("image-too-large", "the file '{}' is past the limit of 2 GiB", name);
   const Encoded file{reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())};
   const std::optional<Header> header = codec->header(file);
@@ -57,8 +65,11 @@ Result<scene::Image> decode_image(std::string_view bytes, std::string_view name,
   scene::Image image{static_cast<uint32_t>(found.header.width), static_cast<uint32_t>(found.header.height),
                      found.header.format(), found.codec.linear, found.codec.decode(found.file, found.header)};
   if (!image.pixels) return damaged(name, found.codec);
-  if (orientation == Orientation::as_stored || &found.codec != &codecs::jpeg) return image;
-  return codecs::turn_upright(image, found.file);
+  if constexpr (!in_browser) {
+    if (orientation == Orientation::upright && &found.codec == &codecs::jpeg)
+      return codecs::turn_upright(image, found.file);
+  }
+  return image;
 }
 
 }  // namespace limn::assets

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/parts.hpp"
+
 namespace limn {
 namespace {
 
@@ -34,7 +36,7 @@ struct Jobs::State {
   std::deque<std::function<void()>> queue;
   std::vector<Loop*> loops;  ///< Those with vacancies. They go before the queue, since someone waits for them.
   bool closing = false;
-  std::vector<std::jthread> workers;  // Last, so that they are joined before the rest is destroyed.
+  std::vector<std::thread> workers;
 
   /// Until the pool is closing and the queue is empty.
   void work() {
@@ -68,7 +70,7 @@ struct Jobs::State {
 Jobs::Jobs() : Jobs(std::thread::hardware_concurrency()) {}
 
 Jobs::Jobs(unsigned workers) : state_(std::make_unique<State>()) {
-  for (unsigned i = 0; i < workers; ++i) state_->workers.emplace_back(&State::work, state_.get());
+  for (unsigned i = 0; i < workers && !in_browser; ++i) state_->workers.emplace_back(&State::work, state_.get());
 }
 
 Jobs::~Jobs() {
@@ -77,7 +79,7 @@ Jobs::~Jobs() {
     state_->closing = true;
   }
   state_->wake.notify_all();
-  for (std::jthread& worker : state_->workers) worker.join();
+  for (std::thread& worker : state_->workers) worker.join();
 }
 
 void Jobs::run(std::function<void()> job) {

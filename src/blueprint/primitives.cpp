@@ -24,7 +24,7 @@ constexpr auto names(Names... each) {
 const PrimitiveInfo& primitive_info(Primitive primitive) { return primitives[static_cast<size_t>(primitive)]; }
 
 std::optional<Primitive> find_primitive(std::string_view name) {
-  const auto* found = std::ranges::find(primitives, name, &PrimitiveInfo::name);
+  const auto found = std::ranges::find(primitives, name, &PrimitiveInfo::name);
   if (found == primitives.end()) return std::nullopt;
   return static_cast<Primitive>(found - primitives.begin());
 }

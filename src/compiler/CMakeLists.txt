@@ -1,5 +1,4 @@
 find_package(tsl-robin-map REQUIRED)
-find_package(glslang CONFIG REQUIRED)
 
 file(GLOB_RECURSE standard_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/std/*.limn)
 add_custom_command(
@@ -10,7 +9,12 @@ add_custom_command(
   COMMENT "Embedding std/")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/compiler/shipped/")
+if(EMSCRIPTEN)
+  list(FILTER sources EXCLUDE REGEX "/compiler/(glsl/|toys/|back/js/|javascript)")
+else()
+  list(FILTER sources EXCLUDE REGEX "/compiler/shipped/")
+  find_package(glslang CONFIG REQUIRED)
+  set(glslang glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
+endif()
 limn_layer(compiler ${sources} standard_library.cpp)
-target_link_libraries(limn_compiler PUBLIC tsl::robin_map
-                      PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
+target_link_libraries(limn_compiler PUBLIC tsl::robin_map PRIVATE ${glslang})

@@ -70,7 +70,8 @@ Result<> Definitions::require(std::string module) {
 }
 
 Result<> Definitions::require_sites(CodeKind code) {
-  const auto form = code == CodeKind::glsl ? &CodeTargets::glsl : &CodeTargets::spirv;
+  constexpr std::array forms{&CodeTargets::spirv, &CodeTargets::glsl, &CodeTargets::wgsl};
+  const auto form = forms[static_cast<size_t>(code)];
   return require([&](const Extras& extras) { return extras.sites.*form; },
                  [&](Extras& extras) { extras.sites.*form = true; });
 }
@@ -100,10 +101,12 @@ Result<> Definitions::extend(std::vector<Addition> additions) {
 }
 
 void Definitions::reload() {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (stopped_) return;
   reload_wanted_ = true;
-  if (!std::exchange(working_, true)) worker_.run([this] { work(); });
+  if (std::exchange(working_, true)) return;
+  lock.unlock();
+  worker_.run([this] { work(); });
 }
 
 void Definitions::wait() {
@@ -214,7 +217,7 @@ void Definitions::publish(std::shared_ptr<const Shaders> shaders, std::shared_pt
 
 Link::Outcome Definitions::link_now(const Shaders& shaders, const Link::Key& key) {
   ++links_made_;
-  const CodeTargets targets{.spirv = key.code == CodeKind::spirv, .glsl = key.code == CodeKind::glsl};
+  const CodeTargets targets = only(key.code);
   return (key.stages.empty() ? shaders.link(key.program, targets) : shaders.link(key.stages, targets))
       .and_then(LinkedProgram::create);
 }

@@ -8,12 +8,11 @@
 #include "base/function_ref.hpp"
 #include "base/jobs.hpp"
 #include "compiler/compiler.hpp"
+#include "engine/code.hpp"
 #include "engine/linked_program.hpp"
 #include "limn/library.hpp"
 
 namespace limn::engine {
-
-enum class CodeKind : uint8_t { spirv, glsl };
 
 /// One program for one kind of device. While anything holds it, each compile links it again.
 struct Link {

@@ -35,8 +35,7 @@ Result<std::shared_ptr<LivePipeline>> LivePipelines::request(const std::shared_p
   if (options.depth == DepthConvention::none && options.compare.value_or(Compare::always) != Compare::always) {
     return fail("target-mismatch", "a pipeline that compares depth needs a `depth` convention");
   }
-  const bool gles = device.adapter().backend == rhi::BackendKind::gles;
-  std::shared_ptr<const Link> link = definitions_.link(name, gles ? CodeKind::glsl : CodeKind::spirv);
+  std::shared_ptr<const Link> link = definitions_.link(name, code_for(device.adapter()));
   Link::Outcome linked;
   definitions_.read([&] { linked = link->latest; });
 

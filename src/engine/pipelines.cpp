@@ -1,7 +1,6 @@
 #include "engine/pipelines.hpp"
 
 #include <algorithm>
-#include <spirv/unified1/spirv.hpp>
 
 #include "base/fail.hpp"
 #include "engine/build.hpp"
@@ -29,6 +28,8 @@ rhi::BindLayoutEntry layout_entry(const rhi::Device& device, const Blueprint& bl
       break;
     case BindingKind::storage_texture:
       entry.type = rhi::BindingType::storage_texture;
+      if (binding.access == BindingAccess::read) entry.access = rhi::StorageAccess::read;
+      if (binding.access == BindingAccess::read_write) entry.access = rhi::StorageAccess::read_write;
       entry.format =
           state.targets
               .formats[std::ranges::count(std::span(blueprint.bindings).first(index), binding.kind, &Binding::kind)];
@@ -61,16 +62,6 @@ Result<> create_layouts(rhi::Device& device, const Blueprint& blueprint, const P
     entries[index] = layout_entry(device, blueprint, index, state);
   LIMN_LET(layouts[resource_group], device.create_bind_layout({blueprint.label, entries}));
   return {};
-}
-
-std::vector<uint32_t> with_workgroup(std::vector<uint32_t> spirv, WorkgroupShape shape) {
-  constexpr size_t header_words = 5;
-  for (size_t at = header_words; at < spirv.size(); at += spirv[at] >> spv::WordCountShift) {
-    if ((spirv[at] & spv::OpCodeMask) == spv::OpExecutionMode && spirv[at + 2] == spv::ExecutionModeLocalSize) {
-      std::ranges::copy(shape, &spirv[at + 3]);
-    }
-  }
-  return spirv;
 }
 
 rhi::DepthState depth_state(const DrawState& draw, bool attached) {
@@ -124,7 +115,7 @@ Result<rhi::Shader> create_shader(rhi::Device& device, const Blueprint& blueprin
   const ShaderCode& code = blueprint.code;
   std::vector<rhi::GlslEntry> glsl(code.glsl.size());
   for (size_t i = 0; i < glsl.size(); ++i) glsl[i] = {code.entry_points[i].name, code.glsl[i]};
-  return device.create_shader({blueprint.label, code.spirv, glsl});
+  return device.create_shader({blueprint.label, code.spirv, glsl, code.wgsl});
 }
 
 rhi::Stage stage_of(const Blueprint& blueprint, rhi::Shader module, ShaderStage stage) {
@@ -162,8 +153,8 @@ Result<Pipelines::Variant*> Pipelines::find_or_start(Shader& shader, const Pipel
   const Blueprint& blueprint = shader.blueprint;
   Variant variant{state};
   if (blueprint.compute) {
-    LIMN_LET(variant.module,
-             device_.create_shader({blueprint.label, with_workgroup(blueprint.code.spirv, state.workgroup)}));
+    const ShaderCode& code = blueprint.code;
+    LIMN_LET(variant.module, device_.create_shader({blueprint.label, code.spirv, {}, code.wgsl, state.workgroup}));
   } else if (!shader.module) {
     LIMN_LET(shader.module, create_shader(device_, blueprint));
   }

@@ -48,12 +48,21 @@ bool Readbacks::finished(ReadbackId id) {
   return !readback || (readback->serial != 0 && readback->serial <= device_.completed());
 }
 
+bool Readbacks::under_way() {
+  const rhi::Serial completed = device_.completed();
+  bool any = false;
+  readbacks_.for_each([&](ReadbackId, const Readback& readback) { any |= readback.serial > completed; });
+  return any;
+}
+
 Result<> Readbacks::take(ReadbackId id, std::span<std::byte> contents) {
   const Readback* readback = readbacks_.find(id);
   if (!readback || readback->serial == 0) {
     return fail("no-readback", "the readback was not submitted, or has been taken already");
   }
   LIMN_CHECK(contents.size() == readback->source.content_bytes());
+  if (readback->mapping && !device_.lost() && !can_take(id, true))
+    return fail("unsupported", "WebGPU cannot wait for a readback; take it in a later frame, once it is ready");
   const auto copy_rows = [&]() -> Result<> {
     LIMN_TRY(readback->mapping);
     LIMN_TRY(device_.wait(readback->serial));

@@ -27,6 +27,10 @@ class Readbacks {
 
   /// Whether `take` would not wait.
   bool finished(ReadbackId id);
+  /// Whether `take` would succeed, by waiting if `wait` allows that and the device can.
+  bool can_take(ReadbackId id, bool wait) { return (wait && device_.adapter().blocks) || finished(id); }
+  /// Whether any that was submitted has not finished.
+  bool under_way();
   /// Waits for the GPU if it must, and fills `contents`, in tight rows.
   Result<> take(ReadbackId id, std::span<std::byte> contents);
   /// Ignores a readback that has ended.

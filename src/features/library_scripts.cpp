@@ -52,8 +52,7 @@ struct LibraryScripts::Version {
 Result<LibraryScripts*> LibraryScripts::of(render::Host& host) {
   if (!host.embedder().library) return fail("not-available", "this renderer has no library");
   if (!host.scripts()) {
-    const bool gles = host.graph().engine().device().adapter().backend == rhi::BackendKind::gles;
-    LIMN_TRY(host.embedder().library->require_sites(gles ? engine::CodeKind::glsl : engine::CodeKind::spirv));
+    LIMN_TRY(host.embedder().library->require_sites(engine::code_for(host.graph().engine().device().adapter())));
     host.scripts() = std::make_shared<LibraryScripts>(host);
   }
   return static_cast<LibraryScripts*>(host.scripts().get());

@@ -327,7 +327,7 @@ class Stages {
 
 Result<const Schedule*> Compiler::compile(const Frame& frame) {
   LIMN_TRY(frame.status);
-  auto* entry = std::ranges::find_if(remembered_, [&](const Remembered& remembered) {
+  auto entry = std::ranges::find_if(remembered_, [&](const Remembered& remembered) {
     return remembered.last_use != 0 && remembered.outline == frame.outline;
   });
   if (entry == remembered_.end()) {

@@ -45,20 +45,32 @@ void Core::begin_frame() {
   if (!ready) refuse(Failure(std::move(ready.error())));
 }
 
+void Core::lend_window(rhi::Extent size) {
+  const auto lend = [&]() -> Result<> {
+    if (!surface) return fail("no-surface", "only an engine that adopted a device can draw into its images");
+    LIMN_LET(lent, surface->acquire(size));
+    if (!lent) return fail("no-surface", "the surface image has no pixels");
+    window = graph.import("window", lent->texture, lent->view, false);
+    return {};
+  };
+  if (Result<> done = lend(); !done) refuse(Failure(std::move(done.error())));
+}
+
 Result<> Core::end_frame(bool submit) {
   if (is_recording) {
     refuse(fail("frame-open", "a frame cannot begin or end inside a callback of one of its views"));
     return graph.status();
   }
   recorder.close_pass();
+  const bool must_present = lent && surface_image;  // A canvas keeps its last picture.
   Result<> result;
   if (submit) {
-    if (lent && graph.latest(window).writer == graph::none) clear_lent_window();
+    if (must_present && graph.latest(window).writer == graph::none) clear_lent_window();
     result = graph.submit().map([](rhi::Serial) {});
   } else {
     graph.discard();
   }
-  if (lent && !(submit && result)) {
+  if (must_present && !(submit && result)) {
     clear_lent_window();
     std::ignore = graph.submit();  // Only a device that is lost or full refuses this, and the next frame says so.
   }

@@ -26,6 +26,8 @@ struct Core {
        std::unique_ptr<rhi::Device> opened);
 
   void begin_frame();
+  /// Makes the surface's next image the open frame's window.
+  void lend_window(rhi::Extent size);
   /// Submits the frame, or with `submit` false drops it.
   Result<> end_frame(bool submit);
   /// Fails the open frame. Outside one, it can only tell the listener.
@@ -48,7 +50,7 @@ struct Core {
 
   /// For an adopted device: what the surface reads its next image from.
   std::shared_ptr<vulkan::SurfaceImage> surface_image;
-  std::unique_ptr<rhi::Surface> surface;
+  std::unique_ptr<rhi::Surface> surface;  ///< That, or in a browser the canvas.
 
   uint64_t frames = 0;
   uint64_t open_frame = 0;    ///< Its number, or 0.

@@ -1,6 +1,8 @@
 #include "limn/engine.hpp"
 
+#include "base/parts.hpp"
 #include "live/core.hpp"
+#include "rhi/browser/canvas.hpp"
 
 namespace limn {
 
@@ -12,6 +14,7 @@ rhi::BackendKind kind_of(Backend backend) {
   switch (backend) {
     case Backend::vulkan: return rhi::BackendKind::vulkan;
     case Backend::gles: return rhi::BackendKind::gles;
+    case Backend::webgpu: return rhi::BackendKind::webgpu;
     default: return rhi::BackendKind::null;
   }
 }
@@ -27,8 +30,16 @@ Result<std::vector<std::byte>> read_now(live::Core& core, const std::shared_ptr<
 }  // namespace
 
 Result<Engine> Engine::create(Library library, const EngineOptions& options) {
-  const rhi::DeviceDesc desc{.backend = kind_of(options.backend)};
+  rhi::DeviceDesc desc{.backend = kind_of(options.backend)};
+  if constexpr (in_browser) {
+    static rhi::browser::Canvas canvas(true);
+    if (options.backend != Backend::null) desc.window = &canvas;
+  }
   LIMN_LET(auto core, live::Core::create(std::move(library), options, desc));
+  if (desc.window) {
+    LIMN_LET(core->surface, rhi::Surface::create(*core->device, *desc.window));
+    core->window_format = core->surface->format();
+  }
   return Engine(std::move(core));
 }
 
@@ -63,6 +74,8 @@ Frame Engine::begin_frame(const Texture& window) const {
   if (const live::ResourceState* texture = Access::state(window).get()) {
     Result<> own = live::check_own(core, texture);
     own ? void(core.window = {texture->import(core.graph)}) : core.refuse(Failure(std::move(own.error())));
+  } else if constexpr (in_browser) {
+    if (core.surface) core.lend_window(rhi::browser::Canvas::size());
   }
   return Access::wrap<Frame>(state_);
 }

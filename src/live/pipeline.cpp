@@ -12,7 +12,7 @@ namespace limn {
 using live::Access;
 
 Group::Group(std::string_view name) {
-  const auto* const found = std::ranges::find(named_groups, name);
+  const auto found = std::ranges::find(named_groups, name);
   index_ = found != named_groups.end() ? static_cast<uint32_t>(found - named_groups.begin()) : count;
 }
 

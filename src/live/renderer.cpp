@@ -89,7 +89,7 @@ Result<Engine> choose_engine(const RendererOptions& options, const Requirements&
   }
   const Library library = options.library ? *options.library : Library();
   EngineOptions own = options.engine_options;
-  own.backend = options.backend.value_or(Backend::vulkan);
+  own.backend = options.backend.value_or(best_backend);
   Result<Engine> first = Engine::create(library, own).and_then(checked);
   if (first || options.backend || std::ranges::count(requirements.features, ShaderFeature::compute) != 0) return first;
   own.backend = Backend::gles;

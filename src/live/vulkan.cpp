@@ -17,15 +17,8 @@ Result<Engine> adopt(Library library, const Device& device, const EngineOptions&
 Frame begin_frame(const Engine& engine, const SurfaceImage& image) {
   Frame frame = engine.begin_frame();
   live::Core& core = *Access::state(engine);
-  const auto lend = [&]() -> Result<> {
-    if (!core.surface) return fail("no-surface", "only an engine that adopted a device can draw into its images");
-    *core.surface_image = image;
-    LIMN_LET(core.lent, core.surface->acquire({image.size.width, image.size.height}));
-    if (!core.lent) return fail("no-surface", "the surface image has no pixels");
-    core.window = core.graph.import("window", core.lent->texture, core.lent->view, false);
-    return {};
-  };
-  if (Result<> lent = lend(); !lent) core.refuse(Failure(std::move(lent.error())));
+  if (core.surface_image) *core.surface_image = image;
+  core.lend_window({image.size.width, image.size.height});
   return frame;
 }
 

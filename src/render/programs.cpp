@@ -1,4 +1,5 @@
 #include "render/programs.hpp"
+#include "engine/code.hpp"
 
 #include <algorithm>
 #include <future>
@@ -83,8 +84,7 @@ struct Programs::Offer {
 
 Programs::Programs(engine::Engine& engine, std::shared_ptr<const Shaders> shaders, Jobs* jobs, OnDiagnostic warn)
     : engine_(engine), jobs_(jobs), warn_(std::move(warn)) {
-  targets_.glsl = engine.device().adapter().backend == rhi::BackendKind::gles;
-  targets_.spirv = !targets_.glsl;
+  targets_ = engine::only(engine::code_for(engine.device().adapter()));
   take_shaders(std::move(shaders));
 }
 

@@ -10,7 +10,7 @@
 
 namespace limn::rhi {
 
-enum class BackendKind : uint8_t { vulkan, gles, null };
+enum class BackendKind : uint8_t { vulkan, gles, null, webgpu };
 
 /// What a device can do beyond the least that any backend offers.
 enum class Capability : uint8_t {
@@ -91,6 +91,8 @@ struct Adapter {
   /// The formats that a shader can write as storage without naming them. They may be more than WebGPU's.
   std::bitset<texture_format_count> stored_formats;
   uint32_t least_subgroup_size = 4;
+  /// Whether the CPU can wait for a submission. If not, `wait` returns at once, and results come in a later frame.
+  bool blocks = true;
 };
 
 /// `webgpu` and `webgl2` hide all that a browser may lack under that API.

@@ -130,6 +130,8 @@ class Backend {
   virtual Result<> wait(Serial serial) = 0;
 };
 
+Result<std::unique_ptr<Backend>> create_backend(const DeviceDesc& desc);
+
 namespace gles {
 Result<std::vector<Adapter>> list_adapters();
 Result<std::unique_ptr<Backend>> create_backend(const DeviceDesc& desc);
@@ -144,5 +146,10 @@ namespace vulkan {
 Result<std::vector<Adapter>> list_adapters();
 Result<std::unique_ptr<Backend>> create_backend(const DeviceDesc& desc);
 }  // namespace vulkan
+
+namespace webgpu {
+Result<std::vector<Adapter>> list_adapters();
+Result<std::unique_ptr<Backend>> create_backend(const DeviceDesc& desc);
+}  // namespace webgpu
 
 }  // namespace limn::rhi

@@ -7,30 +7,11 @@
 #include "rhi/surface.hpp"
 
 namespace limn::rhi {
-namespace {
-
-Result<std::unique_ptr<Backend>> create_backend(const DeviceDesc& desc) {
-  switch (desc.backend) {
-    case BackendKind::vulkan: return vulkan::create_backend(desc);
-    case BackendKind::gles: return gles::create_backend(desc);
-    default: return null::create_backend(desc);
-  }
-}
-
-}  // namespace
 
 std::string user_cache_folder() {
   if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache && *cache == '/') return fmt::format("{}/limn", cache);
   if (const char* home = std::getenv("HOME"); home && *home == '/') return fmt::format("{}/.cache/limn", home);
   return {};
-}
-
-Result<std::vector<Adapter>> list_adapters(BackendKind backend) {
-  switch (backend) {
-    case BackendKind::vulkan: return vulkan::list_adapters();
-    case BackendKind::gles: return gles::list_adapters();
-    default: return std::vector{null::adapter()};
-  }
 }
 
 Result<std::unique_ptr<Device>> Device::create(const DeviceDesc& desc) {

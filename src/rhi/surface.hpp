@@ -20,6 +20,8 @@ class GlContext {
   virtual void* find(const char* name) = 0;
   /// Shows the default framebuffer, in step with the display.
   virtual void swap() = 0;
+  /// Once this is true it stays so. Only a browser tells of a loss in this way.
+  virtual bool lost() const { return false; }
 };
 
 /// What the embedder's window system does for a backend.
@@ -33,6 +35,8 @@ class Window {
   /// For the GLES backend, whose device can then present to this window only. With `debug` it should be a debug
   /// context.
   virtual Result<std::unique_ptr<GlContext>> create_gl_context(bool debug);
+  /// Whether its surface should have an sRGB format. Only a browser's canvas can be asked for that.
+  virtual bool wants_srgb() const { return false; }
 };
 
 /// An `attachment` whose usage starts as `undefined`. It needs no transition to be presented.

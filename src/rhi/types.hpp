@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -116,6 +117,9 @@ struct ShaderDesc {
   std::string_view label;
   std::span<const uint32_t> spirv;
   std::span<const GlslEntry> glsl;
+  /// Its storage textures get the formats of a pipeline's layouts.
+  std::string_view wgsl;
+  std::optional<std::array<uint32_t, 3>> workgroup;  ///< Takes the place of the size that the code has.
 };
 
 enum class BindingType : uint8_t {
@@ -128,6 +132,8 @@ enum class BindingType : uint8_t {
   nearest_sampler,
   comparison_sampler,
 };
+
+enum class StorageAccess : uint8_t { write, read, read_write };
 
 struct BindLayoutEntry {
   BindingType type = BindingType::uniform_buffer;
@@ -142,6 +148,7 @@ struct BindLayoutEntry {
   /// they lie in the uniform arena, and that they are written before the group is set. A backend may then copy them
   /// into the commands, which costs drivers less than moving an offset.
   uint8_t inline_bytes = 0;
+  StorageAccess access = StorageAccess::write;  ///< For a `storage_texture`.
 
   bool operator==(const BindLayoutEntry&) const = default;
 };

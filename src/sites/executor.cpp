@@ -1,5 +1,7 @@
 #include "sites/executor.hpp"
 
+#include "base/parts.hpp"
+#include "engine/code.hpp"
 #include "graph/passes.hpp"
 #include "sites/buffer_calls.hpp"
 #include "sites/fullscreen.hpp"
@@ -50,8 +52,9 @@ Executor::~Executor() = default;
 
 CodeTargets Executor::targets() const {
   const rhi::Adapter& adapter = engine_.device().adapter();
-  const bool gles = adapter.backend == rhi::BackendKind::gles;
-  return {.spirv = !gles, .glsl = gles, .float_atomics = adapter.capabilities.has(rhi::Capability::float_atomics)};
+  CodeTargets targets = engine::only(engine::code_for(adapter));
+  targets.float_atomics = adapter.capabilities.has(rhi::Capability::float_atomics);
+  return targets;
 }
 
 vm::Heap& Executor::heap() { return store_->heap(); }
@@ -193,6 +196,7 @@ bool Executor::arrived() {
 }
 
 Result<> Executor::sync() {
+  if (in_browser) return fail("unsupported", "a browser cannot block for `gpu.sync()`; use `await gpu.finished()`");
   defers_reads_ = false;
   recorder_->flush();
   snapshots_->request_watched(true);
@@ -207,7 +211,7 @@ Result<> Executor::sync() {
 /// A sync brings back only what was being read. The rest is fetched now, at the price of one more transaction.
 template <class Source>
 Result<> Executor::fetch(Source& source) {
-  if (defers_reads_ && !frame_held_) return vm::not_yet();
+  if ((defers_reads_ || !engine_.device().adapter().blocks) && !frame_held_) return vm::not_yet();
   recorder_->flush();
   snapshots_->request_committed(&source);
   LIMN_TRY(submit_transaction());

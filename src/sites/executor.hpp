@@ -124,6 +124,9 @@ class Executor {
   /// While this is set, a read that would have to fetch its resource answers `vm::not_yet`. A `sync` unsets it.
   void defer_reads(bool defer) { defers_reads_ = defer && !offline_; }
 
+  /// If set, it hears of each call that a sketch's own program makes to a primitive.
+  std::function<void(Primitive, const Word* arguments)> tracer;
+
   /// What GPU code prints, and its faults, come with snapshots. Offline, `submit` waits for them.
   Reports& reports() { return *reports_; }
 

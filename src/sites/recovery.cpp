@@ -42,8 +42,7 @@ Result<> Executor::recover() {
   for (Buffer& buffer : store_->buffers().all()) {
     for (BufferPart* part : buffer.parts()) snapshots_->forget(part);
   }
-  // Each call gives up on one of the reports that were under way.
-  while (!reports_->receive(true)) continue;
+  reports_->forget();
 
   LIMN_TRY(engine_.begin_frame());
   for (Texture& texture : store_->textures()) LIMN_TRY(restore(texture, *store_, *recorder_, engine_.resources()));

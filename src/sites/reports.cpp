@@ -17,8 +17,14 @@ void Reports::Batch::reset() {
   prints = false;
 }
 
-Reports::~Reports() {
-  for (const Batch& batch : batches_) graph_.engine().readbacks().cancel(batch.readback);
+Reports::~Reports() { forget(); }
+
+void Reports::forget() {
+  for (Batch& batch : batches_) {
+    graph_.engine().readbacks().cancel(batch.readback);
+    batch.reset();
+  }
+  submitted_ = 0;
 }
 
 Result<> Reports::call(Primitive primitive, const Word* arguments, Word* result) {
@@ -64,7 +70,7 @@ void Reports::end_transaction(bool committed) {
 Result<> Reports::receive(bool wait) {
   engine::Readbacks& readbacks = graph_.engine().readbacks();
   // What follows a fault is of a program that should have stopped.
-  while (submitted_ > 0 && (wait || !fault_ || readbacks.finished(batches_[0].readback))) {
+  while (submitted_ > 0 && (!fault_ || readbacks.can_take(batches_[0].readback, wait))) {
     Batch& batch = batches_[0];
     Result<> taken;
     if (fault_) {

@@ -33,6 +33,8 @@ class Reports {
 
   /// Prints what has come back, up to the first fault. An error here is the device's.
   Result<> receive(bool wait);
+  /// Gives up on all that is under way.
+  void forget();
   /// Gives that fault, once. The program should stop.
   Result<> take_fault() { return std::exchange(fault_, {}); }
 

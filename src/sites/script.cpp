@@ -77,6 +77,8 @@ const KernelOrigin* Script::origin_of(uint32_t call) {
 Result<> Script::fork(const vm::Machine& original) { return executor_.vm_kernels_->run(original, *this); }
 
 Result<> Script::call(Primitive primitive, const Word* arguments, Word* result) {
+  if (executor_.tracer && services_) [[unlikely]]
+    executor_.tracer(primitive, arguments);
   switch (primitive) {
     case Primitive::fresh_canvas:
       recorder_.close_pass();

@@ -112,7 +112,7 @@ Result<> Snapshots::deliver(BufferPart& part, const Pending& pending) {
 Result<> Snapshots::receive(bool wait) {
   Result<> status;
   auto next = pending_.begin();
-  for (; status && next != pending_.end() && (wait || graph_.engine().readbacks().finished(next->readback)); ++next) {
+  for (; status && next != pending_.end() && graph_.engine().readbacks().can_take(next->readback, wait); ++next) {
     status = std::visit([&](auto* source) { return deliver(*source, *next); }, next->source);
   }
   pending_.erase(pending_.begin(), next);

@@ -48,6 +48,8 @@ Result<> Context::serve(Primitive primitive, const Word* arguments, Word* result
   Form* const form = options.panel ? &options.panel->calls : nullptr;
   const auto text = [&](size_t argument) { return heap.string(arguments[argument]); };
   const auto number = [&](size_t argument) { return std::bit_cast<float>(arguments[argument]); };
+  if ((primitive == Primitive::paint_text || primitive == Primitive::text_size) && font_file().empty())
+    return fail("missing-file", "the page has no font to paint text with");
   switch (primitive) {
     case Primitive::key_down: return give<Word>(senses.input().holds(text(0)), result);
     case Primitive::key_pressed: return give<Word>(senses.input().pressed(text(0)), result);

@@ -11,7 +11,7 @@ struct stbtt_fontinfo;  // NOLINT(readability-identifier-naming)
 
 namespace limn::sketch {
 
-/// The TrueType file that the build embedded.
+/// The TrueType file that the build embedded. In a browser it is an asset, and empty while that is missing.
 std::span<const unsigned char> font_file();
 
 /// A quadratic curve that turns back in neither x nor y, as the two texels that `std/painter.limn` reads.

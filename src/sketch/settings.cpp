@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <cmath>
 
 #include "base/check.hpp"
 #include "base/fail.hpp"
@@ -15,17 +14,19 @@ namespace {
 
 using Words = std::optional<std::vector<Word>>;
 
-template <class Number>
-std::optional<Number> parse_number(std::string_view text) {
-  Number number{};
+std::optional<int32_t> parse_integer(std::string_view text) {
+  int32_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number)) return std::nullopt;
-  return number;
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<float> parse_float(std::string_view text) {
+  const std::vector<float> numbers = parse_numbers(text);
+  return numbers.size() == 1 ? std::optional(numbers[0]) : std::nullopt;
 }
 
 template <class Number>
-Words parse_slider(std::string_view text, const Widget& widget) {
-  const std::optional<Number> number = parse_number<Number>(text);
+Words on_slider(std::optional<Number> number, const Widget& widget) {
   const auto [low, high] = std::minmax(widget.range[0], widget.range[1]);
   if (!number || static_cast<float>(*number) < low || static_cast<float>(*number) > high) return std::nullopt;
   return std::vector{std::bit_cast<Word>(*number)};
@@ -55,7 +56,7 @@ Result<std::vector<Word>> parse_value(const Variable& variable, std::string_view
   switch (widget.kind) {
     case WidgetKind::slider:
       return expecting(
-          widget.integer ? parse_slider<int32_t>(text, widget) : parse_slider<float>(text, widget),
+          widget.integer ? on_slider(parse_integer(text), widget) : on_slider(parse_float(text), widget),
           fmt::format("a {}number from {} to {}", widget.integer ? "whole " : "", widget.range[0], widget.range[1]));
     case WidgetKind::toggle: return expecting(parse_toggle(text), "true or false");
     case WidgetKind::color:
@@ -73,7 +74,8 @@ std::string widget_names(const Program& program) {
   return names.empty() ? "none" : names;
 }
 
-/// A variable of another module also goes by the end of its name, unless that could mean two.
+}  // namespace
+
 Result<const Variable*> find_widget(const Program& program, std::string_view name) {
   const std::string ending = fmt::format("::{}", name);
   std::vector<const Variable*> found;
@@ -89,8 +91,6 @@ Result<const Variable*> find_widget(const Program& program, std::string_view nam
               "cannot set '{}': only variables marked @slider, @toggle or @color can be set, and this program has {}",
               name, widget_names(program));
 }
-
-}  // namespace
 
 Result<Setting> parse_setting(const Program& program, std::string_view text) {
   const size_t equals = text.find('=');

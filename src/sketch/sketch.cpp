@@ -67,6 +67,7 @@ class Sketch::Loop {
 
   Result<> run_frame(Input& input, const rhi::SurfaceTexture* surface, const Overlay& overlay, FrameReport& report) {
     if (saves_.reloader().has_save()) idle_until(Clock::now() + pipeline_grace);
+    if (would_block(input)) return mark_time(surface, overlay);
     profiler_.begin_frame();
     LIMN_TRY(executor_->begin_frame(input.size));
     LIMN_TRY(hear_gpu(restart_wanted_));
@@ -78,6 +79,7 @@ class Sketch::Loop {
     const bool restarts = std::exchange(restart_wanted_, false) && version_;
     if (restarts) start_again();
     if (running() && (restarts || !input.paused)) {
+      context_.senses.start_clock();
       if (Result<> ran = version_->tick(); !ran) stop(std::move(ran.error()));
     }
     context_.flush_printed();
@@ -116,6 +118,19 @@ class Sketch::Loop {
   void restart() { restart_wanted_ = true; }
 
  private:
+  /// A resize and a save each wait for the readbacks that are under way, which not every device can.
+  bool would_block(const Input& input) {
+    if (engine_->device().adapter().blocks || !engine_->readbacks().under_way()) return false;
+    return input.size != executor_->canvas_size() || restart_wanted_ || saves_.advance(version_.get());
+  }
+
+  /// A frame that only shows the last picture again. The input waits for the next.
+  Result<> mark_time(const rhi::SurfaceTexture* surface, const Overlay& overlay) {
+    LIMN_TRY(executor_->begin_frame({}));
+    LIMN_TRY(hear_gpu(false));
+    return finish_frame(surface, overlay);
+  }
+
   /// A frame is open before and after.
   void take_in(Candidate candidate, FrameReport& report) {
     Result<> started = hear_gpu(true);  // The old program's faults are not the new one's.
@@ -184,7 +199,6 @@ class Sketch::Loop {
       context_.scenes.end_scenes_with([&] { old.reset(); });
     }
     restart_wanted_ |= state_lost_ && reloaded;
-    context_.senses.start_clock();
     // Typing does not mend a file that is broken.
     errors_.resize(typed && reloaded ? errors_.size() - (stopped_ ? 1 : 0) : 0);
     stopped_ = false;

@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "base/function_ref.hpp"
 #include "base/hash.hpp"
+#include "base/parts.hpp"
 
 namespace limn::sketch {
 namespace {
@@ -103,7 +104,7 @@ bool has(const std::vector<Diagnostic>& all, const Diagnostic& wanted) {
 CompiledFile compile_file(Compiler& compiler, Resolver& resolver, std::string_view file,
                           const CompileOptions& options) {
   CompiledFile result;
-  if (!assets::is_pack(file)) {
+  if (in_browser || !assets::is_pack(file)) {  // An export holds a pack's sources as files.
     result.pack.entry = file;
     KeptFiles kept(resolver, result.pack.sources);
     result.compilation = compiler.compile(kept, file, options);

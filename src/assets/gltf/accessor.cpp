@@ -103,7 +103,7 @@ Accessor::Elements Accessor::locate(const Field& owner, size_t count, size_t ele
   const uint64_t offset = owner["byteOffset"].whole(0);
   const uint64_t end = count == 0 ? offset : offset + (count - 1) * stride + element_size;
   if (end > bytes.size()) owner.refuse("it ends at byte {} of {}, which has {}", end, view.path(), bytes.size());
-  return {bytes.data() + offset, stride};
+  return {bytes.data() + offset, static_cast<size_t>(stride)};
 }
 
 void Accessor::locate_sparse(const Field& sparse, size_t element_size) {

@@ -21,7 +21,7 @@ class DracoMesh {
   std::optional<Decoded> attribute(std::string_view name) const;
 
  private:
-  Document& document_;
+  [[maybe_unused]] Document& document_;
   Field compression_;
   std::shared_ptr<const draco::Mesh> mesh_;
 };

@@ -109,7 +109,7 @@ std::string_view Field::text() const {
 }
 
 size_t Field::position_among(std::initializer_list<std::string_view> names) const {
-  const auto* found = std::ranges::find(names, text());
+  const auto found = std::ranges::find(names, text());
   if (found != names.end()) return found - names.begin();
   refuse("it must be {} or {}, not {}", fmt::to_string(fmt::join(names.begin(), found - 1, ", ")), found[-1], text());
 }

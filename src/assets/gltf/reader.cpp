@@ -197,7 +197,7 @@ class Reader {
     const uint64_t size = field.take(decoded_size(bytes, name));
     document_.spend(field, size);
     // Inflating a byte takes about as long as finishing sixteen.
-    tasks_.push_back({bytes.size() * 16 + size, [=, this] {
+    tasks_.push_back({bytes.size() * 16 + size, [=] {
                         const scene::Image decoded = field.take(decode_image(bytes, name, Orientation::as_stored));
                         if (image.as_data) image.as_data->image = decoded;
                         if (image.as_color) image.as_color->image = scene::as_color(decoded);

@@ -1,10 +1,12 @@
 #include "compiler/back/code.hpp"
 
 #include "base/hash.hpp"
+#include "base/parts.hpp"
 #include "compiler/back/capabilities.hpp"
 #include "compiler/back/glsl.hpp"
 #include "compiler/back/spirv.hpp"
 #include "compiler/back/wgsl.hpp"
+#include "compiler/ir/printer.hpp"
 #include "compiler/passes/storage_as_textures.hpp"
 
 namespace limn::back {
@@ -86,6 +88,15 @@ uint64_t hash_of(const Blueprint& blueprint) {
   return hasher.hash();
 }
 
+uint64_t hash_of(const ir::Module& module, const ir::Shader& shader) {
+  Hasher hasher;
+  for (const ir::Function& function : shader.functions) {
+    hasher.add_bytes(ir::print(module, function));
+    for (const ir::Instruction& instruction : function.code) hasher.add(instruction.type->hash, instruction.op);
+  }
+  return hasher.hash();
+}
+
 /// Where there is only GLSL, the VM runs a `parallel for`, and `std/` dispatches nothing.
 bool is_left_to_vm(const Blueprint& blueprint) {
   return blueprint.compute && (blueprint.compute->domain != ComputeDomain::groups || blueprint.compute->generated);
@@ -111,7 +122,7 @@ void write_texts(ir::Module& module, ir::Shader& shader, CodeTargets targets, Bl
                  Diagnostics& diagnostics) {
   name_entry_points(module, shader);
   for (const ir::Entry& entry : shader.entries) blueprint.code.entry_points.push_back(describe(entry));
-  if (targets.wgsl && check_capabilities(shader, TextTarget::webgpu, diagnostics)) {
+  if (parts.webgpu && targets.wgsl && check_capabilities(shader, TextTarget::webgpu, diagnostics)) {
     blueprint.code.wgsl = write_wgsl(module, shader, blueprint.features, diagnostics);
   }
   if (targets.glsl && blueprint.draw && blueprint.reporting) {
@@ -119,7 +130,7 @@ void write_texts(ir::Module& module, ir::Shader& shader, CodeTargets targets, Bl
                      "webgl2 lacks 'compute', whose storage a fragment needs to print or assert; both work in a "
                      "'parallel for', and on the other backends",
                      blueprint.reporting->messages[0].place});
-  } else if (targets.glsl && !is_left_to_vm(blueprint)) {
+  } else if (parts.gles && targets.glsl && !is_left_to_vm(blueprint)) {
     ir::Shader own = shader;
     if (blueprint.draw) passes::read_storage_from_textures(module, own);
     if (check_capabilities(own, TextTarget::webgl2, diagnostics))
@@ -132,10 +143,11 @@ void write_texts(ir::Module& module, ir::Shader& shader, CodeTargets targets, Bl
 void write_code(ir::Module& module, ir::Shader shader, CodeTargets targets, Blueprint& blueprint,
                 Diagnostics& diagnostics) {
   write_texts(module, shader, targets, blueprint, diagnostics);
-  // A save compares hashes, so there must be code to hash.
-  if (targets.spirv || (is_left_to_vm(blueprint) && !targets.wgsl))
-    blueprint.code.spirv = write_spirv(module, std::move(shader));
-  blueprint.hash = hash_of(blueprint);
+  // A save compares hashes, so they must cover a kernel that gets no code.
+  const bool codeless = parts.gles && is_left_to_vm(blueprint) && !targets.spirv && !targets.wgsl;
+  const uint64_t unwritten = codeless ? hash_of(module, shader) : 0;
+  if (parts.vulkan && targets.spirv) blueprint.code.spirv = write_spirv(module, std::move(shader));
+  blueprint.hash = hash_of(blueprint) ^ unwritten;
 }
 
 void write_code(ir::Module& module, ir::Shader shader, passes::ExtractedSite kernel, CodeTargets targets,
@@ -143,7 +155,7 @@ void write_code(ir::Module& module, ir::Shader shader, passes::ExtractedSite ker
   write_texts(module, shader, targets, blueprint, diagnostics);
   if (diagnostics.failed()) return;
   write_texts(module, kernel.shader, targets, kernel.blueprint, diagnostics);
-  if (targets.spirv) {
+  if (parts.vulkan && targets.spirv) {
     std::tie(blueprint.code.spirv, kernel.blueprint.code.spirv) =
         write_spirv(module, std::move(shader), std::move(kernel.shader));
   }

@@ -11,8 +11,6 @@ using ir::Instruction;
 /// Keeps lines short enough to read, and far within what parsers allow.
 constexpr uint8_t max_depth = 6;
 
-bool is_step(Op op) { return op == Op::part_pointer || op == Op::element_pointer; }
-
 bool never_changes(const Instruction& root) {
   return root.op == Op::constant_pointer || (is_laid_out(root.type->space) && root.type->access == BindingAccess::read);
 }

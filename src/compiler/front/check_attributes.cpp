@@ -120,7 +120,7 @@ void Checker::filter_diagnostics(ast::List<ast::Attribute> attributes, Span rang
         !is_new && (range.start != 0 || earlier->second != *severity)) {
       error(at(rule.span), "bad-attribute", "'{}' is given twice", name);
     }
-    if (const auto* known = std::ranges::find(rules, name); known != rules.end()) {
+    if (const auto known = std::ranges::find(rules, name); known != rules.end()) {
       const auto verdict = static_cast<ir::Verdict>(std::min(*severity, 2U));
       module_.filters.push_back({at(range), static_cast<ir::UniformityRule>(known - rules.begin()), verdict});
     } else if (word_of(rule)) {

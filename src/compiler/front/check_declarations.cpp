@@ -197,7 +197,7 @@ void Checker::function_attributes(Entity& entity) {
       }
       entity.stage = stage;
     }
-    if (const auto* kind = std::ranges::find(call_attributes, name); kind != call_attributes.end()) {
+    if (const auto kind = std::ranges::find(call_attributes, name); kind != call_attributes.end()) {
       if (entity.call_kind) error(at(each.name.span), "bad-attribute", "a renderer calls a function in one way only");
       entity.call_kind = static_cast<CallKind>(kind - call_attributes.begin());
     }

@@ -101,7 +101,7 @@ TypeRef Checker::constrain(const Entity& entity, const ast::Field& parameter, Ty
         {"single", numeric && type->scalar == ScalarKind::f32},
         {"word", numeric && ir::is_integer(type->scalar)},
     }};
-    const auto* found = std::ranges::find(constraints, constraint, &std::pair<std::string_view, bool>::first);
+    const auto found = std::ranges::find(constraints, constraint, &std::pair<std::string_view, bool>::first);
     if (found == constraints.end()) {
       error({parameter.type->span.start + entity.module->base, parameter.type->span.length}, "bad-type",
             "a constraint is 'float', 'integer', 'number', 'number32', 'named' or 'buffer'");

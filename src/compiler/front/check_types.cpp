@@ -206,7 +206,7 @@ ast::Identifier Checker::word_of(const ast::Expr& expr) {
 }
 
 std::optional<Checker::Memory> Checker::memory(ast::Identifier space, ast::Identifier access) {
-  const auto* found =
+  const auto found =
       std::ranges::find(all_spaces, text(space.symbol), [](AddressSpace each) { return to_string(each); });
   if (found == all_spaces.end()) {
     error(at(space.span), "bad-type",

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <limits>
 
+#include "base/numbers.hpp"
 #include "compiler/front/parser.hpp"
 #include "compiler/ir/constant.hpp"
 
@@ -51,8 +52,7 @@ bool may_contain(Tok outer, Tok inner) {
   }
 }
 
-template <class T, class Base>
-std::errc read_number(std::string_view digits, T& value, Base base) {
+std::errc read_integer(std::string_view digits, int64_t& value, int base) {
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
   return end == digits.data() + digits.size() ? error : std::errc::invalid_argument;
 }
@@ -231,7 +231,7 @@ const Expr* Parser::number() {
     node->scalar = may_have_suffix && suffix('f')   ? ScalarKind::f32
                    : may_have_suffix && suffix('h') ? ScalarKind::f16
                                                     : ScalarKind::abstract_float;
-    status = read_number(digits, node->real, hex ? std::chars_format::hex : std::chars_format::general);
+    status = parse_real(digits, node->real, hex);
     const bool underflows = status == std::errc::result_out_of_range && digits.find('-') != std::string_view::npos;
     if (underflows) status = {};
     const ir::Folded rounded = ir::fold_conversion(ScalarKind::abstract_float, node->scalar, {.real = node->real});
@@ -239,7 +239,7 @@ const Expr* Parser::number() {
     if (rounded.error != ir::FoldError::none) status = std::errc::result_out_of_range;
   } else {
     node->scalar = suffix('i') ? ScalarKind::i32 : suffix('u') ? ScalarKind::u32 : ScalarKind::abstract_int;
-    status = read_number(digits, node->integer, hex ? 16 : 10);
+    status = read_integer(digits, node->integer, hex ? 16 : 10);
     if (!hex && digits.size() > 1 && digits[0] == '0') status = std::errc::invalid_argument;
     if ((node->scalar == ScalarKind::i32 && node->integer > std::numeric_limits<int32_t>::max()) ||
         (node->scalar == ScalarKind::u32 && node->integer > std::numeric_limits<uint32_t>::max())) {

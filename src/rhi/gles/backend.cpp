@@ -1,40 +1,10 @@
 #include "rhi/gles/egl.hpp"
 #include "rhi/gles/queue.hpp"
+#include "rhi/gles/swapchain.hpp"
 #include "rhi/gles/timer.hpp"
 
 namespace limn::rhi::gles {
 namespace {
-
-/// Frames go to a texture, with its top row first like any other, and are turned over on their way to the window.
-class GlSwapchain final : public Swapchain {
- public:
-  GlSwapchain(const Context& context, Framebuffers& framebuffers) : context_(context), framebuffers_(framebuffers) {}
-
-  TextureFormat format() const override { return TextureFormat::rgba8unorm; }
-
-  Result<std::optional<SwapchainImage>> acquire(Extent size) override {
-    if (size != image_.size) {
-      LIMN_LET(const auto texture, make_texture(context_, framebuffers_, {"surface", size, format()}));
-      image_ = {texture, std::make_shared<GlView>(*texture), size};
-    }
-    return image_;
-  }
-
-  Result<> present() override {
-    LIMN_TRY(context_.enter());
-    const auto [width, height, layers] = image_.size;
-    framebuffers_.bind(GL_READ_FRAMEBUFFER, static_cast<const GlView&>(*image_.view).image());
-    context_.gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
-    context_.gl.BlitFramebuffer(0, 0, width, height, 0, height, width, 0, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-    context_.native->swap();
-    return context_.check("present");
-  }
-
- private:
-  const Context& context_;
-  Framebuffers& framebuffers_;
-  SwapchainImage image_;
-};
 
 class GlBackend final : public Backend {
  public:
@@ -72,7 +42,7 @@ class GlBackend final : public Backend {
   }
 
   Result<std::unique_ptr<Swapchain>> create_swapchain(Window& window) override {
-    if (&window == window_) return std::make_unique<GlSwapchain>(*context_, framebuffers_);
+    if (&window == window_) return make_swapchain(*context_, framebuffers_, window.wants_srgb());
     return fail("no-surface", "an OpenGL ES device can only present to the window that it was made for");
   }
 

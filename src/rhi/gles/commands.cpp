@@ -19,7 +19,9 @@ TexturePlace keep(const TextureSide& side) {
 }  // namespace
 
 void GlCommands::play() {
-  publish_uniforms();
+  read_.publish([&](const ArenaReads::Span& span) {
+    player_.transfers.publish(own(*span.arena), span.begin, span.end - span.begin);
+  });
   tape_.play(player_);
 }
 
@@ -28,27 +30,10 @@ void GlCommands::reset() {
   read_.clear();
 }
 
-bool GlCommands::Span::absorb(const Span& other) {
-  constexpr uint64_t widest_gap = 16 << 10;
-  if (other.arena != arena || other.begin < begin || other.begin > end + widest_gap) return false;
-  end = std::max(end, other.end);
-  return true;
-}
-
 void GlCommands::note_reads(const GlBindGroup& group, const uint32_t* offsets) {
   for (const GlBinding& binding : group.in_arena) {
     const uint64_t begin = binding.offset_with(offsets);
-    const Span span{binding.buffer, begin, begin + binding.size};
-    if (read_.empty() || !read_.back().absorb(span)) read_.push_back(span);
-  }
-}
-
-void GlCommands::publish_uniforms() {
-  std::ranges::sort(read_, {}, [](const Span& span) { return std::pair(span.arena->name, span.begin); });
-  for (auto next = read_.begin(); next != read_.end();) {
-    Span whole = *next;
-    while (next != read_.end() && whole.absorb(*next)) ++next;
-    player_.transfers.publish(*whole.arena, whole.begin, whole.end - whole.begin);
+    read_.note({binding.buffer, begin, begin + binding.size});
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/check.hpp"
+#include "rhi/arena_reads.hpp"
 #include "rhi/gles/pass.hpp"
 #include "rhi/gles/tape.hpp"
 #include "rhi/gles/transfers.hpp"
@@ -49,24 +50,13 @@ class GlCommands final : public Commands {
     std::optional<Pass> pass;
   };
 
-  /// Bytes of the uniform arena that the commands read.
-  struct Span {
-    const GlBuffer* arena;
-    uint64_t begin;
-    uint64_t end;
-
-    /// Grows to cover a span that starts in it or soon after, since one upload costs less than two.
-    bool absorb(const Span& other);
-  };
-
   template <class Source, class Target, class Size>
   void add_copy(const Source& source, const Target& target, Size size);
   void note_reads(const GlBindGroup& group, const uint32_t* offsets);
-  void publish_uniforms();
 
   Player player_;
   Tape<Player> tape_;
-  std::vector<Span> read_;
+  ArenaReads read_;
 };
 
 }  // namespace limn::rhi::gles

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/parts.hpp"
+
 namespace limn::rhi::gles {
 namespace {
 
@@ -27,7 +29,7 @@ Result<std::unique_ptr<Context>> Context::create(std::unique_ptr<GlContext> nati
   context->extensions = {.anisotropy = context->has("GL_EXT_texture_filter_anisotropic"),
                          .clip_control = optional && context->has("GL_EXT_clip_control"),
                          .parallel_compile = optional && context->has("GL_KHR_parallel_shader_compile")};
-  if (desc.validate) LIMN_TRY(context->listen(desc));
+  if (desc.validate && !in_browser) LIMN_TRY(context->listen(desc));
   context->set_conventions();
   LIMN_TRY(context->check("set up OpenGL ES"));
   return context;
@@ -37,12 +39,13 @@ Result<> Context::enter() const {
   if (std::this_thread::get_id() != thread_) {
     return fail("wrong-thread", "an OpenGL ES device can only be used by the thread that made it");
   }
+  if (native->lost()) return fail_system("device-lost", "the device was lost");
   native->make_current();
   return {};
 }
 
 Result<> Context::check(std::string_view doing, std::string_view label) const {
-  const GLenum error = gl.GetError();
+  const GLenum error = native->lost() ? GL_CONTEXT_LOST_KHR : gl.GetError();
   if (error == GL_NO_ERROR) return {};
   const std::string what = label.empty() ? std::string(doing) : fmt::format("{} '{}'", doing, label);
   switch (error) {
@@ -133,7 +136,7 @@ Result<> Context::listen(const DeviceDesc& desc) {
 void Context::set_conventions() const {
   gl.FrontFace(GL_CW);  // Vertex shaders negate y, so that the first row of a texture is its top.
   gl.Disable(GL_DITHER);
-  gl.Enable(GL_PRIMITIVE_RESTART_FIXED_INDEX);
+  if (!in_browser) gl.Enable(GL_PRIMITIVE_RESTART_FIXED_INDEX);  // WebGL2 always has it.
   gl.PixelStorei(GL_PACK_ALIGNMENT, 1);
   gl.PixelStorei(GL_UNPACK_ALIGNMENT, 1);
   if (extensions.clip_control) {

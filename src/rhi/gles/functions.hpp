@@ -7,7 +7,7 @@
 #include <cstdint>
 
 // clang-format off
-#define LIMN_GL_FUNCTIONS(X) \
+#define LIMN_WEBGL_FUNCTIONS(X) \
   X(ActiveTexture) X(AttachShader) X(BindBuffer) X(BindBufferRange) X(BindFramebuffer) X(BindRenderbuffer) \
   X(BindSampler) X(BindTexture) X(BlendFuncSeparate) X(BlitFramebuffer) X(BufferData) X(BufferSubData) \
   X(ClearBufferfv) X(ClearBufferiv) X(ClearBufferuiv) X(ClientWaitSync) X(CompileShader) X(CopyBufferSubData) \
@@ -18,10 +18,11 @@
   X(FramebufferTextureLayer) X(FrontFace) X(GenBuffers) X(GenFramebuffers) X(GenRenderbuffers) X(GenSamplers) \
   X(GenTextures) X(GetActiveUniform) X(GetActiveUniformBlockName) X(GetError) X(GetInteger64v) X(GetProgramInfoLog) \
   X(GetProgramiv) X(GetShaderInfoLog) X(GetString) X(GetUniformLocation) X(InvalidateFramebuffer) X(LinkProgram) \
-  X(MapBufferRange) X(PixelStorei) X(PolygonOffset) X(ColorMask) X(ReadPixels) X(RenderbufferStorageMultisample) \
+  X(PixelStorei) X(PolygonOffset) X(ColorMask) X(ReadPixels) X(RenderbufferStorageMultisample) \
   X(SamplerParameteri) X(Scissor) X(ShaderSource) X(TexParameteri) X(TexStorage2D) X(TexStorage3D) X(TexSubImage2D) \
-  X(TexSubImage3D) X(Uniform1i) X(Uniform1ui) X(UniformBlockBinding) X(UnmapBuffer) X(UseProgram) \
+  X(TexSubImage3D) X(Uniform1i) X(Uniform1ui) X(UniformBlockBinding) X(UseProgram) \
   X(VertexAttribDivisor) X(VertexAttribIPointer) X(VertexAttribPointer) X(Viewport)
+#define LIMN_GL_FUNCTIONS(X) LIMN_WEBGL_FUNCTIONS(X) X(MapBufferRange) X(UnmapBuffer)
 
 // Those of EXT_disjoint_timer_query, which are null without it.
 #define LIMN_GL_TIMER_FUNCTIONS(X) \

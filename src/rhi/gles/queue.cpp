@@ -21,7 +21,7 @@ Result<> Queue::submit(Serial serial) {
 
 Result<Serial> Queue::advance(Serial needed) {
   LIMN_TRY(health_);
-  if (fences_.empty()) return completed_;
+  if (fences_.empty() && !context_.native->lost()) return completed_;
   LIMN_TRY(context_.enter());
   constexpr GLuint64 second = 1'000'000'000;
   while (!fences_.empty()) {

@@ -1,16 +1,19 @@
 #include "rhi/vulkan/pipelines.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <spirv/unified1/spirv.hpp>
 
 #include "rhi/vulkan/push_constants.hpp"
 
 namespace limn::rhi::vulkan {
 namespace {
 
+constexpr size_t header_words = 5;
+
 /// Reads the entry points, so that a wrong name is an error of ours and not a crash in the driver.
 Result<> read_entry_points(const ShaderDesc& desc, VulkanShader& shader) {
   constexpr uint32_t magic = 0x07230203;
-  constexpr size_t header_words = 5;
   constexpr uint32_t op_entry_point = 15;
   constexpr uint32_t op_function = 54;
   constexpr std::array<ShaderStage, shader_stage_count> by_model{ShaderStage::vertex,    ShaderStage::tess_control,
@@ -28,6 +31,14 @@ Result<> read_entry_points(const ShaderDesc& desc, VulkanShader& shader) {
     rest = rest.subspan(words);
   }
   return {};
+}
+
+void set_workgroup(std::span<uint32_t> spirv, std::array<uint32_t, 3> shape) {
+  for (size_t at = header_words; at < spirv.size(); at += spirv[at] >> spv::WordCountShift) {
+    if ((spirv[at] & spv::OpCodeMask) == spv::OpExecutionMode && spirv[at + 2] == spv::ExecutionModeLocalSize) {
+      std::ranges::copy(shape, &spirv[at + 3]);
+    }
+  }
 }
 
 Result<std::vector<VkPipelineShaderStageCreateInfo>> describe_stages(const PipelineRecipe& recipe,
@@ -228,8 +239,9 @@ Result<Owned<ShaderObject>> make_shader(const Context& context, const ShaderDesc
   LIMN_TRY(read_entry_points(desc, *shader));
   shader->label = desc.label;
   shader->spirv.assign(desc.spirv.begin(), desc.spirv.end());
+  if (desc.workgroup) set_workgroup(shader->spirv, *desc.workgroup);
   const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, desc.spirv.size_bytes(),
-                                      desc.spirv.data()};
+                                      shader->spirv.data()};
   LIMN_TRY(check(context.vk.vkCreateShaderModule(context.device, &info, nullptr, &shader->handle), "load", desc.label));
   context.name(VK_OBJECT_TYPE_SHADER_MODULE, shader->handle, desc.label);
   return shader;

@@ -62,7 +62,8 @@ export interface Gpu {
   format: GPUTextureFormat;
 }
 
-const usefulFeatures: GPUFeatureName[] = [
+// `describe` in `src/rhi/webgpu/backend.cpp` reads these two in their order.
+export const usefulFeatures: GPUFeatureName[] = [
   "float32-filterable",
   "float32-blendable",
   "shader-f16",
@@ -71,7 +72,7 @@ const usefulFeatures: GPUFeatureName[] = [
   "dual-source-blending",
   "primitive-index",
 ];
-const liftedLimits = [
+export const liftedLimits = [
   "maxTextureDimension2D",
   "maxTextureDimension3D",
   "maxTextureArrayLayers",
@@ -84,21 +85,32 @@ const liftedLimits = [
 ] as const;
 
 /** With all that the adapter offers of what Limn uses. An adapter serves one device, so this is also how to recover. */
-export async function openGpu(canvas: HTMLCanvasElement): Promise<Gpu> {
+export async function requestGpu(): Promise<Pick<Gpu, "device" | "info">> {
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
   if (!adapter) throw new Error("the browser gives no WebGPU adapter");
   const device = await adapter.requestDevice({
     requiredFeatures: usefulFeatures.filter((feature) => adapter.features.has(feature)),
     requiredLimits: Object.fromEntries(liftedLimits.map((limit) => [limit, adapter.limits[limit]])),
   });
+  return { device, info: adapter.info };
+}
+
+/** With `srgb`, the format is one that views of the canvas's textures can have. */
+export function attachCanvas(canvas: HTMLCanvasElement, device: GPUDevice, srgb = false): Omit<Gpu, "device" | "info"> {
   const context = canvas.getContext("webgpu");
   if (!context) {
     device.destroy();
     throw new Error("the canvas has another kind of context already");
   }
-  const format = navigator.gpu.getPreferredCanvasFormat();
-  context.configure({ device, format });
-  return { device, info: adapter.info, context, format };
+  const stored = navigator.gpu.getPreferredCanvasFormat();
+  const format = srgb ? (`${stored}-srgb` as GPUTextureFormat) : stored;
+  context.configure({ device, format: stored, viewFormats: srgb ? [format] : [] });
+  return { context, format };
+}
+
+export async function openGpu(canvas: HTMLCanvasElement): Promise<Gpu> {
+  const opened = await requestGpu();
+  return { ...opened, ...attachCanvas(canvas, opened.device) };
 }
 
 export function closeGpu({ device, context }: Gpu): void {
