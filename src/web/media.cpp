@@ -30,7 +30,8 @@ class PageSource final : public sketch::MediaSource {
     if (outcome > 0) return staged_error(outcome);
     frame.size = {header.width, header.height};
     frame.format = header.linear != 0 ? TextureFormat::rgba8unorm : TextureFormat::rgba8unorm_srgb;
-    frame.pixels.resize(size_t{4} * header.width * header.height);
+    if (header.deep != 0) frame.format = TextureFormat::rgba32float;
+    frame.pixels.resize(size_t{header.deep != 0 ? 16U : 4U} * header.width * header.height);
     limn_page_take(frame.pixels.data());
     return true;
   }
