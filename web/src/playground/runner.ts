@@ -3,6 +3,7 @@
 import type { Diagnostic, Offer } from "../platform/core.ts";
 import type { Program, Sketch } from "../platform/program.ts";
 import { start } from "../platform/session.ts";
+import type * as WasmCore from "../wasm/core.ts";
 
 export const entry = "main.limn";
 
@@ -27,12 +28,11 @@ function offer(backend: Offer["backend"]): Offer {
     backend,
     needs: [],
     async start(services) {
-      const core = (await import(new URL("wasm-core.js", folder).href)) as WasmCore;
+      const core = (await import(new URL("wasm-core.js", folder).href)) as typeof WasmCore;
       return core.start(services, { backend, entry, folder });
     },
   };
 }
-type WasmCore = { start(services: Parameters<Offer["start"]>[0], options: object): ReturnType<Offer["start"]> };
 
 const program: Program = {
   files: { "<font.ttf>": new URL("font.ttf", folder) },
