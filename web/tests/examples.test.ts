@@ -16,13 +16,19 @@ const settings: Record<string, string[]> = {
   path_tracer: ["--set", "paths_a_frame=1"],
   slime: ["--set", "count=5000"],
 };
-const withScenes = ["lanterns", "materials", "showcase"];
+const withScenes = ["lanterns", "materials"];
+const withComputeStages = ["nbody"];
+/** Drivers round the corners of triangles smaller than a pixel apart, and a threshold makes much of a rounding. */
+const touchy = ["echoes", "lanterns", "showcase"];
 
-/** Gives the function that takes the calls so far, one to a line. A reference is a word that the JS core gives as 0. */
+/**
+ * Gives the function that takes the calls so far. The JS core gives 0 for each word that is a reference, and has no
+ * `kernel_fork`, which asks whether a kernel is to run on the VM.
+ */
 async function traceCalls({ page }: Tab): Promise<() => Promise<[string, number[]][]>> {
   const body = `import * as real from "./session.js?real";
     globalThis.calls = [];
-    const trace = (name, words) => calls.push([name, words]);
+    const trace = (name, words) => name === "kernel_fork" || calls.push([name, words]);
     const traced = (offer) => ({ ...offer, start: (services) => offer.start({ ...services, trace }) });
     export const start = (canvas, program, options) =>
       real.start(canvas, { ...program, offers: program.offers.map(traced) }, options);`;
@@ -37,21 +43,22 @@ for (const file of readdirSync(join(root, "examples")).filter((name) => /\.(limn
 
   describe(file, () => {
     const calls = new Map<string, [string, number[]][]>();
-    let site: Promise<string> | undefined;
+    const sites: Record<string, Promise<string>> = {};
+    let native: ReturnType<typeof render> | undefined;
 
-    for (const { core, backend } of targets.filter(({ core }) => core === "wasm" || !withScenes.includes(name))) {
+    for (const { core, backend } of targets) {
+      if ((core === "js" && withScenes.includes(name)) || (backend === "webgl2" && withComputeStages.includes(name)))
+        continue;
       test(`gives the native picture on ${core} and ${backend}`, async (t) => {
-        const folder = core === "js" ? exportSite(entry, "--core", core, ...args) : (site ??= exportSite(entry, "--core", core, ...args));
-        const native = backend === "webgl2" ? ["--backend", "gles"] : [];
-        const { picture } = await render(entry, { size, frames, args: [...args, ...native] });
-        const tab = await openSite(t, await folder);
+        const { picture } = await (native ??= render(entry, { size, frames, args }));
+        const tab = await openSite(t, await (sites[core] ??= exportSite(entry, "--core", core, ...args)));
         const takeCalls = await traceCalls(tab);
         const sketch = await mount(tab, { size, core, backend });
         await sketch.step(frames);
 
         assert.deepEqual(await sketch.errors(), []);
         assert.deepEqual(tab.pageErrors, []);
-        assertAlike(await sketch.pixels(), picture, { mean: 1 });
+        assertAlike(await sketch.pixels(), picture, { mean: touchy.includes(name) ? 1.5 : 0.75 });
         if (backend === "webgpu") calls.set(core, await takeCalls());
       });
     }
