@@ -5,11 +5,12 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { exportSite, render, root, runProgram, writeProgram } from "./harness.ts";
+import { exportSite, render, root, runLimn, runProgram, scratch, writeProgram } from "./harness.ts";
 import { assertUntroubled } from "./js-core-programs.ts";
 
 const programs: Record<string, string> = {
   "numbers wrap, round and print": `
+    enable f16;
     var zero = 0;
     var least = -2147483647 - 1;
     var third = 1.0 / 3;
@@ -22,6 +23,10 @@ const programs: Record<string, string> = {
       print(round(third * 7.5), round(third * -4.5), min(sqrt(-third), 2), sign(-third), fract(-third), 5.5 % third);
       print(quantizeToF16(third), frexp(third * 100).exp, ldexp(third, zero - 140), pack2x16float(vec2f(third, -2)));
       print(smoothstep(0, 1, third), mix(2, 5, third), radians(third), inverseSqrt(third), bitcast<u32>(third));
+      print(f16(third), f16(third) * 3000h + 0.1h, f16(third * 1e-6));
+      print(f16(third * 1e6), bitcast<u32>(vec2h(f16(third))));
+      let doubles = buffer([f64(third) / 7]);
+      print(doubles[0]);
       var power = 1e-40;
       for (i in 0..250) { print(power, f64(power), power * (1 + third)); power = i == 0 ? 0x1p-126 : power * 2; }
       print(pair(f64(1) / 3) * pair(third), complex(third, 1) * complex(2, third));
@@ -68,10 +73,13 @@ const programs: Record<string, string> = {
       found[0] = n % 10;
       return found;
     }
+    fn between(n: i32) -> bool { return n == 0 || (n > 1 && !(n > 2)); }
     fn even(n: u32) -> bool { return n == 0 || odd(n - 1); }
     fn odd(n: u32) -> bool { return n != 0 && even(n - 1); }
     fn frame() {
       print(digits(90125), even(101));
+      let few = [1, 2];
+      for (i in 0..4) { print(i < 2 && few[i] > 1, between(i)); }
       var new = 0;
       loop {
         let function = new * 2;
@@ -119,6 +127,17 @@ test("the module has the author's names and loops", async () => {
   assert.match(text, /for \(let index = 0; index < \S+; index\+\+\) \{/);
   assert.match(text, /const stride_y = f32\(dots\[\S+ \+ Dot.speed \+ 1\] \* seconds\);/);
   assert.doesNotMatch(text, /function\*/);
+});
+
+test("the module holds the blueprints that `limn build` writes", async () => {
+  const entry = join(root, "examples/gradient.limn");
+  const built = scratch();
+  await runLimn("build", entry, "-o", built, "--emit", "blueprints");
+  const [wanted] = JSON.parse(readFileSync(join(built, "blueprints.json"), "utf8")).blueprints;
+  const text = readFileSync(join(await exportSite(entry, "--core", "js"), "program.js"), "base64");
+  const [got] = Object.values((await import(`data:text/javascript;base64,${text}`)).blueprints);
+  const unnamed = (blueprint: unknown) => JSON.stringify(blueprint).replace(/"name":"[^"]*","kind"/g, "");
+  assert.equal(unnamed(got), unnamed(wanted));
 });
 
 test("a simple program downloads at most 20 kB, and none of the core's parts", async () => {

@@ -146,6 +146,22 @@ onEachTarget((target) => {
     assert.match(await errorOf(sketch), /^3:9: error\[loop-budget\]/);
   });
 
+  test("a device without the optional features filters in the shader, and refuses to blend", async (t) => {
+    const source = `
+      let deep = texture(2, 2, .rgba32float);
+      fn frame() {
+        shade (p in deep) { return vec3f(vec2f(p.xy), 0); }
+        deep.mips();
+        shade (p) { return vec3f(deep.sample(vec2f(0.5), level: 0).x, deep.sample(vec2f(), level: 1).y, 0); }
+        if (env.frame > 0) { shade (p in deep, blend: .add) { return vec4f(1); } }
+      }`;
+    const before = "Object.defineProperty(GPUAdapter.prototype, 'features', { get: () => new Set() })";
+    const sketch = await runProgram(t, writeProgram(source), target, { before });
+    await sketch.step(2);
+    assert.deepEqual(pixelAt(await sketch.pixels(), 9, 9), [188, 188, 0, 255]);
+    assert.match(await errorOf(sketch), /^7:30: error\[unblendable-format\]/);
+  });
+
   test("what the program drops is freed, and what it keeps is not", async (t) => {
     const source = `
       @reference struct Holder { picture: Texture }

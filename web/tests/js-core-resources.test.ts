@@ -30,7 +30,9 @@ testAgainstNative({
           all.push(t);
         }
         await gpu.finished();
-        for (t in all) { print(rough(t[vec2i(0, 0)]), rough(t[vec2i(0, 1)]), rough(t[vec2i(2, 2)]), rough(t[vec2i(4, 2)])); }
+        for (t in all) {
+          for (at in [vec2i(0, 0), vec2i(0, 1), vec2i(2, 2), vec2i(4, 2)]) { print(at, rough(t[at])); }
+        }
       }`,
   },
   "a snapshot is a frame old, and the CPU's writes show over it": {

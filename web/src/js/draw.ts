@@ -126,10 +126,8 @@ export class Draw {
       );
     }
     if (held.depthSamples === samples) return;
-    fail(
-      "depth-samples",
-      `the target's depth was drawn with \`samples: ${held.depthSamples}\`, and this draw has ${samples}; give both the same, or clear the target first`,
-    );
+    const clash = `the target's depth was drawn with \`samples: ${held.depthSamples}\`, and this draw has ${samples}`;
+    fail("depth-samples", `${clash}; give both the same, or clear the target first`);
   }
 
   #checkInputs(): void {
@@ -138,10 +136,8 @@ export class Draw {
     if (this.#feedsBack) return;
     for (const binding of shader.bindings) {
       if (binding.kind !== "texture" || !this.#targets.includes(shader.resource(binding) as Texture)) continue;
-      fail(
-        "reads-target",
-        `this site reads \`${binding.name}\`, which is what it draws into; use \`feedback\` to read the old contents while writing new ones`,
-      );
+      const advice = "use `feedback` to read the old contents while writing new ones";
+      fail("reads-target", `this site reads \`${binding.name}\`, which is what it draws into; ${advice}`);
     }
   }
 

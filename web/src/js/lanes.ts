@@ -5,7 +5,11 @@
 
 import { fail } from "./fault.ts";
 
-export type Lanes = Record<number, unknown>;
+/** An array, typed or plain. */
+export interface Lanes {
+  [index: number]: unknown;
+  fill(value: number, start: number, end: number): unknown;
+}
 
 /** It never shrinks or moves, so a pointer into it stays good, and a list that is refilled makes no garbage. */
 export interface List<Lane = unknown> extends Array<Lane> {
@@ -17,6 +21,10 @@ export interface List<Lane = unknown> extends Array<Lane> {
 const mostLanes = 2 ** 26;
 
 export function zeroLanes(lanes: Lanes, start: number, count: number, letters: string): void {
+  if (!/[rs]/.test(letters)) {
+    lanes.fill(0, start, start + count);
+    return;
+  }
   for (let i = 0; i < count; i++) {
     const letter = letters[i % letters.length];
     lanes[start + i] = letter === "r" ? null : letter === "s" ? "" : 0;
@@ -24,7 +32,7 @@ export function zeroLanes(lanes: Lanes, start: number, count: number, letters: s
 }
 
 export function newLanes(count: number, letters: string): unknown[] {
-  const lanes: unknown[] = [];
+  const lanes = Array<unknown>(count);
   zeroLanes(lanes, 0, count, letters);
   return lanes;
 }
@@ -81,6 +89,7 @@ export function resizeList(list: List | null, length: number, place?: string): v
   checkBox(list, place);
   const { count, stride, letters } = list;
   checkRoom(length * stride, place);
+  if (length * stride > list.length) list.length = length * stride;
   // What is cut off must not keep a resource alive.
   if (length > count || letters.includes("r")) {
     zeroLanes(list, Math.min(count, length) * stride, Math.abs(length - count) * stride, letters);

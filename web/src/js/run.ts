@@ -17,7 +17,7 @@ import type { Texture } from "./texture.ts";
 import { traced } from "./trace.ts";
 import { createTransit, type Transit } from "./transit.ts";
 
-/** How a stretch of the program's code ended: `setup` or `frame` returned; it waits, or was an initialiser; it failed. */
+/** How code ended: `setup` or `frame` returned; it waits, or was an initialiser; it failed. */
 export type TickEnd = "whole" | "part" | "failed";
 
 /** What the parts of the core hear of. */
@@ -51,6 +51,7 @@ export class Run {
   overlay?: () => Texture;
   /** Copies between textures of one size and any formats. */
   convert?: (from: Texture, to: Texture) => void;
+  runKernel?: (kernel: Kernel) => void;
   /** Comes before each site that can report. */
   noteSite?: (messages: Message[]) => void;
 
@@ -205,12 +206,13 @@ export class Run {
     const shaderOf = (blueprint: Blueprint) => new Shader(this.recorder, transit, blueprint);
     const makeSite = (blueprint: Blueprint) => {
       const { as_compute, site } = blueprint;
-      const runner = site.draw
-        ? new Draw(this, shaderOf(blueprint), as_compute && new Kernel(this, shaderOf(as_compute)))
-        : new Kernel(this, shaderOf(blueprint));
+      const kernel = site.draw ? as_compute : blueprint;
+      const computed = kernel && new Kernel(this, shaderOf(kernel));
+      const drawn = site.draw && new Draw(this, shaderOf(blueprint), computed);
       return () => {
         if (site.reporting) this.noteSite?.(site.reporting.messages);
-        runner.run();
+        if (drawn) drawn.run();
+        else this.runKernel?.(computed as Kernel);
       };
     };
     return { ...transit, env: this.senses.env, host, makeSite, checkTime };

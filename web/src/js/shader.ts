@@ -2,8 +2,8 @@
 
 import { filters, specialise, wraps } from "../gpu/device.ts";
 import type { Binding, Blueprint, Extent, Writes } from "./blueprint.ts";
-import { fail, given } from "./fault.ts";
-import { canStore, formatName, gpuFormat, isDeep } from "./formats.ts";
+import { given } from "./fault.ts";
+import { gpuFormat, isDeep } from "./formats.ts";
 import type { Recorder } from "./recorder.ts";
 import { viewOf, type Texture } from "./texture.ts";
 import type { Transit } from "./transit.ts";
@@ -35,7 +35,6 @@ const enum Sampling {
 }
 /** As `Binding::mips_flag`. */
 const mipsFlag = 64;
-const nearest = 1;
 
 const samplers = new Trie<GPUSampler>();
 const offset = new Uint32Array(1);
@@ -69,10 +68,13 @@ export class Shader {
     return this.transit.resources[(this.bindings[binding.texture ?? binding.binding] as Binding).argument];
   }
 
+  canFilter(texture: Texture): boolean {
+    return this.#filtersDeep || !isDeep(texture.format);
+  }
+
   check(): void {
     for (const binding of this.bindings) {
       if (!this.resource(binding)) given(null, `\`${binding.name}\``);
-      if (binding.least_bytes !== undefined) this.#checkRaw(binding, binding.least_bytes);
     }
   }
 
@@ -83,12 +85,15 @@ export class Shader {
       return;
     }
     const texture = this.resource(binding) as Texture;
-    const filtered = this.#canFilter(texture);
+    const filtered = this.canFilter(texture);
     const sampling = filtered ? Sampling.device : texture.mips ? Sampling.shaderWithMips : Sampling.shader;
     this.choices[index] = binding.kind === "storage-texture" ? texture.format : sampling;
     this.bound[index] =
       binding.kind === "sampler"
-        ? this.#sampler(filtered ? this.word(binding.argument) : nearest, this.word(binding.argument + 1))
+        ? this.#sampler(
+            filtered ? this.word(binding.argument) : filters.indexOf("nearest"),
+            this.word(binding.argument + 1),
+          )
         : viewOf(texture.contents(), texture.mips ? -1 : texture.lentLevel, binding.dimension);
   }
 
@@ -133,30 +138,6 @@ export class Shader {
       for (let i = 0; i < words; i++) page.words[start + to + i] = given[from + i] as number;
     }
     pass.setBindGroup(0, page.group, offset, 0, 1);
-  }
-
-  #canFilter(texture: Texture): boolean {
-    return this.#filtersDeep || !isDeep(texture.format);
-  }
-
-  #checkRaw(binding: Binding, leastBytes: number): void {
-    const name = `\`${binding.name}\``;
-    if (binding.kind === "storage-buffer") {
-      const { bytes } = this.resource(binding) as Storage;
-      if (bytes < leastBytes) fail("too-small", `${name} needs ${leastBytes} bytes, and is given a buffer of ${bytes}`);
-      return;
-    }
-    const texture = this.resource(binding) as Texture;
-    const format = formatName(texture.format);
-    if (binding.kind !== "sampler") {
-      if (binding.format === format && canStore(texture.format)) return;
-      fail("bad-format", `${name} is storage of \`${binding.format ?? ""}\`, and is given a texture of \`${format}\``);
-    }
-    if (this.word(binding.argument) === nearest || this.#canFilter(texture)) return;
-    fail(
-      "unfilterable-format",
-      `this device cannot filter \`${format}\` through a sampler; take a \`Texture\`, whose \`sample\` can`,
-    );
   }
 
   #sampler(filter: number, wrap: number): GPUSampler {

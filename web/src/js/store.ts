@@ -24,6 +24,8 @@ export class Store {
   readonly #largestSide: number;
   /** Weak, because a suspended function hides its locals. The browser's collector is then all that there is. */
   #all: WeakRef<Resource>[] = [];
+  /** With more than this, those that the browser has collected are dropped. */
+  #crowd = 1024;
 
   constructor(recorder: Recorder) {
     this.#recorder = recorder;
@@ -34,7 +36,10 @@ export class Store {
   }
 
   add<Made extends Resource>(resource: Made): Made {
-    this.#all.push(new WeakRef(resource));
+    if (this.#all.push(new WeakRef(resource)) > this.#crowd) {
+      this.#all = this.#all.filter((each) => each.deref());
+      this.#crowd = Math.max(this.#crowd, 2 * this.#all.length);
+    }
     this.wantsCollection = true;
     return resource;
   }

@@ -5,10 +5,10 @@ import type { Layout, Primitives, ProgramModule } from "./module.ts";
 import { floatBits } from "./numbers.ts";
 import type { Transit } from "./transit.ts";
 
-/** How many words of a buffer's elements it takes from transit. */
-function elementWords(name: string, lanes: unknown[]): number {
+/** How many more it takes from transit. */
+function wordsInTransit(name: string, lanes: unknown[]): number {
   if (name === "append_push") return (lanes[0] as { layout: Layout } | null)?.layout.places.length ?? 0;
-  return name === "buffer_write" ? (lanes[3] as number) : name === "atomics_apply" ? 2 : 0;
+  return { buffer_write: lanes[3] as number, atomics_apply: 2, paint_shape: 16 }[name] ?? 0;
 }
 
 export function traced(
@@ -23,7 +23,7 @@ export function traced(
       const words = lanes.map((lane: number, i) =>
         letters[i] === "f" ? floatBits(lane) : "rs".includes(letters.charAt(i)) ? 0 : lane >>> 0,
       );
-      trace(name, [...words, ...transit.words.subarray(0, elementWords(name, lanes))]);
+      trace(name, [...words, ...transit.words.subarray(0, wordsInTransit(name, lanes))]);
       return host[name]?.(...lanes);
     };
   return Object.fromEntries(Object.entries(program.primitives).map(([name, letters]) => [name, wrap(name, letters)]));

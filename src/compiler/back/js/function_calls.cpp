@@ -9,10 +9,11 @@ namespace {
 using ir::TypeRef;
 using ir::ValueId;
 
-/// How many of a primitive's last arguments are a buffer's elements. Those pass as words, as does such a result.
-size_t element_arguments(Primitive primitive) {
-  if (primitive == Primitive::atomics_apply) return 2;
-  return primitive == Primitive::buffer_write || primitive == Primitive::append_push ? 1 : 0;
+/// How many of a primitive's last arguments are bound for the device. Those pass as words, which need no boxing.
+size_t word_arguments(Primitive primitive) {
+  using enum Primitive;
+  if (primitive == atomics_apply) return 2;
+  return primitive == buffer_write || primitive == append_push || primitive == paint_shape ? 1 : 0;
 }
 
 bool has_one_word_a_lane(TypeRef type) { return is_small(type) && type->words == type->numbers; }
@@ -103,10 +104,10 @@ auto FunctionWriter::write_primitive(Primitive primitive, TypeRef result, Operan
     statement("yield", {}, cell::shared);
     return {};
   }
-  put_words(arguments.last(element_arguments(primitive)));
+  put_words(arguments.last(word_arguments(primitive)));
   Terms given;
   std::string letters;
-  for (const ValueId argument : arguments.first(arguments.size() - element_arguments(primitive))) {
+  for (const ValueId argument : arguments.first(arguments.size() - word_arguments(primitive))) {
     const std::vector<Lane> lanes = lanes_of(type_of(argument));
     for (size_t i = 0; i < lanes.size(); ++i) {
       const Term each = values_[argument].lanes[i];

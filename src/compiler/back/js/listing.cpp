@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+#include <charconv>
 
 namespace limn::back::js {
 namespace {
@@ -32,10 +32,9 @@ void expand(const Line& line, auto text, auto operand) {
     text(rest.substr(0, at));
     const bool brackets = rest[at] == '$';
     size_t index = 0;
-    while (++at < rest.size() && std::isdigit(static_cast<unsigned char>(rest[at])) != 0)
-      index = 10 * index + (rest[at] - '0');
+    const char* end = std::from_chars(&rest[at + 1], std::to_address(rest.end()), index).ptr;
     operand(line.operands[index], brackets);
-    rest.remove_prefix(at);
+    rest.remove_prefix(end - rest.data());
   }
   text(rest);
 }

@@ -24,6 +24,9 @@ std::string_view part_for(Primitive primitive) {
     case shape_create: return "meshes";
     case reports:
     case report_string: return "reports";
+    case touches:
+    case pinch:
+    case calendar: return "senses";
     case ui_control:
     case ui_text:
     case ui_plot: return "ui";
@@ -47,6 +50,7 @@ Needs needs_of(const Program& program, const Reach& reach) {
   bool resamples = reach.primitives.contains(Primitive::mips_make);
   for (const uint32_t site : reach.sites) {
     const Blueprint& blueprint = program.blueprints[site];
+    if (blueprint.compute) needs.parts.insert("kernels");
     if (blueprint.draw && blueprint.draw->samples > 1) needs.standard["present"].insert("fill_samples");
     // The format may be one that kernels cannot write, and must then be converted.
     resamples |= std::ranges::count(blueprint.bindings, BindingKind::storage_texture, &Binding::kind) != 0;

@@ -6,6 +6,7 @@
 #include "blueprint/primitive_table.hpp"
 #include "compiler/back/js/lanes.hpp"
 #include "compiler/passes/fold_branches.hpp"
+#include "compiler/passes/lower_for_text.hpp"
 
 namespace limn::back::js {
 namespace {
@@ -13,12 +14,19 @@ namespace {
 using ir::FunctionId;
 using ir::Op;
 
-ir::Function without_cpu_kernels(ir::Module& module, FunctionId id) {
-  return passes::fold_branches(module, module.functions[id], [&](FunctionId callee) -> passes::Callee {
+ir::Function prepared(ir::Module& module, FunctionId id) {
+  const auto without_cpu_kernels = [&](FunctionId callee) -> passes::Callee {
     const std::optional<Primitive> primitive = module.functions[callee].primitive;
     if (primitive == Primitive::kernel_fork || primitive == Primitive::kernels_on_cpu) return {callee, false};
     return {callee};
-  });
+  };
+  ir::Function function = passes::fold_branches(module, module.functions[id], without_cpu_kernels);
+  // On the host an index can fail, so one that is skipped must stay so.
+  const auto can_fail = [&](const ir::Instruction& each) {
+    return (each.op == Op::element || each.op == Op::element_pointer) && !fixed_index(module, function, each);
+  };
+  if (std::ranges::none_of(function.code, can_fail)) passes::merge_short_circuits(module, function);
+  return function;
 }
 
 std::vector<FunctionId> callees_of(const ir::Module& module, const ir::Function& function) {
@@ -108,7 +116,7 @@ void Reach::add(ir::Module& module, FunctionId root) {
     const FunctionId id = next.back();
     next.pop_back();
     if (functions.contains(id)) continue;
-    Reached& reached = functions[id] = {without_cpu_kernels(module, id)};
+    Reached& reached = functions[id] = {prepared(module, id)};
     for (const ir::Instruction& each : reached.function.code) survey(module, each, reached, *this);
     std::ranges::copy(callees_of(module, reached.function), std::back_inserter(next));
     added.push_back(id);

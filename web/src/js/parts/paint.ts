@@ -12,6 +12,7 @@ const most = 500_000;
 // As in `std/painter.limn`.
 const rowTexels = 2048;
 const rowFloats = 4 * rowTexels;
+const markFloats = 16;
 
 /** Records of one size, in whole rows of the sheet. */
 class Records {
@@ -28,7 +29,7 @@ class Records {
   }
 
   /** Gives its number. */
-  add(numbers: number[]): number {
+  add(numbers: ArrayLike<number>): number {
     if (this.count === most) {
       fail(
         "too-much-paint",
@@ -46,7 +47,7 @@ class Records {
 }
 
 class Drawing {
-  readonly marks = new Records(16, "shapes and letters");
+  readonly marks = new Records(markFloats, "shapes and letters");
   readonly curves = new Records(8, "edges of filled polygons");
 
   get length(): number {
@@ -62,6 +63,7 @@ class Drawing {
 export default function paint(run: Run): Primitives {
   const { store, recorder } = run;
   const drawing = new Described(() => new Drawing());
+  const mark = run.transit.floats.subarray(0, markFloats);
   let picture: Texture | undefined;
   let sheet: Texture | undefined;
   run.listeners.push({
@@ -96,7 +98,7 @@ export default function paint(run: Run): Primitives {
   };
 
   return {
-    paint_shape: (_layer: number, ...mark: number[]) => drawing.next.marks.add(mark),
+    paint_shape: () => drawing.next.marks.add(mark),
     paint_curve: (_layer: number, ...curve: number[]) => drawing.next.curves.add(curve),
   };
 }

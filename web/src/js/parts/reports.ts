@@ -74,7 +74,8 @@ export default function reports(run: Run): Primitives {
     const last = lines.at(-1);
     const dropped = (words[0] as number) - lines.length;
     if (last && dropped > 0) {
-      const message = `${dropped} more line${dropped > 1 ? "s" : ""} from GPU code found no room; print from fewer invocations`;
+      const count = `${dropped} more ${dropped > 1 ? "lines" : "line"}`;
+      const message = `${count} from GPU code found no room; print from fewer invocations`;
       services.report({ ...diagnose("print-overflow", message, placeOf(last)), severity: "warning" });
     }
     if (!fault) return;

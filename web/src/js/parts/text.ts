@@ -70,19 +70,9 @@ export default function text(run: Run): Primitives {
         const x = (along - (align / 2) * (lineWidths[line] as number)) * size;
         const y = baseline + line * leading;
         const place = [left + x * cos - y * sin, top + x * sin + y * cos, size * cos, size * sin];
-        paint.paint_shape(
-          0,
-          ...place,
-          ...glyph.bounds,
-          r,
-          g,
-          b,
-          a,
-          letterMark,
-          0,
-          outlineOf(glyph),
-          glyph.curves.length,
-        );
+        const curves = [outlineOf(glyph), glyph.curves.length];
+        run.transit.floats.set([...place, ...glyph.bounds, r, g, b, a, letterMark, 0, ...curves]);
+        paint.paint_shape();
       }
     },
   };
