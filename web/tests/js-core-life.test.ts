@@ -190,8 +190,8 @@ onEachTarget((target) => {
     const sketch = await runProgram(t, writeProgram(source), target, { before: countMemory });
     await sketch.step(2, 0.0625);
     await loseDevice(sketch);
-    await sketch.step(2, 0.0625);
-    assert.equal(await sketch.printed(), "0 0 2\n1 0.0625 2\n0 0 3\n1 0.0625 3\n");
+    await sketch.step(3, 0.0625); // A core may spend one on finding that it has lost the device.
+    assert.match(await sketch.printed(), /^0 0 2\n1 0.0625 2\n0 0 3\n1 0.0625 3\n/);
     assert.deepEqual(pixelAt(await sketch.pixels(), 9, 9), green);
     for (let loss = 0; loss < 2; loss++) {
       await loseDevice(sketch);

@@ -12,7 +12,8 @@
 // The file is a run of signed numbers, each in zigzag form and seven bits to a byte. `web/src/js/font.ts` reads it.
 //
 //   ascent, line height, count of glyphs
-//   for each glyph: length of its UTF-8, those bytes as they are, advance, bounds (4), count of curves, curves, count of kerns, kerns
+//   for each glyph: length of its UTF-8, those bytes as they are, advance, bounds (4), curves, kerns
+//   curves and kerns each follow their count
 //   a curve, in x and then in y: its start from the last end, its end from its start, twice its control from its middle
 //   a kern: the glyph that follows, from the last such; how far that moves
 

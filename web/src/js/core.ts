@@ -1,6 +1,6 @@
 // The JavaScript core: runs a compiled program on WebGPU, and starts it again if the device is lost.
 
-import { closeGpu, openGpu, type Gpu } from "../gpu/device.ts";
+import { attachCanvas, closeGpu, openGpu, requestGpu, type Gpu } from "../gpu/device.ts";
 import type { Core, Services } from "../platform/core.ts";
 import { diagnose } from "./fault.ts";
 import type { ProgramModule, Widget } from "./module.ts";
@@ -37,12 +37,13 @@ export async function start(services: Services, program: ProgramModule): Promise
     services.showErrors([error]);
   }
 
-  function restart(opened: Gpu): void {
-    gpu = opened;
+  function restart({ device, info }: Pick<Gpu, "device" | "info">): void {
+    // The canvas may be another sketch's by now.
     if (disposed) {
-      closeGpu(gpu);
+      device.destroy();
       return;
     }
+    gpu = { device, info, ...attachCanvas(services.canvas, device) };
     const { isBuilt } = run;
     run = new Run(gpu, services, program);
     variables.moveTo(run.widgets, isBuilt);
@@ -63,7 +64,7 @@ export async function start(services: Services, program: ProgramModule): Promise
       giveUp("the device was lost again and again, so the program stops; it may ask for too much in one frame");
       return;
     }
-    reopening = openGpu(services.canvas)
+    reopening = requestGpu()
       .then(restart, (error: unknown) => {
         if (!disposed) giveUp(`the device was lost, and there is no other: ${(error as Error).message}`);
       })
