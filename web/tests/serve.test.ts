@@ -118,7 +118,7 @@ test("the page runs on without its server, and catches up with the next", async 
   assert.deepEqual(live.printed, ["started"]);
 
   await second.stop();
-  await startServer(t, join(dirname(entry), "other.limn"), port);
-  await live.shows(0, 0, 255);
+  await Promise.all([live.page.waitForEvent("load"), startServer(t, join(dirname(entry), "other.limn"), port)]);
   assert.equal(await live.page.title(), "other.limn");
+  await live.shows(0, 0, 255);
 });
