@@ -33,16 +33,28 @@ add_library(Threads::Threads INTERFACE IMPORTED GLOBAL)
 target_compile_definitions(fmt::fmt INTERFACE "FMT_STATIC_THOUSANDS_SEPARATOR=','" FMT_USE_LONG_DOUBLE=0 FMT_USE_INT128=0
                                               FMT_USE_FLOAT128=0)
 
-# Code to unwind is a fifth of the size, so only what catches an exception has it: see `limn_catches`.
-add_compile_options(-flto -fignore-exceptions)
+# Only what catches an exception has code to unwind with: see `limn_catches`. With 32-bit pointers, a count from an
+# iterator is no wider than the u32 that it is compared with.
+add_compile_options(-flto -msimd128 -fignore-exceptions -Wno-pessimizing-move -Wno-sign-compare)
 
-function(limn_catches)
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "-fwasm-exceptions")
+# Most of the time of a compile goes into these headers, which are therefore compiled once for all layers.
+function(limn_share_headers layer)
+  if(layer STREQUAL base)
+    set(standard algorithm array atomic bit chrono cmath condition_variable cstring deque functional map memory mutex
+                 optional set span string unordered_map variant vector)
+    list(TRANSFORM standard REPLACE .+ <\\0>)
+    target_precompile_headers(limn_base PRIVATE ${standard} <fmt/format.h> <glm/glm.hpp> <tl/expected.hpp> <tsl/robin_map.h>)
+  else()
+    target_precompile_headers(limn_${layer} REUSE_FROM limn_base)
+  endif()
 endfunction()
 
-# For the files in which frames spend their time. The rest is optimised for size.
-function(limn_hot)
-  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -O2)
+function(limn_compile_apart option)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS ${option} SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+
+function(limn_catches)
+  limn_compile_apart(-fwasm-exceptions ${ARGN})
 endfunction()
 
 # Binds each function `limn_GROUP_NAME` that the header declares to `NAME` of what `Module.limn.GROUP(given)` returns.

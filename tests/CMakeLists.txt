@@ -35,3 +35,11 @@ endforeach()
 
 add_test(NAME layers.IncludesFollowTheTable
          COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers/check.cmake)
+
+# These need what scripts/build-web builds.
+file(GLOB web_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/tests/*.test.ts)
+foreach(file IN LISTS web_tests)
+  cmake_path(GET file STEM name)
+  add_test(NAME web.${name} COMMAND npx tsx --test --test-reporter=spec ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
+  set_tests_properties(web.${name} PROPERTIES LABELS web TIMEOUT 1200 ENVIRONMENT LIMN=$<TARGET_FILE:limn_cli>)
+endforeach()

@@ -9,7 +9,7 @@ target_link_libraries(limn_base PUBLIC fmt::fmt glm::glm tl::expected Threads::T
 
 if(EMSCRIPTEN)
   target_sources(limn_base PRIVATE header_only.cpp)
-  target_link_options(limn_base INTERFACE -flto -fwasm-exceptions -Wno-version-check -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB
+  target_link_options(limn_base INTERFACE -flto -msimd128 -fwasm-exceptions -Wno-version-check -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB
                                           -sSTACK_SIZE=2MB)
   return()
 endif()

@@ -3,7 +3,8 @@ find_package(tsl-robin-map REQUIRED)
 file(GLOB_RECURSE standard_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/std/*.limn)
 add_custom_command(
   OUTPUT standard_library.cpp
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/std -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/standard_library.cpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/std -DBARE=${EMSCRIPTEN}
+          -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/standard_library.cpp
           -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_standard_library.cmake
   DEPENDS ${standard_files} embed_standard_library.cmake
   COMMENT "Embedding std/")

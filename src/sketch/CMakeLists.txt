@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 limn_layer(sketch ${sources})
+limn_hot(scenes.cpp)
 
 find_file(LIMN_FONT DejaVuSans.ttf REQUIRED DOC "The TrueType font of paint and of widgets" NO_CMAKE_FIND_ROOT_PATH
           PATHS /usr /usr/local
@@ -7,7 +8,7 @@ find_file(LIMN_FONT DejaVuSans.ttf REQUIRED DOC "The TrueType font of paint and 
 
 # A page fetches the font, if its program paints text.
 if(EMSCRIPTEN)
-  set_source_files_properties(font.cpp PROPERTIES COMPILE_DEFINITIONS "STB_TRUETYPE_IMPLEMENTATION;NDEBUG")
+  limn_compile_apart(-DSTB_TRUETYPE_IMPLEMENTATION font.cpp)
   return()
 endif()
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { PNG } from "pngjs";
@@ -20,15 +20,19 @@ function stopTheClock(): void {
   });
 }
 
+const built = join(root, "build/wasm/examples/cpp");
 const hideWebGpu = "delete Navigator.prototype.gpu;";
 
-for (const name of ["feature", "mirror"]) {
+// Each takes minutes to link, so `scripts/test` builds one, and `scripts/build-web cpp_examples` all.
+const others = ["deferred", "mask", "mirror"].filter((name) => existsSync(join(built, `${name}.html`)));
+
+for (const name of ["feature", ...others]) {
   for (const backend of ["webgpu", "webgl2"]) {
     test(`${name}.cpp gives the native picture on ${backend}`, async (t) => {
       const expected = join(scratch(), "native.png");
       execFileSync(join(root, "build/release/examples/cpp", name), [expected]);
 
-      const { page, pageErrors } = await openSite(t, join(root, "build/wasm/examples/cpp"), {
+      const { page, pageErrors } = await openSite(t, built, {
         path: `${name}.html`,
         viewport: { width: 640, height: 400 },
         before: `${backend === "webgl2" ? hideWebGpu : ""} (${stopTheClock})()`,
