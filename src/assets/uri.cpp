@@ -15,7 +15,8 @@ std::string decode_percents(std::string_view text) {
   for (size_t i = 0; i < text.size(); ++i) {
     const std::string_view digits = text.substr(i + 1, 2);
     uint8_t byte = text[i];
-    if (text[i] == '%' && std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr - digits.data() == 2) {
+    if (text[i] == '%' &&
+        std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr - digits.data() == 2) {
       bytes.push_back(static_cast<char>(byte));
       i += 2;
     } else {

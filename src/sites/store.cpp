@@ -232,8 +232,8 @@ Result<> Store::refill(engine::BufferId& id, std::span<const std::byte> bytes, r
   const engine::Recipe* recipe = resources_.find(id);
   if (!recipe || recipe->contents || recipe->shape.bytes < bytes.size()) {
     resources_.destroy(id);
-    id = created(
-        resources_.create_buffer(mesh_recipe(std::min<uint64_t>(std::bit_ceil(bytes.size()), limits_.buffer_bytes), usage)));
+    id = created(resources_.create_buffer(
+        mesh_recipe(std::min<uint64_t>(std::bit_ceil(bytes.size()), limits_.buffer_bytes), usage)));
   }
   return resources_.upload(id, bytes);
 }

@@ -206,7 +206,8 @@ site:
 call: {
   const Instruction* const callee = runtime.code + pc->b;
   REQUIRE(--fuel >= 0, refuel);
-  REQUIRE(next_call != runtime.calls_end && pc->a + callee->d <= static_cast<size_t>(runtime.memory_end - frame), grow_stacks);
+  REQUIRE(next_call != runtime.calls_end && pc->a + callee->d <= static_cast<size_t>(runtime.memory_end - frame),
+          grow_stacks);
   *next_call++ = pc;
   frame += pc->a;
   pc = callee;

@@ -24,10 +24,9 @@ class Core {
  public:
   Result<> open_device() {
     const auto backend = parts.webgpu ? rhi::BackendKind::webgpu : rhi::BackendKind::gles;
-    LIMN_LET(device_, rhi::Device::create({.backend = backend,
-                                           .frames_in_flight = frames_in_flight,
-                                           .jobs = &jobs_,
-                                           .window = &canvas_}));
+    LIMN_LET(device_,
+             rhi::Device::create(
+                 {.backend = backend, .frames_in_flight = frames_in_flight, .jobs = &jobs_, .window = &canvas_}));
     LIMN_LET(surface_, rhi::Surface::create(*device_, canvas_));
     return {};
   }

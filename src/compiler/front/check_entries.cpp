@@ -90,8 +90,7 @@ std::span<const std::optional<Varying>> Checker::ports_of(TypeRef type, Span spa
     return {};
   }
   const std::span<const std::optional<Varying>> ports = declared->second->ports;
-  const auto bare =
-      static_cast<size_t>(std::ranges::find_if(ports, std::logical_not()) - ports.begin());
+  const auto bare = static_cast<size_t>(std::ranges::find_if(ports, std::logical_not()) - ports.begin());
   if (bare == type->count) return ports;
   error(span, "bad-attribute", "the member '{}' of {} needs a @location or a @builtin", type->members[bare].name,
         type->name);
