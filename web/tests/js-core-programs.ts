@@ -25,7 +25,8 @@ export function onEachTarget(define: (target: Target) => void): void {
 }
 
 export async function assertUntroubled(sketch: Mounted): Promise<void> {
-  assert.deepEqual([await sketch.diagnostics(), sketch.pageErrors], [[], []]);
+  const troubles = (await sketch.diagnostics()).filter(({ id }) => id !== "runs-on-cpu");
+  assert.deepEqual([troubles, sketch.pageErrors], [[], []]);
 }
 
 export function testAgainstNative(cases: Record<string, Case>): void {

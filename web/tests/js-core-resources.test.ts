@@ -55,7 +55,7 @@ testAgainstNative({
       }`,
   },
   "buffers hold structs, and kernels see the generation before": {
-    frames: 2,
+    frames: 3, // A large buffer may come a frame after the rest.
     source: `
       struct Item { on: bool, turn: mat3x3f, weights: array<f32, 9>, id: u32 }
       fn frame() {
@@ -224,11 +224,12 @@ testAgainstNative({
       }`,
   },
   "GPU code prints in order": {
-    frames: 2,
+    frames: 3,
     computes: true,
     source: `
       struct Note { at: vec2i, loud: bool }
       fn frame() {
+        if (env.frame == 2) { return; }  // Lines may come as late as the next frame.
         let name = "frame {env.frame}";
         parallel for (i in 0..3) { print(name, Note(vec2i(i, -i), i == 1), f32(i) / 3); }
         shade (p) { if (all(p.xy == vec2i(2, 5))) { print("pixel", p.pos); } return vec3f(); }

@@ -13,6 +13,20 @@ type Bits = [number, number, number, number];
 const mostControls = 1000;
 const historyLength = 240;
 
+function newControl(kind: ControlKind): Control {
+  return {
+    kind,
+    label: "",
+    value: [0],
+    integer: false,
+    logarithmic: false,
+    range: [0, 0],
+    text: "",
+    series: [],
+    edited: false,
+  };
+}
+
 function withoutNumbers(label: string): string {
   return label.replace(/[\d.-]/g, "");
 }
@@ -44,10 +58,7 @@ export default function ui(run: Run): Primitives {
   /** It is still `edited` if the user has changed it. */
   function describe(kind: ControlKind, label: string, low: number, high: number): Control {
     const fits = form.next.length < mostControls;
-    const control = (fits ? match(kind, label) : undefined) ?? {
-      ...{ kind, label, value: [0], integer: false, logarithmic: false, range: [0, 0] },
-      ...{ text: "", series: [], edited: false },
-    };
+    const control = (fits ? match(kind, label) : undefined) ?? newControl(kind);
     if (fits) form.next.push(control);
     matched.add(control);
     control.label = label;
