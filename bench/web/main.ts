@@ -20,6 +20,8 @@ bench/web/compare time|size|all [FILTER...]
 
 /** Of 255. PlayCanvas and Babylon.js give metals no ambient light, which accounts for about 12. */
 const tolerance = 16;
+/** Of the run that gives the picture. Some engines need a few before all their shaders are built. */
+const drawnFrames = 3;
 const sizedExamples = ["gradient", "life", "particles", "pendulum"];
 
 const { folder: task, names: filters, options } = readCall(usage, "count", "side", "warm-up", "frames", "out", "limn");
@@ -77,7 +79,7 @@ async function attempt(name: string, site: Promise<string>, plan: Plan): Promise
 async function renderNatively(moving: boolean, file: string): Promise<PNG> {
   const settings = ["--set", `count=${String(count)}`, "--set", `moving=${String(moving)}`];
   const size = `${String(side)}x${String(side)}`;
-  await run(limn, ["render", sketch, "-o", file, "--size", size, "--frames", String(warmUp + frames), ...settings]);
+  await run(limn, ["render", sketch, "-o", file, "--size", size, "--frames", String(drawnFrames), ...settings]);
   return PNG.sync.read(await readFile(file));
 }
 
@@ -106,11 +108,12 @@ async function time(moving: boolean): Promise<void> {
   for (const contender of able) {
     const name = `${contender.name}-${work}`;
     const mounting = { values: { count, moving }, widgets: false };
-    const plan = { backend: contender.backend, side, frames: warmUp + frames, options: mounting };
-    const visited = await attempt(name, siteOf(contender), plan);
-    if (!visited) continue;
+    const plan = { backend: contender.backend, side, options: mounting };
+    const visited = await attempt(name, siteOf(contender), { ...plan, frames: drawnFrames });
+    const timed = visited && (await attempt(name, siteOf(contender), { ...plan, frames: warmUp + frames, dry: true }));
+    if (!visited || !timed) continue;
     await writeFile(join(pictures, `${name}.png`), PNG.sync.write(visited.picture));
-    const times = visited.times.slice(warmUp);
+    const times = timed.times.slice(warmUp);
     const gap = blockDifference(reference, visited.picture);
     const spread = [0.5, 0.25, 0.75].map((share) => quantile(times, share).toFixed(3));
     printRow(name, ...spread, gap.toFixed(1), gap <= tolerance ? "" : "WRONG");

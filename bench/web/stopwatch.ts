@@ -5,6 +5,7 @@ interface WebGpuContext {
 }
 
 declare const GPUCanvasContext: { prototype: object };
+declare const GPUQueue: { prototype: { submit: (this: unknown, commands: unknown[]) => void } };
 
 const nextDisplayFrame = requestAnimationFrame.bind(window);
 const callbacks = new Map<number, FrameRequestCallback>();
@@ -28,6 +29,15 @@ function countCalls(prototype: object, name: string): void {
 }
 countCalls(GPUCanvasContext.prototype, "getCurrentTexture");
 for (const name of ["clear", "viewport"]) countCalls(WebGL2RenderingContext.prototype, name);
+
+/** Commands are still encoded and sent to the GPU's process, but none runs. */
+export function dropSubmissions(): void {
+  const queue = GPUQueue.prototype;
+  const submit = queue.submit;
+  queue.submit = function () {
+    submit.call(this, []);
+  };
+}
 
 const pause = () => new Promise((resolve) => setTimeout(resolve, 1));
 

@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { PNG } from "pngjs";
-import { openTab, swiftShaderWebGpu } from "../common/chromium.js";
+import { nullAngle, openTab, swiftShaderWebGpu } from "../common/chromium.js";
 import type { Backend } from "./contenders.js";
 
 export interface Plan {
@@ -12,6 +12,8 @@ export interface Plan {
   /** In pixels. */
   side: number;
   frames: number;
+  /** Whether the GPU's work is dropped. SwiftShader takes seconds over a frame of the field, on the cores being timed. */
+  dry?: boolean;
   /** For `mount`. */
   options: { values?: Record<string, number | boolean>; widgets?: boolean };
 }
@@ -26,10 +28,11 @@ export interface Visit {
 }
 
 /** Runs in the page. */
-async function mountAndTime({ backend, side, frames, options }: Plan): Promise<number[]> {
+async function mountAndTime({ backend, side, frames, dry, options }: Plan): Promise<number[]> {
   const load = (path: string): Promise<unknown> => import(path);
-  const { timeFrames } = (await load("/dist/web/stopwatch.js")) as typeof import("./stopwatch.js");
+  const { dropSubmissions, timeFrames } = (await load("/dist/web/stopwatch.js")) as typeof import("./stopwatch.js");
   const { mount } = (await load("/site/sketch.js")) as { mount: (...parameters: unknown[]) => Promise<unknown> };
+  if (dry && backend === "webgpu") dropSubmissions();
   const canvas = document.body.appendChild(document.createElement("canvas"));
   canvas.width = canvas.height = side;
   canvas.style.cssText = `position: fixed; inset: 0; width: ${String(side)}px; height: ${String(side)}px; background: #000`;
@@ -38,7 +41,8 @@ async function mountAndTime({ backend, side, frames, options }: Plan): Promise<n
 }
 
 export async function visit(site: string, plan: Plan): Promise<Visit> {
-  const { page, close } = await openTab({ folders: { site }, driver: swiftShaderWebGpu });
+  const driver = plan.dry && plan.backend === "webgl2" ? nullAngle : swiftShaderWebGpu;
+  const { page, close } = await openTab({ folders: { site }, driver });
   try {
     const { origin } = new URL(page.url());
     const fetched = new Set<string>();

@@ -20,9 +20,11 @@ struct GpuChoice {
 /// What tests that draw run on: `LIMN_TEST_GPU` is `webgpu` (the default), `vulkan`, `gles` or `webgl2`.
 inline const GpuChoice gpu = [] {
   using enum rhi::BackendKind;
-  using enum rhi::Profile;
-  const std::map<std::string, GpuChoice> choices{
-      {"webgpu", {vulkan, webgpu}}, {"vulkan", {vulkan, native}}, {"gles", {gles, native}}, {"webgl2", {gles, webgl2}}};
+  using rhi::Profile;
+  const std::map<std::string, GpuChoice> choices{{"webgpu", {vulkan, Profile::webgpu}},
+                                                 {"vulkan", {vulkan, Profile::native}},
+                                                 {"gles", {gles, Profile::native}},
+                                                 {"webgl2", {gles, Profile::webgl2}}};
   const char* name = std::getenv("LIMN_TEST_GPU");
   return choices.at(name ? name : "webgpu");
 }();
