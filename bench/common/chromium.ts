@@ -27,8 +27,6 @@ export const swiftShaderWebGpu = [
   ...swiftShader,
   ...["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader"],
 ];
-/** WebGL's calls are checked, and nothing is drawn. */
-export const nullAngle = ["--use-angle=null", "--ignore-gpu-blocklist"];
 export const mesa = ["--use-angle=gles-egl", "--ignore-gpu-blocklist"];
 
 const offline = [

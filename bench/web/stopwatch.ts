@@ -30,12 +30,27 @@ function countCalls(prototype: object, name: string): void {
 countCalls(GPUCanvasContext.prototype, "getCurrentTexture");
 for (const name of ["clear", "viewport"]) countCalls(WebGL2RenderingContext.prototype, name);
 
-/** Commands are still encoded and sent to the GPU's process, but none runs. */
-export function dropSubmissions(): void {
+/** Every call still goes to the GPU's process, but WebGPU's commands do not run, and WebGL's draws are one triangle. */
+export function spareTheGpu(): void {
   const queue = GPUQueue.prototype;
-  const submit = queue.submit;
+  const { submit } = queue;
   queue.submit = function () {
     submit.call(this, []);
+  };
+  const gl = WebGL2RenderingContext.prototype;
+  // eslint-disable-next-line @typescript-eslint/unbound-method -- Each is called with its context.
+  const { drawArrays, drawArraysInstanced, drawElements, drawElementsInstanced } = gl;
+  gl.drawArrays = function (mode, first, count) {
+    drawArrays.call(this, mode, first, Math.min(count, 3));
+  };
+  gl.drawArraysInstanced = function (mode, first, count) {
+    drawArraysInstanced.call(this, mode, first, Math.min(count, 3), 1);
+  };
+  gl.drawElements = function (mode, count, type, offset) {
+    drawElements.call(this, mode, Math.min(count, 3), type, offset);
+  };
+  gl.drawElementsInstanced = function (mode, count, type, offset) {
+    drawElementsInstanced.call(this, mode, Math.min(count, 3), type, offset, 1);
   };
 }
 

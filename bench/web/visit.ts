@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { PNG } from "pngjs";
-import { nullAngle, openTab, swiftShaderWebGpu } from "../common/chromium.js";
+import { openTab, swiftShaderWebGpu } from "../common/chromium.js";
 import type { Backend } from "./contenders.js";
 
 export interface Plan {
@@ -30,9 +30,9 @@ export interface Visit {
 /** Runs in the page. */
 async function mountAndTime({ backend, side, frames, dry, options }: Plan): Promise<number[]> {
   const load = (path: string): Promise<unknown> => import(path);
-  const { dropSubmissions, timeFrames } = (await load("/dist/web/stopwatch.js")) as typeof import("./stopwatch.js");
+  const { spareTheGpu, timeFrames } = (await load("/dist/web/stopwatch.js")) as typeof import("./stopwatch.js");
   const { mount } = (await load("/site/sketch.js")) as { mount: (...parameters: unknown[]) => Promise<unknown> };
-  if (dry && backend === "webgpu") dropSubmissions();
+  if (dry) spareTheGpu();
   const canvas = document.body.appendChild(document.createElement("canvas"));
   canvas.width = canvas.height = side;
   canvas.style.cssText = `position: fixed; inset: 0; width: ${String(side)}px; height: ${String(side)}px; background: #000`;
@@ -41,8 +41,7 @@ async function mountAndTime({ backend, side, frames, dry, options }: Plan): Prom
 }
 
 export async function visit(site: string, plan: Plan): Promise<Visit> {
-  const driver = plan.dry && plan.backend === "webgl2" ? nullAngle : swiftShaderWebGpu;
-  const { page, close } = await openTab({ folders: { site }, driver });
+  const { page, close } = await openTab({ folders: { site }, driver: swiftShaderWebGpu });
   try {
     const { origin } = new URL(page.url());
     const fetched = new Set<string>();

@@ -40,6 +40,9 @@ GLenum client_wait_sync(GLsync sync, GLbitfield flags, GLuint64 timeout) {
 /// Asking stalls the page until the GPU's process has caught up. A lack of memory comes as a lost context.
 GLenum no_error() { return GL_NO_ERROR; }
 
+/// The browser flushes once the frame's callback has returned.
+void flush() {}
+
 }  // namespace mended
 
 class WebGlContext final : public GlContext {
@@ -56,6 +59,7 @@ class WebGlContext final : public GlContext {
     if (wanted == "MapBufferRange") return address(mended::map_buffer_range);
     if (wanted == "UnmapBuffer") return address(mended::unmap_buffer);
     if (wanted == "ClientWaitSync") return address(mended::client_wait_sync);
+    if (wanted == "Flush") return address(mended::flush);
     if (wanted == "GetError" && !debug_) return address(mended::no_error);
     if (wanted == "ClipControlEXT") return address(emscripten_glClipControlEXT);
 #define LIMN_GL_OFFER(function) \
