@@ -14,6 +14,8 @@ export interface Preview {
 const largestDrift = 0.3;
 /** Times that are closer are the same. A frame that starts at one must not be missed through rounding. */
 const instant = 1e-4;
+/** In milliseconds. A file with no pictures, or one that has been closed, never shows a frame. */
+const longestShowing = 1000;
 
 /** Settles also if the file fails, or is closed. */
 function waitFor(video: HTMLVideoElement, type: "loadeddata" | "seeked"): Promise<void> {
@@ -34,8 +36,11 @@ function load(bytes: Bytes): [Letterbox, Promise<void>] {
 
 async function seekTo(video: HTMLVideoElement, time: number): Promise<void> {
   if (video.error || video.readyState === video.HAVE_NOTHING) return;
+  // The element can say that it has arrived while it still holds the frame from before.
+  const shown = new Promise((resolve) => video.requestVideoFrameCallback(resolve));
   video.currentTime = time;
   await waitFor(video, "seeked");
+  if (!document.hidden) await Promise.race([shown, new Promise((resolve) => setTimeout(resolve, longestShowing))]);
 }
 
 /** Gives nothing for a file that is not a video which this browser plays. */
