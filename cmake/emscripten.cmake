@@ -33,9 +33,8 @@ add_library(Threads::Threads INTERFACE IMPORTED GLOBAL)
 target_compile_definitions(fmt::fmt INTERFACE "FMT_STATIC_THOUSANDS_SEPARATOR=','" FMT_USE_LONG_DOUBLE=0 FMT_USE_INT128=0
                                               FMT_USE_FLOAT128=0)
 
-# Only what catches an exception has code to unwind with: see `limn_catches`. With 32-bit pointers, a count from an
-# iterator is no wider than the u32 that it is compared with.
-add_compile_options(-flto -msimd128 -fignore-exceptions -Wno-pessimizing-move -Wno-sign-compare)
+# Only what catches an exception has code to unwind with: see `limn_catches`.
+add_compile_options(-flto -msimd128 -fignore-exceptions)
 
 # Most of the time of a compile goes into these headers, which are therefore compiled once for all layers.
 function(limn_share_headers layer)

@@ -24,7 +24,7 @@ type Mode = (scene: Scene, field: Field, shadows: ShadowGenerator) => Mover | Pr
 
 export async function webgl2(canvas: HTMLCanvasElement): Promise<AbstractEngine> {
   const { Engine } = await import("@babylonjs/core/Engines/engine.js");
-  return new Engine(canvas);
+  return new Engine(canvas, false);
 }
 
 export async function webgpu(canvas: HTMLCanvasElement): Promise<AbstractEngine> {

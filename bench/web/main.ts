@@ -20,8 +20,8 @@ bench/web/compare time|size|all [FILTER...]
 
 /** Of 255. PlayCanvas and Babylon.js give metals no ambient light, which accounts for about 12. */
 const tolerance = 16;
-/** Of the run that gives the picture. Some engines need a few before all their shaders are built. */
-const drawnFrames = 8;
+/** Of the run that gives the picture. */
+const drawnFrames = 3;
 const sizedExamples = ["gradient", "life", "particles", "pendulum"];
 
 const { folder: task, names: filters, options } = readCall(usage, "count", "side", "warm-up", "frames", "out", "limn");
