@@ -1,6 +1,6 @@
 // Bundles the browser's side into the folder that is named, from which `limn export` copies it.
 
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { build } from "esbuild";
 import { sharedDeclarations } from "./src/export/declarations.ts";
@@ -29,8 +29,7 @@ const modules = {
 
 await build({
   entryPoints: Object.entries(modules)
-    .map(([out, source]) => ({ out, in: join(import.meta.dirname, "src", source) }))
-    .filter((entry) => existsSync(entry.in)),
+    .map(([out, source]) => ({ out, in: join(import.meta.dirname, "src", source) })),
   outdir: folder,
   bundle: true,
   minify: true,
